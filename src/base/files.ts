@@ -1,0 +1,71 @@
+import { basename, dirname, join } from "node:path";
+
+/** Runs a file operation, and gives undefined where the path does not exist. */
+export function unlessMissing<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch (error) {
+    if (error instanceof Deno.errors.NotFound || error instanceof Deno.errors.NotADirectory) return undefined;
+    throw error;
+  }
+}
+
+/** Runs an operation whose failure, for whatever reason, the caller can do without. */
+export function attempt<T>(operation: () => T): T | undefined {
+  try {
+    return operation();
+  } catch {
+    return undefined;
+  }
+}
+
+export function statOf(path: string): Deno.FileInfo | undefined {
+  return attempt(() => Deno.statSync(path));
+}
+
+export function realPathOf(path: string): string | undefined {
+  return attempt(() => Deno.realPathSync(path));
+}
+
+export function removeFile(path: string): void {
+  unlessMissing(() => Deno.removeSync(path));
+}
+
+/** Decodes UTF-8 and drops a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder().decode(bytes);
+}
+
+export function randomHex(bytes: number): string {
+  return crypto.getRandomValues(new Uint8Array(bytes)).toHex();
+}
+
+/**
+ * Replaces a file so that readers see the old content or the new, never a mix. A symlink is written through, and the
+ * file keeps its mode; a new file is private. `durable` also waits for the disk, which derived files can do without.
+ */
+export function writeAtomically(path: string, content: Uint8Array | string, { durable = false } = {}): void {
+  const target = realPathOf(path) ?? path;
+  const temporary = join(dirname(target), `.${basename(target)}.${randomHex(4)}.tmp`);
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  try {
+    Deno.writeFileSync(temporary, bytes, { createNew: true, mode: (statOf(target)?.mode ?? 0o600) & 0o777 });
+    if (durable) {
+      using file = Deno.openSync(temporary, { write: true });
+      file.syncSync();
+    }
+    Deno.renameSync(temporary, target);
+  } catch (error) {
+    attempt(() => Deno.removeSync(temporary));
+    throw error;
+  }
+}
+
+/** Copies a folder's files, and the folders inside it. */
+export function copyFolder(from: string, to: string): void {
+  Deno.mkdirSync(to, { recursive: true });
+  for (const { name, isDirectory } of Deno.readDirSync(from)) {
+    if (isDirectory) copyFolder(join(from, name), join(to, name));
+    else Deno.writeFileSync(join(to, name), Deno.readFileSync(join(from, name)));
+  }
+}

@@ -1,0 +1,22 @@
+const MIB = 1024 * 1024;
+
+/** Every stated limit. docs/tools.md lists them for users. */
+export const LIMITS = {
+  fileBytes: 8 * MIB,
+  schemaDepth: 64,
+  schemaNodes: 20_000,
+  argumentBytes: 4 * MIB,
+  // MCP sends an object twice, as text and as structure, and clients hang up on a message over 10 MB.
+  valueBytes: 4 * MIB,
+  contentBytes: 8 * MIB,
+  loadSeconds: 10,
+  downloadSeconds: 180,
+  callSeconds: 60,
+  nestedCalls: 16,
+  idleHosts: 8,
+  logBytes: 5 * MIB,
+} as const;
+
+export function formatBytes(bytes: number): string {
+  return `${Number((bytes / MIB).toFixed(2))} MiB`;
+}

@@ -1,0 +1,2 @@
+/** The hidden first arguments with which the program starts itself in another role. */
+export const ROLES = { daemon: "__daemon", indexer: "__indexer", host: "__host" } as const;

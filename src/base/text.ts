@@ -1,0 +1,34 @@
+// Control characters other than tab and line feed, and the marks that reorder text on screen.
+const UNPRINTABLE = /[^\P{Cc}\t\n]|[\u202a-\u202e\u2066-\u2069]/gu;
+
+/** Spells out characters that a terminal would obey rather than show. */
+export function printable(text: string): string {
+  return text.replaceAll("\r\n", "\n")
+    .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+/** Indents every line but the first, so that no line of the text can pass for a record of its own. */
+export function hang(text: string, indent: string): string {
+  return text.replaceAll("\n", `\n${indent}`);
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+export function shorten(text: string, length: number): string {
+  return text.length > length ? `${text.slice(0, length - 1).toWellFormed()}…` : text;
+}
+
+export function snakeCase(name: string): string {
+  return name.replace(/([a-z\d])([A-Z])|([A-Z])([A-Z][a-z])/g, "$1$3_$2$4").toLowerCase();
+}
+
+/** Orders by code unit, so the result is the same in every locale. */
+export function compareText(a: string, b: string): number {
+  return a < b ? -1 : a > b ? 1 : 0;
+}
+
+export function byteLength(text: string): number {
+  return new TextEncoder().encode(text).length;
+}

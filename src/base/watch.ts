@@ -1,0 +1,124 @@
+// File events are only hints: this says "look again", never what changed.
+//
+// Each folder gets a watch of its own. A recursive watch would descend into node_modules, and not into symlinked
+// folders. Deno counts watches by path across the process, so a stale one can mask a new one: keep to one PathWatcher
+// for any folder.
+import { basename, dirname, join } from "node:path";
+import { attempt, realPathOf, statOf } from "./files.ts";
+
+// Deno drops an event whose path resolves outside the watched folders, which hides every new symlink. All paths
+// resolve inside the root, and inotify reports only the root's own entries, so watching it costs nothing.
+const CATCH_ALL = Deno.build.os === "linux" ? ["/"] : [];
+const POLL_MS = 1000;
+
+export interface WatchTargets {
+  /** Folders in which any entry matters. They need not exist yet. */
+  folders?: Iterable<string>;
+  /** Single entries that matter. They need not exist yet. */
+  paths?: Iterable<string>;
+}
+
+export interface WatchOptions {
+  onChange(): void;
+  /** Entries of the watched folders that never matter. */
+  ignores?(path: string): boolean;
+  /** Told why, when the system refuses to watch and `onChange` is called every second instead; then undefined. */
+  onPolling?(error: unknown): void;
+}
+
+export class PathWatcher {
+  #folders = new Set<string>();
+  #entries = new Set<string>();
+  /** Each folder that needs a watch, with what tells it from another folder later made at the same path. */
+  #watched = new Map<string, string>();
+  #targets: Required<WatchTargets> = { folders: [], paths: [] };
+  #watcher?: Deno.FsWatcher;
+  #running = false;
+  #outdated = false;
+  #closed = false;
+
+  constructor(private readonly options: WatchOptions) {}
+
+  /** Sets what to watch. If that needs new watches, `onChange` is called once they are in place. */
+  watch({ folders = [], paths = [] }: WatchTargets): void {
+    this.#targets = { folders: [...folders], paths: [...paths] };
+    this.#retarget();
+    if (!this.#running) this.#run();
+  }
+
+  close(): void {
+    this.#closed = true;
+    this.#reopen();
+  }
+
+  #retarget(): void {
+    const { folders, paths } = this.#targets;
+    this.#folders = new Set([...folders].map(realPathOf).filter((folder) => folder !== undefined));
+    this.#entries = new Set([...folders, ...paths].map(firstStepTowards));
+    const watched = new Map<string, string>();
+    for (const folder of new Set([...this.#folders, ...this.#entries.values().map((entry) => dirname(entry))])) {
+      const info = statOf(folder);
+      if (info?.isDirectory) watched.set(folder, `${info.ino}:${info.birthtime?.getTime()}`);
+    }
+    const same = watched.size === this.#watched.size &&
+      watched.entries().every(([folder, identity]) => this.#watched.get(folder) === identity);
+    this.#watched = watched;
+    if (!same) this.#reopen();
+  }
+
+  #reopen(): void {
+    this.#outdated = true;
+    attempt(() => this.#watcher?.close());
+  }
+
+  async #run(): Promise<void> {
+    this.#running = true;
+    while (!this.#closed) {
+      this.#retarget();
+      this.#outdated = false;
+      try {
+        await this.#listen();
+      } catch (error) {
+        // A folder that went away between the look and the watch just needs another look.
+        if (this.#outdated || error instanceof Deno.errors.NotFound) {
+          await new Promise((resolve) => setTimeout(resolve, 10));
+          continue;
+        }
+        this.options.onPolling?.(error);
+        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        if (!this.#closed) this.options.onChange();
+      }
+    }
+  }
+
+  async #listen(): Promise<void> {
+    const open = (folder: string): boolean => attempt(() => Deno.openSync(folder).close() ?? true) ?? false;
+    const folders = [...CATCH_ALL, ...this.#watched.keys()];
+    // inotify refuses a folder that we may not read, and one refusal would fail them all.
+    this.#watcher = Deno.watchFs(Deno.build.os === "linux" ? folders.filter(open) : folders, { recursive: false });
+    this.options.onPolling?.(undefined);
+    // Whatever happened before the watches were in place went unseen.
+    queueMicrotask(() => this.#closed || this.options.onChange());
+    for await (const { kind, paths, flag } of this.#watcher) {
+      if (kind === "access" || this.#closed) continue;
+      // A watch dies with its folder, even if a new folder takes the name and the inode at once.
+      if (kind !== "modify" && paths.some((path) => this.#watched.has(path))) this.#reopen();
+      else if (kind !== "modify" && paths.some((path) => this.#entries.has(path) && !statOf(path)?.isFile)) {
+        this.#retarget();
+      }
+      if (flag === "rescan" || paths.some((path) => this.#matters(path))) this.options.onChange();
+    }
+  }
+
+  #matters(path: string): boolean {
+    return this.#entries.has(path) || (this.#folders.has(dirname(path)) && !this.options.ignores?.(path));
+  }
+}
+
+/** The entry, in the nearest folder that exists, that is the path or leads to it. */
+function firstStepTowards(path: string): string {
+  const parent = dirname(path);
+  if (parent === path) return path;
+  const realParent = realPathOf(parent);
+  return realParent === undefined ? firstStepTowards(parent) : join(realParent, basename(path));
+}

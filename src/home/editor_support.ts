@@ -1,0 +1,46 @@
+// Editors look upwards from a file for its project, so these files sit beside the tools folder rather than in it: the
+// folder itself holds only what its owner wrote, and can be synced between machines.
+import { join } from "node:path";
+import { attempt, copyFolder } from "../base/files.ts";
+import { buildId, programFolder } from "../base/program.ts";
+import type { Home } from "./home.ts";
+
+const TSCONFIG = {
+  compilerOptions: {
+    strict: true,
+    noEmit: true,
+    allowJs: true,
+    skipLibCheck: true,
+    allowImportingTsExtensions: true,
+    target: "esnext",
+    lib: ["esnext"],
+    module: "preserve",
+    moduleDetection: "force",
+    paths: {
+      "mcp_sdk": ["./cache/editor/mcp_sdk.ts"],
+      "@sinclair/typebox": ["./cache/editor/typebox/index.d.mts"],
+    },
+  },
+  include: ["tools", "cache/editor/deno.d.ts"],
+};
+
+const DENO_CONFIG = {
+  imports: { "mcp_sdk": "./cache/editor/mcp_sdk.ts", "@sinclair/typebox": "npm:@sinclair/typebox@^0.34" },
+  // Options of its own keep Deno from taking the ones in tsconfig.json.
+  compilerOptions: { strict: true, lib: ["deno.window"] },
+  exclude: ["cache"],
+  lock: false,
+};
+
+/** Lets TypeScript's and Deno's language servers resolve `mcp_sdk`. Config files that exist already are left alone. */
+export function installEditorSupport(home: Home): void {
+  const folder = join(home.cache, "editor");
+  const stamp = join(folder, "build");
+  if (attempt(() => Deno.readTextFileSync(stamp)) === buildId()) return;
+  copyFolder(join(programFolder(), "editor"), folder);
+  for (const [name, config] of Object.entries({ "tsconfig.json": TSCONFIG, "deno.json": DENO_CONFIG })) {
+    const text = `${JSON.stringify(config, null, 2)}\n`;
+    attempt(() => Deno.writeTextFileSync(join(home.root, name), text, { createNew: true }));
+  }
+  Deno.writeTextFileSync(stamp, buildId());
+}

@@ -1,0 +1,83 @@
+import { parseEnv } from "node:util";
+import { FileCache } from "../base/file_cache.ts";
+import { decodeText } from "../base/files.ts";
+import { matcher } from "../base/glob.ts";
+import { messageOf, type Problem } from "../base/problem.ts";
+import type { Home } from "./home.ts";
+import type { Settings } from "./settings.ts";
+
+export type Environment = Record<string, string>;
+
+/** What any program needs to behave as it does in the user's terminal. Compared in upper case. */
+const isBasic = matcher([
+  ...["HOME", "USER", "LOGNAME", "SHELL", "PATH", "TZ", "LANG", "LANGUAGE", "LC_*", "TMPDIR", "TMP", "TEMP"],
+  ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR", "DBUS_SESSION_BUS_ADDRESS", "SSH_AUTH_SOCK"],
+  ...["HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY", "NO_PROXY", "SSL_CERT_FILE", "SSL_CERT_DIR", "CURL_CA_BUNDLE"],
+  ...["NODE_EXTRA_CA_CERTS", "REQUESTS_CA_BUNDLE", "DENO_CERT", "DENO_TLS_CA_STORE"],
+  ...["SYSTEMROOT", "SYSTEMDRIVE", "WINDIR", "COMSPEC", "PATHEXT", "USERPROFILE", "USERNAME", "HOMEDRIVE", "HOMEPATH"],
+  ...["APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
+]);
+
+/** The part of this process's environment that may be handed on: the basics and `pass_env`. Never an agent's keys. */
+export function inheritedEnvironment(settings: Settings | undefined): Environment {
+  const isPassed = matcher(settings?.pass_env ?? []);
+  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
+    isBasic(name.toUpperCase()) || isPassed(name)
+  );
+  // Windows spells it "Path".
+  return Object.fromEntries(inherited.map(([name, value]) => [name.toUpperCase() === "PATH" ? "PATH" : name, value]));
+}
+
+interface Dotenv {
+  variables: Environment;
+  problems: Problem[];
+}
+
+function parseDotenv(bytes: Uint8Array, file: string): Dotenv {
+  const text = decodeText(bytes).replaceAll("\r\n", "\n");
+  if (text.includes("\0")) {
+    return {
+      variables: {},
+      problems: [{ file, line: 1, message: "This is not UTF-8 text.", hint: "Save it as UTF-8." }],
+    };
+  }
+  const variables = { ...parseEnv(text) } as Environment;
+  // The parser passes over what it does not understand. A line is never quoted back, as it may hold a secret.
+  const valueLines = new Set(Object.values(variables).flatMap((value) => value.split("\n").slice(1)));
+  const isUnderstood = (line: string): boolean =>
+    /^\s*(#|$|(export\s+)?[\w.-]+\s*=)/.test(line) || valueLines.has(line) ||
+    valueLines.has(line.replace(/["'`]\s*(#.*)?$/, ""));
+  const problems = text.split("\n").flatMap((line, index) =>
+    isUnderstood(line)
+      ? []
+      : [{ file, line: index + 1, message: "This line sets no variable.", hint: "Write NAME=value." }]
+  );
+  return { variables, problems };
+}
+
+/** Follows `.env`, and builds the environment that tools get. It is the same whichever agent is calling. */
+export class ToolEnvironment {
+  readonly #cache = new FileCache(parseDotenv);
+  #inherited?: { settings: Settings | undefined; variables: Environment };
+
+  constructor(private readonly home: Home) {}
+
+  read(settings: Settings | undefined): Dotenv {
+    const passed = (of: Settings | undefined): string => String(of?.pass_env);
+    if (!this.#inherited || passed(this.#inherited.settings) !== passed(settings)) {
+      this.#inherited = { settings, variables: inheritedEnvironment(settings) };
+    }
+    const { variables, problems } = this.#readDotenv();
+    return { variables: { ...this.#inherited.variables, ...variables }, problems };
+  }
+
+  #readDotenv(): Dotenv {
+    const file = this.home.dotenv;
+    try {
+      return this.#cache.get(file)?.value ?? { variables: {}, problems: [] };
+    } catch (error) {
+      const message = `Cannot read the variables: ${messageOf(error)}`;
+      return { variables: {}, problems: [{ file, message, hint: "Make it a file that you can read." }] };
+    }
+  }
+}

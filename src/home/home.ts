@@ -1,0 +1,65 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { statOf } from "../base/files.ts";
+import { messageOf, UserError } from "../base/problem.ts";
+
+/** Makes a path absolute, reading a leading `~` as the user's home folder. */
+export function expandPath(path: string, base: string = Deno.cwd()): string {
+  return resolve(base, /^~(?=$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
+}
+
+/** The folder, `~/.mcp` unless named otherwise, and the place of everything in it. */
+export class Home {
+  readonly tools: string;
+  readonly config: string;
+  readonly dotenv: string;
+  readonly state: string;
+  readonly logs: string;
+  readonly cache: string;
+  readonly run: string;
+
+  constructor(readonly root: string) {
+    this.tools = join(root, "tools");
+    this.config = join(root, "config.json");
+    this.dotenv = join(root, ".env");
+    this.state = join(root, "state.json");
+    this.logs = join(root, "logs");
+    this.cache = join(root, "cache");
+    this.run = join(root, "run");
+  }
+
+  /** The home that a `--home` flag names, else `$MCP_DISCOVERY_HOME`, else the default. */
+  static locate(flag?: string): Home {
+    const named = flag || Deno.env.get("MCP_DISCOVERY_HOME");
+    return new Home(named ? expandPath(named) : join(homedir(), ".mcp"));
+  }
+
+  exists(): boolean {
+    return statOf(this.root)?.isDirectory ?? false;
+  }
+
+  /** Makes the folder on first use. Only commands do this: a running process never brings back a deleted home. */
+  create(): void {
+    try {
+      Deno.mkdirSync(this.root, { recursive: true, mode: 0o700 });
+      // Later on, a missing tools folder is the user's doing: it may be about to become a link or a clone.
+      if (!statOf(this.logs)) makeFolder(this.tools);
+      this.restoreDerivedFolders();
+    } catch (error) {
+      throw new UserError(`Cannot create ${this.root}: ${messageOf(error)}\n  Name another folder with --home.`);
+    }
+  }
+
+  /** Throws if the home itself is gone. */
+  restoreDerivedFolders(): void {
+    [this.logs, this.cache, this.run].forEach(makeFolder);
+  }
+}
+
+function makeFolder(path: string): void {
+  try {
+    Deno.mkdirSync(path, { mode: 0o700 });
+  } catch (error) {
+    if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
+  }
+}
