@@ -1,0 +1,31 @@
+import { fileURLToPath } from "node:url";
+import { attempt } from "../../base/files.ts";
+import { formatPlace, type Place } from "../../base/problem.ts";
+import { shorten } from "../../base/text.ts";
+
+const FRAME = /(file:\/\/[^\s?]+?)(?:\?v=\d+)?:(\d+):(\d+)/g;
+const LONGEST_MESSAGE = 4000;
+
+/** The innermost place in the user's own files that an error passed through. */
+export function placeOfError(error: unknown, files: string[]): Place | undefined {
+  for (const [, url, line, column] of String((error as Error)?.stack).matchAll(FRAME)) {
+    const file = attempt(() => fileURLToPath(url));
+    if (file !== undefined && files.includes(file)) return { file, line: Number(line), column: Number(column) };
+  }
+  return undefined;
+}
+
+/** An error's type and message, and those of its causes, with no stack. */
+export function summariseError(error: unknown, depth = 0): string {
+  if (!(error instanceof Error)) {
+    return shorten(typeof error === "string" ? error : Deno.inspect(error), LONGEST_MESSAGE);
+  }
+  const message = String(error.message).replace(/\n\s+at file:.*/g, "").replaceAll(/\?v=\d+/g, "").trim();
+  const cause = error.cause === undefined || depth > 3 ? "" : `\nCaused by: ${summariseError(error.cause, depth + 1)}`;
+  return `${error.name}: ${shorten(message, LONGEST_MESSAGE)}${cause}`;
+}
+
+export function explainError(error: unknown, files: string[]): string {
+  const place = placeOfError(error, files);
+  return `${summariseError(error)}${place ? `\n  at ${formatPlace(place)}` : ""}`;
+}

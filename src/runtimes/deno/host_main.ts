@@ -1,0 +1,14 @@
+// The host role: a process that runs the tools of one file.
+import type { HostReply, HostRequest } from "../protocol.ts";
+import { connectToParent, onStrayError } from "./parent_channel.ts";
+import { ToolModule } from "./tool_module.ts";
+
+export function main(): void {
+  const send = connectToParent<HostRequest, HostReply>((request) => {
+    // Only now, so that the folder had no say in how Deno started.
+    if (request.type === "load") Deno.chdir(request.cwd);
+    module.receive(request);
+  });
+  const module = new ToolModule(send);
+  onStrayError((error) => module.reportStrayError(error));
+}

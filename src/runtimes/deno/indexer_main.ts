@@ -1,0 +1,72 @@
+// The indexer role: a short-lived process that imports tool files to learn what they define.
+import { dirname } from "node:path";
+import process from "node:process";
+import { pathToFileURL } from "node:url";
+import type { HashedFile } from "../../base/file_hashes.ts";
+import { realPathOf } from "../../base/files.ts";
+import { isToolFile } from "../file_kinds.ts";
+import type { DescribeRequest, IndexerReply } from "../protocol.ts";
+import { brokenDescription, type Description } from "../runtime.ts";
+import { findMisplacedTools, findTools } from "./find_tools.ts";
+import { summariseError } from "./errors.ts";
+import type { DenoLaunch } from "./launch.ts";
+import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
+import { ModuleGraph } from "./module_graph.ts";
+import { connectToParent, onStrayError } from "./parent_channel.ts";
+
+/** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
+const MOST_RELOADS = 50;
+
+/** The hash of each file that this process has imported under its plain URL. Deno never reads those again. */
+const imported = new Map<string, string>();
+let reloads = 0;
+let isSpent = false;
+
+export function main([ownLaunch]: string[]): void {
+  const send = connectToParent<DescribeRequest, IndexerReply>(async ({ path }) => {
+    const description = await describe(path, JSON.parse(ownLaunch), send);
+    send(
+      description ? { type: "described", description, spent: isSpent || reloads >= MOST_RELOADS } : { type: "stale" },
+    );
+  });
+  // As an exception, an exit has a line to point at.
+  Deno.exit = process.exit = (): never => {
+    throw new ExitWhileLoading();
+  };
+  onStrayError((error) => console.error(summariseError(error)));
+  send({ type: "ready" });
+}
+
+async function describe(
+  path: string,
+  ownLaunch: DenoLaunch,
+  send: (reply: IndexerReply) => void,
+): Promise<Description | undefined> {
+  const graph = new ModuleGraph(realPathOf(path) ?? path, { followImports: isToolFile(path) });
+  const { files, entry, launch } = graph;
+  if (!isToolFile(path)) return { files, tools: [], problems: entry ? findMisplacedTools(entry) : [], broken: false };
+  if (graph.problem) return brokenDescription(files, graph.problem);
+  if (JSON.stringify(launch) !== JSON.stringify(ownLaunch)) {
+    return { files, tools: [], problems: [], broken: true, launch };
+  }
+  if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
+
+  send({ type: "loading", files, suspect: suspectOf(graph) });
+  let exports: Record<string, unknown>;
+  try {
+    Deno.chdir(dirname(files[0].path));
+    exports = await importAfresh(files);
+  } catch (error) {
+    // Deno remembers a failed import, even once the cause is gone.
+    isSpent = true;
+    return brokenDescription(files, explainLoadFailure(error, graph));
+  }
+  return { files, launch, ...findTools(path, graph, exports) };
+}
+
+function importAfresh(files: HashedFile[]): Promise<Record<string, unknown>> {
+  const [{ path }] = files;
+  const query = imported.has(path) ? `?v=${++reloads}` : "";
+  for (const file of files) if (!imported.has(file.path)) imported.set(file.path, file.hash);
+  return import(`${pathToFileURL(path).href}${query}`);
+}

@@ -1,0 +1,47 @@
+// Turns a file's failure to load into a problem with a place and something to try.
+import { dirname } from "node:path";
+import type { Place, Problem } from "../../base/problem.ts";
+import { placeOfError, summariseError } from "./errors.ts";
+import type { ModuleGraph } from "./module_graph.ts";
+import { type Node, walk } from "./syntax.ts";
+
+const TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Mend it, or move it into the tool's function.";
+
+export class ExitWhileLoading extends Error {}
+
+export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem {
+  const place = placeOfError(error, graph.modules.map(({ path }) => path)) ?? suspectOf(graph);
+  if (error instanceof ExitWhileLoading) {
+    return { ...place, message: "The file exits the process while it loads.", hint: TOP_LEVEL_HINT };
+  }
+  const message = summariseError(error);
+  const missing = graph.packages.find(({ specifier, name, isInstalled }) =>
+    !isInstalled && [specifier, `"${name}"`, `'${name}'`].some((mention) => message.includes(mention))
+  );
+  if (missing) {
+    const install = `Run \`npm install ${missing.name}\` in ${dirname(graph.entry!.path)}`;
+    if (!missing.specifier.includes(":")) {
+      const hint = `${install}, or import "npm:${missing.specifier}" to have it downloaded.`;
+      return { ...missing.place, message: `The package "${missing.name}" is not installed.`, hint };
+    }
+    const hint = graph.launch.downloads === "folder" && missing.name
+      ? `${install}: a file that uses node_modules finds all its npm packages there.`
+      : "Check the name, the version and the network.";
+    return { ...missing.place, message: `Cannot load "${missing.specifier}". ${message}`, hint };
+  }
+  const hint = error instanceof SyntaxError ? "Mend the code here and save." : TOP_LEVEL_HINT;
+  return { ...place, message, hint };
+}
+
+/** A process that hangs or dies leaves no stack, so this names the top-level code most likely to be the cause. */
+export function suspectOf(graph: ModuleGraph): Place {
+  const runsNow = (node: Node): boolean => !/Function|^Class|^TS(Interface|TypeAlias)/.test(node.type);
+  const candidates = graph.modules.flatMap((module) =>
+    module.statements.flatMap((statement) => walk(statement, runsNow)).map((node) => ({ module, node }))
+  );
+  for (const kind of [/^(While|DoWhile|For)Statement$/, /^AwaitExpression$/, /^ExpressionStatement$/, /^CallExpr/]) {
+    const found = candidates.find(({ node }) => kind.test(node.type));
+    if (found) return found.module.placeOf(found.node.start);
+  }
+  return graph.entry!.placeOf(0);
+}

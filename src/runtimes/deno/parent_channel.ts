@@ -1,0 +1,20 @@
+import process from "node:process";
+import { OWN_VARIABLES } from "./launch.ts";
+
+/** Takes over the channel to the parent, and hides from users' code all signs of how this process was started. */
+export function connectToParent<Request, Reply>(onRequest: (request: Request) => void): (reply: Reply) => void {
+  const send = process.send!.bind(process);
+  const exit = Deno.exit;
+  // Libraries that find `process.send` assume a process manager, and talk to it.
+  delete process.send;
+  for (const name of OWN_VARIABLES) Deno.env.delete(name);
+  process.on("message", (request) => onRequest(request as Request));
+  process.on("disconnect", () => exit(0));
+  return (reply) => void send(reply);
+}
+
+/** Calls back for any error that nothing caught, which would otherwise end the process. */
+export function onStrayError(listener: (error: unknown) => void): void {
+  addEventListener("error", (event) => (event.preventDefault(), listener(event.error)));
+  addEventListener("unhandledrejection", (event) => (event.preventDefault(), listener(event.reason)));
+}

@@ -1,0 +1,86 @@
+// The generic types that TypeScript has built in.
+import type { Schema } from "../../../schemas/schema.ts";
+import { DATE, field, type Fields, fieldsOf, literalsOf, membersOf, object, present, union } from "./shapes.ts";
+
+/** Each gives undefined for arguments that it cannot be applied to. `open` sees through a `$ref`. */
+type Utility = (args: Schema[], open: (schema: Schema) => Schema) => Schema | undefined;
+
+const same: Utility = ([type]) => type;
+const array: Utility = ([item]) => item && { type: "array", items: present(item) };
+
+function reshape(change: (fields: Fields, keys: unknown[]) => Fields): Utility {
+  return ([type, keys], open) => {
+    const fields = type && fieldsOf(open(type));
+    const names = keys ? literalsOf(keys) : [];
+    if (fields && names) return object(change(fields, names), open(type).additionalProperties);
+    return !keys && type?.type === "object" ? type : undefined;
+  };
+}
+
+function sift(keep: boolean): Utility {
+  return ([type, others]) => {
+    const values = others && literalsOf(others);
+    if (!values || !literalsOf(type)) return undefined;
+    const kept = membersOf(type).filter((member) => values.includes(literalsOf(member)![0]) === keep);
+    return kept.length > 0 ? union(kept) : undefined;
+  };
+}
+
+export function record(keys: Schema, value: Schema, optional = false): Schema | undefined {
+  const names = literalsOf(keys);
+  if (names) return object(new Map(names.map((name) => [String(name), field(value, optional)])));
+  const isOpen = membersOf(keys).every(({ type }) => type === "string" || type === "number");
+  return isOpen ? { type: "object", additionalProperties: field(value).schema } : undefined;
+}
+
+export const UTILITY_TYPES: ReadonlyMap<string, Utility> = new Map(Object.entries<Utility>({
+  Array: array,
+  ReadonlyArray: array,
+  Date: () => DATE,
+  Readonly: same,
+  Awaited: same,
+  Record: ([keys, value]) => value && record(keys, value),
+  Partial: reshape((fields) => new Map([...fields].map(([name, { schema }]) => [name, field(schema, true)]))),
+  Required: reshape((fields) => new Map([...fields].map(([name, { schema }]) => [name, field(schema)]))),
+  Pick: reshape((fields, keys) => new Map([...fields].filter(([name]) => keys.includes(name)))),
+  Omit: reshape((fields, keys) => new Map([...fields].filter(([name]) => !keys.includes(name)))),
+  Exclude: sift(false),
+  Extract: sift(true),
+  NonNullable: ([type]) => type && union(membersOf(field(type).schema).filter((member) => member.type !== "null")),
+  // JSDoc's spellings.
+  String: () => ({ type: "string" }),
+  Number: () => ({ type: "number" }),
+  Boolean: () => ({ type: "boolean" }),
+  Object: ([keys, value]) => value ? record(keys, value) : { type: "object" },
+}));
+
+/** `A & B`, and `extends`. A type that is still being defined has no fields to merge yet, and is left to `allOf`. */
+export function intersection(parts: Schema[], open: (schema: Schema) => Schema): Schema | undefined {
+  const opened = parts.map(open);
+  const branching = opened.findIndex((part) => part.anyOf);
+  if (branching >= 0) {
+    const branches = opened[branching].anyOf!.map((branch) => intersection(parts.with(branching, branch), open));
+    return branches.every((branch) => branch !== undefined) ? union(branches) : undefined;
+  }
+  if (opened.some((part) => part.$ref)) return { type: "object", allOf: parts };
+  // A branded primitive, such as `string & { __brand: "Id" }`, is that primitive in JSON.
+  const primitives = opened.filter(({ type }) => type !== undefined && type !== "object");
+  if (primitives.length > 0) return primitives.length === 1 ? primitives[0] : undefined;
+  const fields = new Map(opened.flatMap((part) => [...fieldsOf(part) ?? []]));
+  return object(fields, opened.findLast((part) => part.additionalProperties)?.additionalProperties);
+}
+
+/** `keyof T`. */
+export function keysOf(type: Schema): Schema | undefined {
+  const names = [...fieldsOf(type)?.keys() ?? []];
+  return names.length > 0 ? { type: "string", enum: names } : undefined;
+}
+
+/** `T["key"]` and `T[number]`. */
+export function indexedAccess(type: Schema, index: Schema): Schema | undefined {
+  const keys = literalsOf(index);
+  const element = (key: unknown): Schema | undefined => type.prefixItems?.[key as number] ?? type.items as Schema;
+  if (type.type === "array") return keys ? union(keys.map((key) => element(key)!)) : element(undefined);
+  const picked = keys?.map((key) => fieldsOf(type)?.get(String(key))?.schema);
+  return picked?.every((schema) => schema !== undefined) ? union(picked) : undefined;
+}

@@ -1,0 +1,82 @@
+import { pathToFileURL } from "node:url";
+import type { ToolContext } from "../../../sdk/typescript/mcp_sdk.ts";
+import type { HostReply, HostRequest } from "../protocol.ts";
+import { failure, type Outcome } from "../runtime.ts";
+import { bindArguments, type Binding } from "./binding.ts";
+import { explainError } from "./errors.ts";
+import { outcomeOf, valueOf } from "./results.ts";
+
+type Request<Type> = Extract<HostRequest, { type: Type }>;
+
+/** One tool file, loaded into this process, answering the parent's requests. */
+export class ToolModule {
+  #source!: Request<"load">;
+  #exports: Record<string, (...args: unknown[]) => unknown> = {};
+  readonly #running = new Map<number, AbortController>();
+  readonly #awaited = new Map<number, (outcome: Outcome) => void>();
+  #lastRequest = 0;
+
+  constructor(private readonly send: (reply: HostReply) => void) {}
+
+  receive(request: HostRequest): void {
+    if (request.type === "load") this.#load(request);
+    else if (request.type === "call") this.#call(request);
+    else if (request.type === "cancel") this.#running.get(request.call)?.abort();
+    else {
+      this.#awaited.get(request.request)?.(request.outcome);
+      this.#awaited.delete(request.request);
+    }
+  }
+
+  /** Nothing says what state a stray error has left the module in, so it ends the host. */
+  reportStrayError(error: unknown): void {
+    const cause = explainError(error, this.#source.files);
+    this.send({
+      type: "fatal",
+      message: `${this.#source.path} left an error that nothing caught or awaited: ${cause}`,
+    });
+  }
+
+  async #load(source: Request<"load">): Promise<void> {
+    this.#source = source;
+    try {
+      this.#exports = await import(pathToFileURL(source.path).href);
+      this.send({ type: "loaded" });
+    } catch (error) {
+      this.send({ type: "fatal", message: `${source.path} did not load: ${explainError(error, source.files)}` });
+    }
+  }
+
+  async #call(request: Request<"call">): Promise<void> {
+    const cancellation = new AbortController();
+    this.#running.set(request.call, cancellation);
+    let outcome: Outcome;
+    try {
+      const binding: Binding = JSON.parse(request.binding);
+      const tool = this.#exports[binding.export];
+      const args = bindArguments(binding, request.arguments, this.#contextOf(request, cancellation.signal));
+      // deno-lint-ignore no-debugger
+      if (this.#source.inspect) debugger;
+      outcome = outcomeOf(await tool(...args));
+    } catch (error) {
+      outcome = failure(explainError(error, this.#source.files));
+    }
+    this.#running.delete(request.call);
+    this.send({ type: "result", call: request.call, outcome });
+  }
+
+  #contextOf({ call, agent }: Request<"call">, signal: AbortSignal): ToolContext {
+    return {
+      signal,
+      cwd: this.#source.cwd,
+      agent,
+      progress: (done, total, message) => this.send({ type: "progress", call, progress: { done, total, message } }),
+      log: (message) => console.error("%s", message),
+      call: async <Result>(id: string, args = {}): Promise<Result> => {
+        const request = ++this.#lastRequest;
+        this.send({ type: "request", call, request, id: String(id), arguments: args });
+        return valueOf(await new Promise<Outcome>((resolve) => this.#awaited.set(request, resolve))) as Result;
+      },
+    };
+  }
+}

@@ -1,0 +1,58 @@
+// Hosts and indexers run users' code, which may start programs of its own. Each leads a process group, so that all of
+// it can be ended at once.
+import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
+import { attempt } from "../base/files.ts";
+import type { CommandLine } from "../base/program.ts";
+import type { Environment } from "../home/environment.ts";
+
+export interface Launch extends CommandLine {
+  cwd: string;
+  env: Environment;
+}
+
+export interface ProcessTree {
+  readonly root: ChildProcess;
+  /** Resolves, once the root is gone, to how it ended: "exited with code 3". */
+  readonly ended: Promise<string>;
+  kill(): void;
+}
+
+const HAS_GROUPS = Deno.build.os !== "windows";
+
+export function spawnTree({ command, args, cwd, env }: Launch, stdio: StdioOptions): ProcessTree {
+  const root = spawn(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
+  const dismissGuard = HAS_GROUPS && root.pid !== undefined ? guard(root.pid) : undefined;
+  let isGone = false;
+  const kill = (): void => {
+    if (isGone || root.pid === undefined) return;
+    attempt(() => HAS_GROUPS ? Deno.kill(-root.pid!, "SIGKILL") : root.kill("SIGKILL"));
+  };
+  const ended = new Promise<string>((resolve) => {
+    root.on("error", (error) => root.pid === undefined && resolve(`could not start (${error.message})`));
+    // Not "close": the root's own children may hold its pipes open.
+    root.on("exit", (code, signal) => {
+      kill();
+      isGone = true;
+      dismissGuard?.();
+      resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
+    });
+  });
+  return { root, ended, kill };
+}
+
+/**
+ * Ends a group if this process dies, even by `kill -9`: a shell waits on a pipe that only we hold. Linux's
+ * PR_SET_PDEATHSIG would reach the root alone, and a root that is spinning cannot clean up after itself.
+ */
+function guard(group: number): () => void {
+  const shell = spawn("/bin/sh", ["-c", `read _ || kill -s KILL -- -${group}`], {
+    cwd: "/",
+    env: {},
+    stdio: ["pipe", "ignore", "ignore"],
+    detached: true,
+  });
+  // A guard that could not start, or has been killed, takes nothing else with it.
+  shell.on("error", () => {});
+  shell.stdin?.on("error", () => {});
+  return () => shell.stdin?.end("\n");
+}

@@ -1,0 +1,34 @@
+// The messages between this program and the indexers and hosts that it starts, in any language.
+import type { HashedFile } from "../base/file_hashes.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Place } from "../base/problem.ts";
+import type { Description, Outcome, Progress } from "./runtime.ts";
+
+/** An indexer is sent one of these at a time. */
+export interface DescribeRequest {
+  path: string;
+}
+
+export type IndexerReply =
+  | { type: "ready" }
+  /** The file's own code is about to run. `suspect` is where to point if it never finishes. */
+  | { type: "loading"; files: HashedFile[]; suspect: Place }
+  /** `spent` means that this process must not be asked again. */
+  | { type: "described"; description: Description; spent: boolean }
+  /** It holds an older version of something that the file imports. */
+  | { type: "stale" };
+
+export type HostRequest =
+  | { type: "load"; path: string; files: string[]; cwd: string; inspect: boolean }
+  | { type: "call"; call: number; binding: string; arguments: JsonObject; agent?: string }
+  | { type: "cancel"; call: number }
+  | { type: "answer"; request: number; outcome: Outcome };
+
+export type HostReply =
+  | { type: "loaded" }
+  /** The file did not load, or something outside any call went wrong. The host is finished. */
+  | { type: "fatal"; message: string }
+  | { type: "progress"; call: number; progress: Progress }
+  /** A `context.call`, to be met with an "answer". */
+  | { type: "request"; call: number; request: number; id: string; arguments: unknown }
+  | { type: "result"; call: number; outcome: Outcome };

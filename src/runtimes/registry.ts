@@ -1,0 +1,25 @@
+import type { Runtime, RuntimeContext } from "./runtime.ts";
+
+// Each is loaded on first use, so that a process pays only for the languages it meets.
+const RUNTIMES: Record<string, () => Promise<{ createRuntime(context: RuntimeContext): Runtime }>> = {
+  deno: () => import("./deno/runtime.ts"),
+};
+
+export class Runtimes {
+  readonly #started = new Map<string, Promise<Runtime>>();
+
+  constructor(private readonly context: RuntimeContext) {}
+
+  get(name: string): Promise<Runtime> {
+    let runtime = this.#started.get(name);
+    if (!runtime) {
+      if (!Object.hasOwn(RUNTIMES, name)) throw new Error(`This version has no "${name}" runtime. Restart the agent.`);
+      this.#started.set(name, runtime = RUNTIMES[name]().then((module) => module.createRuntime(this.context)));
+    }
+    return runtime;
+  }
+
+  close(): void {
+    for (const runtime of this.#started.values()) runtime.then((started) => started.close());
+  }
+}

@@ -1,0 +1,93 @@
+// What a language, or any other kind of source, implements: describe a source, and call its tools.
+import type { HashedFile } from "../base/file_hashes.ts";
+import type { JsonObject } from "../base/json.ts";
+import type { Problem } from "../base/problem.ts";
+import type { Source } from "../catalog/types.ts";
+import type { Environment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import type { Log } from "../home/log.ts";
+
+export interface RuntimeContext {
+  home: Home;
+  log: Log;
+  /** The environment that tools get at this moment. */
+  environment(): Environment;
+}
+
+export interface Runtime {
+  /** Learns a source's tools, in another process. A source that will not load is a description too, not an error. */
+  describe(id: string, signal: AbortSignal): Promise<Description>;
+  startHost(source: Source, options: HostOptions): Host;
+  /** Ends the processes that `describe` keeps. */
+  close(): void;
+}
+
+export interface Description {
+  /** The source itself, with links resolved, then everything else that the description depends on. */
+  files: HashedFile[];
+  tools: ToolDefinition[];
+  problems: Problem[];
+  /** It did not load, so `tools` says nothing. */
+  broken: boolean;
+  /** Comes back, as JSON, in `Source.launch`. */
+  launch?: unknown;
+}
+
+/** A tool as its author declared it. Nothing in it has been checked yet. */
+export interface ToolDefinition {
+  line?: number;
+  /** `id`, `name`, `description`, `input`, `output`, `readOnly`, `destructive`, `idempotent` and `timeout`. */
+  options: JsonObject;
+  /** Comes back, as JSON, in `HostCall.binding`. */
+  binding: unknown;
+}
+
+export interface HostOptions {
+  cwd: string;
+  environment: Environment;
+  /** Wait for a debugger on this port, with no time limit. */
+  inspectPort?: number;
+}
+
+/** A process that runs the tools of one source. */
+export interface Host {
+  /** Resolves when the source has loaded, or to the reason why it did not. */
+  readonly loaded: Promise<string | undefined>;
+  /** Resolves when the process is gone. */
+  readonly ended: Promise<void>;
+  /** Resolves when the tool has really finished, cancelled or not, or its process has ended. */
+  call(call: HostCall): Promise<Outcome>;
+  /** Kills the process and all that it started. */
+  stop(): void;
+}
+
+export interface HostCall {
+  binding: string;
+  arguments: JsonObject;
+  agent: string | undefined;
+  signal: AbortSignal;
+  onProgress(progress: Progress): void;
+  /** Serves the tool's own `context.call`. */
+  callTool(id: string, args: unknown): Promise<Outcome>;
+}
+
+export interface Progress {
+  done: number;
+  total?: number;
+  message?: string;
+}
+
+export type Outcome =
+  /** A JSON value; absent if the tool returned nothing. */
+  | { kind: "value"; value?: unknown }
+  /** An MCP result, to be passed on as it is. */
+  | { kind: "content"; result: { content: JsonObject[]; structuredContent?: unknown; isError?: boolean } }
+  | { kind: "error"; message: string };
+
+export function failure(message: string): Outcome {
+  return { kind: "error", message };
+}
+
+export function brokenDescription(files: HashedFile[], problem: Problem): Description {
+  return { files, tools: [], problems: [problem], broken: true };
+}

@@ -1,0 +1,49 @@
+import type { FileHashes } from "../base/file_hashes.ts";
+import { attempt, realPathOf } from "../base/files.ts";
+import { messageOf, type Problem } from "../base/problem.ts";
+import type { DescribedSource, Source } from "../catalog/types.ts";
+import { checkDefinitions } from "./definitions.ts";
+import type { Runtimes } from "./registry.ts";
+import { brokenDescription } from "./runtime.ts";
+
+/** Describes sources for the daemon, and for a caller that finds no daemon. */
+export class Describer {
+  constructor(private readonly runtimes: Runtimes, private readonly hashes: FileHashes) {}
+
+  lastModified(path: string): number {
+    return (attempt(() => this.hashes.get(path))?.modifiedMs ?? 0) * 1000;
+  }
+
+  /** A source that stops loading keeps its `previous` tools, so that calling one can say what is wrong. */
+  async describe(
+    { id, runtime }: { id: string; runtime: string },
+    previous: DescribedSource | undefined,
+    signal: AbortSignal,
+  ): Promise<DescribedSource> {
+    const path = realPathOf(id) ?? id;
+    const ownFile = { path, hash: this.hashes.of(path) };
+    const { files, tools: definitions, problems, broken, launch } = await this.runtimes.get(runtime)
+      .then((started) => started.describe(id, signal))
+      .catch((error) => {
+        const hint = "Run `mcp-discovery check` to try again.";
+        return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
+      });
+
+    const lastModified = this.lastModified(path);
+    const checked = checkDefinitions(definitions, { id, lastModified });
+    const source: Source = {
+      id,
+      runtime,
+      files: files.length > 0 ? files : [ownFile],
+      lastModified,
+      broken,
+      problems: [...problems, ...checked.problems].sort(byLine),
+      launch: JSON.stringify(launch ?? {}),
+    };
+    return { source, tools: broken ? previous?.tools ?? [] : checked.tools };
+  }
+}
+
+function byLine(a: Problem, b: Problem): number {
+  return (a.line ?? 0) - (b.line ?? 0);
+}
