@@ -1,0 +1,9 @@
+// One program in several roles. Each is loaded only when it is the one that runs.
+import { ROLES } from "./src/base/roles.ts";
+
+const [first, ...rest] = Deno.args;
+
+if (first === ROLES.host) (await import("./src/runtimes/deno/host_main.ts")).main();
+else if (first === ROLES.indexer) (await import("./src/runtimes/deno/indexer_main.ts")).main(rest);
+else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).main(rest);
+else await (await import("./src/cli/main.ts")).main(Deno.args);

@@ -1,0 +1,38 @@
+import type { Home } from "../home/home.ts";
+
+export interface Option {
+  /** As in `--agent <name>`, or `--inspect [port]` where the value may be left out. */
+  flags: string;
+  help: string;
+  /** May be given many times; its value is then a list. */
+  repeatable?: boolean;
+}
+
+export interface Invocation<Options> {
+  home: Home;
+  args: string[];
+  /** By name, in camel case. */
+  options: Options;
+}
+
+/** One command. Its file exports it as `command`. */
+export interface Command<Options = never> {
+  summary: string;
+  /** More for its own `--help`. */
+  details?: string;
+  /** As in `<id>`, `[file...]`. */
+  args?: { name: string; help: string }[];
+  options?: Option[];
+  /** Resolves to the exit code, or to nothing for 0. */
+  run(invocation: Invocation<Options>): Promise<number | void> | number | void;
+}
+
+/** The command line itself is wrong. Exits with 2. */
+export class UsageError extends Error {}
+
+export const JSON_OPTION: Option = { flags: "--json", help: "print JSON" };
+
+export function parsePort(flag: string, value: string): number {
+  if (/^\d+$/.test(value) && Number(value) <= 65535) return Number(value);
+  throw new UsageError(`${flag} takes a port from 0 to 65535, not "${value}".`);
+}

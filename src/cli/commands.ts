@@ -1,0 +1,17 @@
+import type { Command } from "./command.ts";
+
+/** In the order of `--help`. Running a command loads no other. */
+export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+  "new": () => import("./commands/new.ts"),
+  "check": () => import("./commands/check.ts"),
+  "list-tools": () => import("./commands/list_tools.ts"),
+  "call": () => import("./commands/call.ts"),
+  "enable": () => import("./commands/enable.ts"),
+  "disable": () => import("./commands/disable.ts"),
+  "serve": () => import("./commands/serve.ts"),
+  "start": () => import("./commands/start.ts"),
+  "stop": () => import("./commands/stop.ts"),
+  "restart": () => import("./commands/restart.ts"),
+  "status": () => import("./commands/status.ts"),
+  "logs": () => import("./commands/logs.ts"),
+};

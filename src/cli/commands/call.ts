@@ -1,0 +1,71 @@
+import { messageOf } from "../../base/problem.ts";
+import { type CallResult, Runner } from "../../runner/runner.ts";
+import { Toolbox } from "../../runner/toolbox.ts";
+import type { Progress } from "../../runtimes/runtime.ts";
+import { type Command, JSON_OPTION, parsePort, UsageError } from "../command.ts";
+import { reachDaemon, workingFolder } from "../daemon_access.ts";
+import { printData, printError, printJson } from "../output.ts";
+
+const DEFAULT_INSPECT_PORT = "9229";
+
+interface Options {
+  args?: string;
+  agent?: string;
+  cwd?: string;
+  inspect?: string | true;
+  json?: boolean;
+}
+
+export const command: Command<Options> = {
+  summary: "Run a tool",
+  details: "Prints a string result as it is, and any other as JSON. What the tool prints goes to standard error.",
+  args: [{ name: "<id>", help: "the tool's id" }],
+  options: [
+    { flags: "--args <json>", help: "the arguments as a JSON object, or - to read them from standard input" },
+    { flags: "--agent <name>", help: "call as this agent, under its allowlist" },
+    { flags: "--cwd <dir>", help: "run the tool in this folder" },
+    { flags: "--inspect [port]", help: `wait for a debugger, on port ${DEFAULT_INSPECT_PORT} unless given` },
+    { ...JSON_OPTION, help: "print a string result as JSON too" },
+  ],
+  async run({ home, args: [id], options }) {
+    const args = await readArguments(options.args);
+    const runnerOptions = { cwd: workingFolder(options.cwd), inspectPort: readPort(options.inspect) };
+    const toolbox = new Toolbox(await reachDaemon(home), { agent: options.agent }, printError);
+    const runner = new Runner(toolbox, runnerOptions);
+    const result = await runner.call(id, args, { onProgress: showProgress });
+    toolbox.close();
+    await runner.close();
+    return show(result, options.json ?? false);
+  },
+};
+
+async function readArguments(flag = "{}"): Promise<unknown> {
+  const text = flag === "-" ? await new Response(Deno.stdin.readable).text() : flag;
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new UsageError(`--args is not JSON: ${messageOf(error)}\n  Write it as in --args '{"name": "value"}'.`);
+  }
+}
+
+function readPort(flag: string | true | undefined): number | undefined {
+  return flag === undefined ? undefined : parsePort("--inspect", flag === true ? DEFAULT_INSPECT_PORT : flag);
+}
+
+function showProgress({ done, total, message }: Progress): void {
+  if (Deno.stderr.isTerminal()) printError(`[${done}${total === undefined ? "" : `/${total}`}] ${message ?? ""}`);
+}
+
+function show(result: CallResult, asJson: boolean): number {
+  if (result.kind === "error") return (printError(`error: ${result.message}`), 1);
+  if (result.kind === "value") {
+    const { value } = result;
+    if (typeof value === "string" && !asJson) printData(value);
+    else if (value !== undefined || asJson) printJson(value ?? null);
+    return 0;
+  }
+  const { content, isError } = result.result;
+  if (asJson || content.some(({ type }) => type !== "text")) printJson(result.result);
+  else (isError ? printError : printData)(content.map(({ text }) => text).join("\n"));
+  return isError ? 1 : 0;
+}

@@ -1,0 +1,91 @@
+import { FileHashes } from "../../base/file_hashes.ts";
+import { realPathOf, statOf } from "../../base/files.ts";
+import { type Problem, UserError } from "../../base/problem.ts";
+import { plural } from "../../base/text.ts";
+import type { DescribedSource } from "../../catalog/types.ts";
+import { assemble } from "../../daemon/assemble.ts";
+import { Scanner } from "../../daemon/scan.ts";
+import { expandPath } from "../../home/home.ts";
+import { Toolbox } from "../../runner/toolbox.ts";
+import { fileKindOf, isToolFile } from "../../runtimes/file_kinds.ts";
+import { Describer } from "../../runtimes/sources.ts";
+import { type Command, JSON_OPTION } from "../command.ts";
+import { cannotStart, reachDaemon } from "../daemon_access.ts";
+import { print, printJson, printProblems } from "../output.ts";
+import { isRunning } from "../../daemon/lock.ts";
+import { LIMITS } from "../../base/limits.ts";
+
+interface Findings {
+  problems: Problem[];
+  tools: number;
+}
+
+export const command: Command<{ json?: boolean }> = {
+  summary: "Report problems in tool files and settings",
+  details: "Exits with 1 if there are any. Checking a file loads it, which runs its top level.",
+  args: [{ name: "[file...]", help: "files or folders to check, anywhere; by default, all the tools" }],
+  options: [JSON_OPTION],
+  async run({ home, args, options }) {
+    const toolbox = new Toolbox(await reachDaemon(home), {});
+    const { problems, tools } = await (args.length > 0 ? checkFiles(toolbox, args) : checkAll(toolbox));
+    toolbox.close();
+    if (options.json) printJson(problems);
+    else {
+      printProblems(problems);
+      print(`${plural(tools, "tool")}, ${problems.length > 0 ? plural(problems.length, "problem") : "no problems"}.`);
+    }
+    return problems.length > 0 ? 1 : 0;
+  },
+};
+
+async function checkAll(toolbox: Toolbox): Promise<Findings> {
+  const { daemon } = toolbox;
+  if (!await daemon.refresh({ retry: true }, { timeoutMs: 2000 * LIMITS.downloadSeconds })) {
+    throw new UserError(isRunning(daemon.home) ? "Some files are still loading. Try again." : cannotStart(daemon.home));
+  }
+  return { problems: toolbox.problems(), tools: daemon.catalog().tools.length };
+}
+
+/** Judges files as the daemon would if they were in a tools folder, beside the tools that are there now. */
+async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> {
+  await toolbox.daemon.refresh();
+  const catalog = toolbox.daemon.catalog();
+  const published = new Map(catalog.sources.map((source) => [source.files[0].path, source.id]));
+  const importersOf = (path: string): string[] =>
+    catalog.sources.filter(({ files }) => files.slice(1).some((file) => file.path === path)).map(({ id }) => id);
+  const ids = new Set(
+    names.map((name) => expandPath(name)).flatMap(filesAt).flatMap((path) => {
+      const realPath = realPathOf(path)!;
+      return [published.get(realPath) ?? path, ...isToolFile(path) ? [] : importersOf(realPath)];
+    }),
+  );
+
+  const describer = new Describer(toolbox.runtimes, new FileHashes());
+  const { signal } = new AbortController();
+  const checked = await Promise.all(
+    [...ids].map((id) => describer.describe({ id, runtime: fileKindOf(id)!.runtime }, undefined, signal)),
+  );
+  const toolsBySource = Map.groupBy([...catalog.tools, ...catalog.disabledTools], ({ source }) => source);
+  const others = catalog.sources.filter(({ id }) => !ids.has(id))
+    .map((source): DescribedSource => ({
+      source: { ...source, problems: [] },
+      tools: toolsBySource.get(source.id) ?? [],
+    }));
+  const { problems } = assemble({
+    sources: [...checked, ...others],
+    leaving: new Set(),
+    previous: catalog,
+    isDisabled: () => false,
+    toolsDirs: [],
+    problems: [],
+  });
+  return { problems, tools: checked.flatMap(({ tools }) => tools).length };
+}
+
+function filesAt(path: string): string[] {
+  const info = statOf(path);
+  if (!info) throw new UserError(`${path} does not exist.`);
+  if (info.isDirectory) return new Scanner().scan([path]).sources.map(({ id }) => id);
+  if (!fileKindOf(path)) throw new UserError(`${path} is not in a language that tools are written in.`);
+  return [path];
+}

@@ -1,0 +1,13 @@
+import { DaemonClient } from "../../daemon/client.ts";
+import type { Command } from "../command.ts";
+import { startAndReport } from "./start.ts";
+
+export const command: Command = {
+  summary: "Stop the daemon and start it again",
+  async run({ home }) {
+    home.create();
+    const daemon = new DaemonClient(home);
+    await daemon.stop();
+    await startAndReport(daemon);
+  },
+};

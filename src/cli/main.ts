@@ -1,0 +1,55 @@
+// Parses the command line and runs one command. Only this file knows which library does the parsing.
+import { Command as Parser, CommanderError } from "commander";
+import { messageOf, UserError } from "../base/problem.ts";
+import { VERSION } from "../base/version.ts";
+import { Home } from "../home/home.ts";
+import { type Command, UsageError } from "./command.ts";
+import { COMMANDS } from "./commands.ts";
+import { printError } from "./output.ts";
+
+export async function main(argv: string[]): Promise<never> {
+  let exitCode = 0;
+  const program = new Parser("mcp-discovery")
+    .description("Save a function in ~/.mcp/tools and every coding agent on this machine can call it.")
+    .version(`mcp-discovery ${VERSION}`, "--version", "print the version")
+    .helpOption("-h, --help", "print this help")
+    .option("--home <dir>", "use this folder instead of ~/.mcp (or set MCP_DISCOVERY_HOME)")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (text) => printError(text.trimEnd()) })
+    .exitOverride();
+
+  for (const name of Object.hasOwn(COMMANDS, argv[0]) ? [argv[0]] : Object.keys(COMMANDS)) {
+    const { command } = await COMMANDS[name]();
+    const parser = declare(program.command(name), command);
+    parser.action(async () => {
+      const home = Home.locate(program.opts().home);
+      exitCode = await command.run({ home, args: parser.args, options: parser.opts() as never }) ?? 0;
+    });
+  }
+
+  try {
+    await program.parseAsync(argv, { from: "user" });
+  } catch (error) {
+    exitCode = report(error);
+  }
+  // Watches and locks would keep the process alive.
+  Deno.exit(exitCode);
+}
+
+function declare(parser: Parser, { summary, details, args = [], options = [] }: Command): Parser {
+  parser.summary(summary).description([summary, details].filter(Boolean).join(".\n\n"));
+  for (const { name, help } of args) parser.argument(name, help);
+  for (const { flags, help, repeatable } of options) {
+    if (repeatable) parser.option(flags, `${help}; may be repeated`, (value, all: string[] = []) => [...all, value]);
+    else parser.option(flags, help);
+  }
+  return parser;
+}
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  // A system error, such as a full disk, is no more helped by a stack trace than a user's mistake is.
+  const isExpected = error instanceof UserError || error instanceof UsageError || "code" in Object(error);
+  printError(`error: ${isExpected || !(error instanceof Error) ? messageOf(error) : error.stack}`);
+  return error instanceof UsageError ? 2 : 1;
+}

@@ -1,0 +1,29 @@
+// What `enable` and `disable` share.
+import { matcher } from "../base/glob.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/problem.ts";
+import type { DaemonClient } from "../daemon/client.ts";
+import type { Command } from "./command.ts";
+
+export interface SwitchOptions {
+  agent?: string;
+}
+
+export const SWITCH_USAGE: Pick<Command, "args" | "options"> = {
+  args: [{ name: "<glob...>", help: "ids, or quoted patterns with * and ?" }],
+  options: [{ flags: "--agent <name>", help: "for this agent only" }],
+};
+
+export function disabledListPath({ agent }: SwitchOptions): string[] {
+  return agent === undefined ? ["disabled_tools"] : ["agents", agent, "disabled_tools"];
+}
+
+/** The ids that the patterns match. A plain id that names nothing, and is not in `known`, is taken for a typo. */
+export async function matchingIds(daemon: DaemonClient, patterns: string[], known: string[] = []): Promise<string[]> {
+  await daemon.refresh();
+  const { tools, disabledTools } = daemon.catalog();
+  const ids = [...tools, ...disabledTools].map(({ id }) => id);
+  const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !ids.includes(pattern) && !known.includes(pattern));
+  if (typo !== undefined) throw new UserError(`There is no tool "${typo}".${didYouMean(typo, ids)}`);
+  return ids.filter(matcher(patterns)).sort();
+}

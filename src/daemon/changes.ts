@@ -1,0 +1,21 @@
+import { formatProblem } from "../base/problem.ts";
+import type { CatalogContent, Tool } from "../catalog/types.ts";
+
+/** The lines for the log that tell how one list differs from the last. */
+export function describeChanges(before: CatalogContent, after: CatalogContent): string[] {
+  const byId = (...tools: Tool[][]): Map<string, Tool> => new Map(tools.flat().map((tool) => [tool.id, tool]));
+  const [known, wasListed, isListed] = [
+    byId(before.tools, before.disabledTools),
+    byId(before.tools),
+    byId(after.tools),
+  ];
+  const oldProblems = new Set(before.problems.map(formatProblem));
+  const isNewOrEdited = ({ id, lastModified }: Tool): boolean => wasListed.get(id)?.lastModified !== lastModified;
+  return [
+    ...[...after.tools, ...after.disabledTools].filter(({ id }) => !known.has(id))
+      .map(({ id, source }) => `Discovered tool ${id} in ${source}`),
+    ...after.tools.filter(isNewOrEdited).map(({ id }) => `Registered tool ${id}`),
+    ...before.tools.filter(({ id }) => !isListed.has(id)).map(({ id }) => `Removed tool ${id}`),
+    ...after.problems.map(formatProblem).filter((text) => !oldProblems.has(text)).map((text) => `Problem: ${text}`),
+  ];
+}

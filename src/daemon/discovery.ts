@@ -1,0 +1,147 @@
+// The daemon's work: watch, scan, describe, publish.
+import { basename } from "node:path";
+import { FileHashes } from "../base/file_hashes.ts";
+import { realPathOf } from "../base/files.ts";
+import { matcher } from "../base/glob.ts";
+import { messageOf, type Problem } from "../base/problem.ts";
+import { PathWatcher } from "../base/watch.ts";
+import { pointerPath } from "../catalog/locations.ts";
+import { CatalogPublisher } from "../catalog/publisher.ts";
+import { CatalogReader } from "../catalog/reader.ts";
+import type { CatalogContent, Source } from "../catalog/types.ts";
+import { type Environment, ToolEnvironment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import type { Log } from "../home/log.ts";
+import { SettingsFile, toolsFolders } from "../home/settings.ts";
+import { Runtimes } from "../runtimes/registry.ts";
+import { Describer } from "../runtimes/sources.ts";
+import { assemble, type Ingredients } from "./assemble.ts";
+import { describeChanges } from "./changes.ts";
+import { closeRequest, readRequests, type Request } from "./requests.ts";
+import { isIgnoredName, type Scan, Scanner } from "./scan.ts";
+import { DELETION_GRACE_MS, SourceIndex } from "./source_index.ts";
+import { Timer } from "./timer.ts";
+
+/** One save is several events, a millisecond or so apart. */
+const SETTLE_MS = 3;
+/** While many files are being described, the list goes out this often. */
+const BATCH_MS = 50;
+
+export interface Supervisor {
+  /** Asked before each scan. False if this daemon may not act just now. */
+  mayProceed(): boolean;
+  stop(reason: string): void;
+}
+
+export class Discovery {
+  readonly #hashes = new FileHashes();
+  readonly #scanner = new Scanner();
+  readonly #settings: SettingsFile;
+  readonly #dotenv: ToolEnvironment;
+  readonly #runtimes: Runtimes;
+  readonly #index: SourceIndex;
+  readonly #publisher: CatalogPublisher;
+  readonly #watcher: PathWatcher;
+  readonly #scanTimer = new Timer(() => this.scan());
+  readonly #publishTimer = new Timer(() => this.#publish());
+  #published: CatalogContent;
+  #lastScan!: Scan & Pick<Ingredients, "toolsDirs" | "isDisabled">;
+  #requests = new Map<string, Request>();
+  #environment?: Environment;
+  #watchProblem?: Problem;
+  #publishMs = 0;
+
+  constructor(private readonly home: Home, private readonly log: Log, private readonly supervisor: Supervisor) {
+    const reader = new CatalogReader(home);
+    const previous = this.#published = reader.current();
+    reader.close();
+    this.#settings = new SettingsFile(home);
+    this.#dotenv = new ToolEnvironment(home);
+    this.#runtimes = new Runtimes({ home, log, environment: () => this.#environment! });
+    this.#publisher = new CatalogPublisher(home, log, previous.version);
+    this.#index = new SourceIndex(previous, new Describer(this.#runtimes, this.#hashes), this.#hashes, () => {
+      // Publishing a long list must not take more time than describing does.
+      this.#publishTimer.within(this.#index.isDescribing ? Math.max(BATCH_MS, 5 * this.#publishMs) : 0);
+    });
+    this.#watcher = new PathWatcher({
+      onChange: () => this.#scanTimer.within(SETTLE_MS),
+      ignores: (path) => isIgnoredName(basename(path)) || basename(path) === basename(pointerPath(home)),
+      onPolling: (error) => this.#reportPolling(error),
+    });
+  }
+
+  scan(): void {
+    if (!this.supervisor.mayProceed()) return;
+    // Requests first: each was made after the saves that it is waiting for.
+    const known = this.#requests;
+    this.#requests = readRequests(this.home);
+    const fresh = [...this.#requests].filter(([path]) => !known.has(path)).map(([, request]) => request);
+    if (fresh.some(({ stop }) => stop === Deno.pid)) return this.supervisor.stop("asked to stop");
+
+    const { settings, problems: settingsProblems } = this.#settings.read();
+    const { variables, problems: dotenvProblems } = this.#dotenv.read(settings);
+    const hasNewEnvironment = JSON.stringify(variables) !== JSON.stringify(this.#environment);
+    this.#environment = variables;
+
+    // With no settings to go by, the folders stay as they were and nothing is offered.
+    const { toolsDirs: lastDirs } = this.#published;
+    const toolsDirs = settings || lastDirs.length === 0 ? toolsFolders(settings ?? {}, this.home) : lastDirs;
+    const scan = this.#scanner.scan(toolsDirs);
+    scan.problems.unshift(...settingsProblems, ...dotenvProblems);
+    this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
+
+    const deservesRetry = ({ id, broken }: Source): boolean =>
+      broken && (hasNewEnvironment || fresh.some(({ retry, source }) => retry || source === id));
+    this.#index.update(scan.sources, deservesRetry);
+    if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
+    this.#publish();
+  }
+
+  /** Puts back what has been deleted of the published list. */
+  repair(): void {
+    this.#publisher.repair();
+  }
+
+  close(): void {
+    this.#scanTimer.cancel();
+    this.#publishTimer.cancel();
+    this.#watcher.close();
+    this.#runtimes.close();
+    this.#publisher.close();
+  }
+
+  #publish(): void {
+    const began = performance.now();
+    const { sources, leaving } = this.#index;
+    const problems = [...this.#lastScan.problems, ...this.#watchProblem ? [this.#watchProblem] : []];
+    const content = assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
+    this.#publisher.publish(content);
+    const changes = describeChanges(this.#published, content);
+    this.#published = content;
+    changes.forEach((line) => this.log(line));
+
+    for (const [path, { source }] of this.#requests) if (this.#index.isSettled(source)) closeRequest(path);
+    this.#watch(content.sources);
+    this.#publishMs = performance.now() - began;
+  }
+
+  #watch(sources: Source[]): void {
+    const { folders, linkTargets, toolsDirs } = this.#lastScan;
+    const { run, cache, logs, config, dotenv, state, root } = this.home;
+    const imports = new Set(sources.flatMap(({ files }) => files.slice(1).map(({ path }) => path)));
+    const files = [config, dotenv, state, ...imports].flatMap((path) => [path, realPathOf(path) ?? path]);
+    this.#watcher.watch({
+      folders: [run, ...folders],
+      paths: [root, cache, logs, ...toolsDirs, ...linkTargets, ...files],
+    });
+    this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
+  }
+
+  #reportPolling(error: unknown): void {
+    this.#watchProblem = error === undefined ? undefined : {
+      file: this.#lastScan.toolsDirs[0] ?? this.home.root,
+      message: `Cannot watch for changes, so looking once a second instead: ${messageOf(error)}`,
+      hint: "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.",
+    };
+  }
+}

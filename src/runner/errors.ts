@@ -1,0 +1,8 @@
+/** Why a call did not succeed, in the word that the call log uses. */
+export type FailureKind = "unknown" | "invalid" | "error" | "timeout" | "cancelled";
+
+export class CallFailure extends Error {
+  constructor(readonly kind: FailureKind, message: string) {
+    super(message);
+  }
+}

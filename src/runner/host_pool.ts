@@ -1,0 +1,82 @@
+import { LIMITS } from "../base/limits.ts";
+import type { Source } from "../catalog/types.ts";
+import type { Host } from "../runtimes/runtime.ts";
+
+const IDLE_MS = 10 * 60_000;
+/** How long a tool has to notice that it was cancelled. After that, only ending its process is sure to end the work. */
+const CANCEL_GRACE_MS = 500;
+
+interface Entry {
+  host: Host;
+  /** What the host has loaded, and with which environment. */
+  fingerprint: string;
+  users: number;
+  idleTimer?: ReturnType<typeof setTimeout>;
+}
+
+/** A host that is in use. It is not stopped until every lease on it has been released. */
+export interface Lease {
+  host: Host;
+  /** Started for this lease. */
+  isNew: boolean;
+  /** Gives the host no more calls, and stops it when those that it has are over. */
+  retire(): void;
+  /** Retires the host unless a call that was cancelled finishes soon. */
+  abandon(call: Promise<unknown>): void;
+  release(): void;
+}
+
+/** Keeps one host for each source that is being called, and a few that were called lately. */
+export class HostPool {
+  /** By source, least recently used first. A retired host is no longer here. */
+  readonly #current = new Map<string, Entry>();
+  readonly #alive = new Set<Host>();
+
+  lease(source: Source, fingerprint: string, start: () => Host): Lease {
+    const known = this.#current.get(source.id);
+    if (known && known.fingerprint !== fingerprint) this.#retire(source.id, known);
+    const entry = this.#current.get(source.id) ?? this.#start(source.id, fingerprint, start());
+    this.#current.delete(source.id);
+    this.#current.set(source.id, entry);
+    clearTimeout(entry.idleTimer);
+    entry.users++;
+    return {
+      host: entry.host,
+      isNew: entry !== known,
+      retire: () => this.#retire(source.id, entry),
+      abandon: (call) => {
+        const stubborn = setTimeout(() => this.#retire(source.id, entry), CANCEL_GRACE_MS);
+        call.then(() => clearTimeout(stubborn));
+      },
+      release: () => this.#release(source.id, entry),
+    };
+  }
+
+  async close(): Promise<void> {
+    await Promise.all([...this.#alive].map((host) => (host.stop(), host.ended)));
+  }
+
+  #start(id: string, fingerprint: string, host: Host): Entry {
+    const entry = { host, fingerprint, users: 0 };
+    this.#alive.add(host);
+    host.ended.then(() => {
+      this.#alive.delete(host);
+      this.#retire(id, entry);
+    });
+    return entry;
+  }
+
+  #retire(id: string, entry: Entry): void {
+    if (this.#current.get(id) === entry) this.#current.delete(id);
+    clearTimeout(entry.idleTimer);
+    if (entry.users === 0) entry.host.stop();
+  }
+
+  #release(id: string, entry: Entry): void {
+    if (--entry.users > 0) return;
+    if (this.#current.get(id) !== entry) return entry.host.stop();
+    entry.idleTimer = setTimeout(() => this.#retire(id, entry), IDLE_MS);
+    const idle = [...this.#current].filter(([, { users }]) => users === 0);
+    for (const [oldId, oldEntry] of idle.slice(0, -LIMITS.idleHosts)) this.#retire(oldId, oldEntry);
+  }
+}

@@ -1,0 +1,150 @@
+// Every call, from MCP, the command line, an SDK or another tool, goes through here.
+import type { JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { messageOf } from "../base/problem.ts";
+import { shorten } from "../base/text.ts";
+import type { Source, Tool } from "../catalog/types.ts";
+import { logCall } from "../home/log.ts";
+import type { Outcome, Progress } from "../runtimes/runtime.ts";
+import { CallFailure, type FailureKind } from "./errors.ts";
+import { HostPool, type Lease } from "./host_pool.ts";
+import type { Toolbox } from "./toolbox.ts";
+import { checkArguments, checkOutcome } from "./validation.ts";
+
+const MOST_LOAD_ATTEMPTS = 5;
+
+export interface RunnerOptions {
+  /** The folder that tools run in. */
+  cwd: string;
+  /** Makes hosts wait for a debugger on this port, and lifts the time limit. */
+  inspectPort?: number;
+}
+
+export interface CallOptions {
+  signal?: AbortSignal;
+  onProgress?(progress: Progress): void;
+}
+
+export type CallResult =
+  | (Exclude<Outcome, { kind: "error" }> & { tool: Tool })
+  | { kind: "error"; message: string; cause: FailureKind };
+
+export class Runner {
+  readonly #hosts = new HostPool();
+
+  constructor(private readonly toolbox: Toolbox, private readonly options: RunnerOptions) {}
+
+  /** Never rejects: a failure is a result too. */
+  call(id: string, args: unknown, options: CallOptions = {}): Promise<CallResult> {
+    return this.#call(id, args, options, 0);
+  }
+
+  /** Ends every host. Resolves when they have gone and their last output is in the log. */
+  close(): Promise<void> {
+    return this.#hosts.close();
+  }
+
+  async #call(id: string, args: unknown, options: CallOptions, depth: number): Promise<CallResult> {
+    const began = performance.now();
+    const time = new Date().toISOString();
+    const { signal = new AbortController().signal, onProgress } = options;
+    const result = await this.#run(id, args, { signal, onProgress }, depth).catch((error): CallResult => {
+      if (signal.aborted) return { kind: "error", cause: "cancelled", message: "The call was cancelled." };
+      return { kind: "error", cause: error instanceof CallFailure ? error.kind : "error", message: messageOf(error) };
+    });
+    const isError = result.kind === "content" && result.result.isError;
+    logCall(this.toolbox.daemon.home, {
+      time,
+      agent: this.toolbox.caller.agent ?? null,
+      tool: shorten(id, 128),
+      duration_ms: Math.round((performance.now() - began) * 10) / 10,
+      outcome: result.kind === "error" ? result.cause : isError ? "error" : "ok",
+    });
+    return result;
+  }
+
+  async #run(
+    id: string,
+    sent: unknown,
+    options: CallOptions & { signal: AbortSignal },
+    depth: number,
+  ): Promise<CallResult> {
+    if (depth > LIMITS.nestedCalls) {
+      throw new CallFailure("error", `Tools are calling one another more than ${LIMITS.nestedCalls} deep.`);
+    }
+    for (let attempt = 0; attempt < MOST_LOAD_ATTEMPTS; attempt++) {
+      const { tool, source } = await this.toolbox.resolve(id, options.signal);
+      const args = checkArguments(tool, sent);
+      const lease = await this.#lease(source);
+      try {
+        const loadFailure = await unlessAborted(lease.host.loaded, options.signal);
+        // The host read the files after we did. If they changed in between, it has code that we know nothing about.
+        const isOutdated = lease.isNew && !this.toolbox.isCurrent(source);
+        if (isOutdated || loadFailure) lease.retire();
+        if (isOutdated) continue;
+        if (loadFailure) throw new CallFailure("error", loadFailure);
+        return { ...checkOutcome(tool, await this.#execute(lease, tool, args, options, depth)), tool };
+      } finally {
+        lease.release();
+      }
+    }
+    throw new CallFailure("error", `The file of ${id} kept changing while it was being loaded. Try again.`);
+  }
+
+  async #lease(source: Source): Promise<Lease> {
+    const runtime = await this.toolbox.runtimes.get(source.runtime);
+    const environment = this.toolbox.environment();
+    const fingerprint = JSON.stringify([source.files, source.launch, environment]);
+    return this.#hosts.lease(source, fingerprint, () => runtime.startHost(source, { ...this.options, environment }));
+  }
+
+  async #execute(lease: Lease, tool: Tool, args: JsonObject, options: CallOptions, depth: number): Promise<Outcome> {
+    const stop = new AbortController();
+    const { signal } = stop;
+    const cancel = (): void => stop.abort();
+    options.signal?.addEventListener("abort", cancel);
+
+    const seconds = tool.timeoutSeconds ?? LIMITS.callSeconds;
+    const timeOut = (): void => {
+      const advice = "A tool that needs longer can report progress, or set its own timeout.";
+      stop.abort(new CallFailure("timeout", `The tool ${tool.id} timed out after ${seconds} s. ${advice}`));
+    };
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const restartClock = (): void => {
+      clearTimeout(timer);
+      if (this.options.inspectPort === undefined && !signal.aborted) timer = setTimeout(timeOut, seconds * 1000);
+    };
+    const onProgress = (progress: Progress): void => {
+      restartClock();
+      if (!signal.aborted) options.onProgress?.(progress);
+    };
+
+    restartClock();
+    const finished = lease.host.call({
+      binding: tool.binding,
+      arguments: args,
+      agent: this.toolbox.caller.agent,
+      signal,
+      onProgress,
+      callTool: (id, args) => this.#call(id, args, { signal, onProgress: restartClock }, depth + 1),
+    });
+    try {
+      return await unlessAborted(finished, signal);
+    } catch (reason) {
+      lease.abandon(finished);
+      throw reason;
+    } finally {
+      clearTimeout(timer);
+      options.signal?.removeEventListener("abort", cancel);
+    }
+  }
+}
+
+function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
+  return new Promise((resolve, reject) => {
+    const abort = (): void => reject(signal.reason);
+    if (signal.aborted) return abort();
+    signal.addEventListener("abort", abort);
+    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
+  });
+}

@@ -1,0 +1,78 @@
+// Arguments are checked on the way in and results on the way out, the same for every language and every caller.
+import { Compile, type Validator } from "typebox/schema";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import { byteLength } from "../base/text.ts";
+import type { Tool } from "../catalog/types.ts";
+import type { Outcome } from "../runtimes/runtime.ts";
+import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
+import { forgive } from "../schemas/forgive.ts";
+import type { Schema } from "../schemas/schema.ts";
+import { CallFailure } from "./errors.ts";
+
+/** Gemini CLI adds this to every tool's schema for its own use, and then passes it on. */
+const INJECTED_KEYS = ["wait_for_previous"];
+const MOST_COMPILED = 256;
+
+const compiled = new Map<string, { schema: Schema; validator: Validator }>();
+
+function compile(text: string): { schema: Schema; validator: Validator } {
+  let entry = compiled.get(text);
+  if (!entry) {
+    if (compiled.size >= MOST_COMPILED) compiled.clear();
+    const schema: Schema = JSON.parse(text);
+    compiled.set(text, entry = { schema, validator: Compile(schema) });
+  }
+  return entry;
+}
+
+function exceeds(value: unknown, limit: number): boolean {
+  const text = JSON.stringify(value) ?? "";
+  // A character is at most three bytes.
+  return text.length * 3 > limit && byteLength(text) > limit;
+}
+
+function list(faults: Fault[]): string {
+  return faults.map((fault) => `\n- ${formatFault(fault)}`).join("");
+}
+
+/** The arguments that the tool is to get. Valid ones are never changed. */
+export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
+  const refuse = (detail: string): CallFailure =>
+    new CallFailure("invalid", `Input validation failed for ${tool.id}:${detail}`);
+  if (exceeds(sent, LIMITS.argumentBytes)) {
+    throw refuse(
+      ` the arguments are over the limit of ${formatBytes(LIMITS.argumentBytes)}. Pass a file's path instead.`,
+    );
+  }
+  const { schema, validator } = compile(tool.inputSchema);
+  let args: unknown = sent ?? {};
+  if (isObject(args)) {
+    const isInjected = (key: string): boolean => INJECTED_KEYS.includes(key) && !schema.properties?.[key];
+    args = Object.fromEntries(Object.entries(args).filter(([key]) => !isInjected(key)));
+  }
+  if (!validator.Check(args)) args = forgive(args, schema);
+
+  const faults = [...findUnknownKeys(args, schema), ...validator.Check(args) ? [] : explainInvalid(args, schema)];
+  if (faults.length > 0) throw refuse(list([...new Map(faults.map((fault) => [formatFault(fault), fault])).values()]));
+  return args as JsonObject;
+}
+
+/** Throws if what a tool gave is an error, is too large, or breaks the type that it declared. */
+export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { kind: "error" }> {
+  if (outcome.kind === "error") throw new CallFailure("error", outcome.message);
+  const refuse = (detail: string): CallFailure =>
+    new CallFailure("error", `The tool ${tool.id} did run, but its result ${detail}`);
+  const [result, limit] = outcome.kind === "value"
+    ? [outcome.value, LIMITS.valueBytes]
+    : [outcome.result, LIMITS.contentBytes];
+  if (exceeds(result, limit)) {
+    throw refuse(`is over the limit of ${formatBytes(limit)}. Write it to a file and return the path.`);
+  }
+  if (tool.outputSchema === undefined || (outcome.kind === "content" && outcome.result.isError)) return outcome;
+
+  const { schema, validator } = compile(tool.outputSchema);
+  const value = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
+  if (!validator.Check(value)) throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);
+  return outcome;
+}
