@@ -20,7 +20,7 @@ export function summariseError(error: unknown, depth = 0): string {
   if (!(error instanceof Error)) {
     return shorten(typeof error === "string" ? error : Deno.inspect(error), LONGEST_MESSAGE);
   }
-  const message = String(error.message).replace(/\n\s+at file:.*/g, "").replaceAll(/\?v=\d+/g, "").trim();
+  const message = String(error.message).replace(/\s+at file:\S+:\d+:\d+/g, "").replaceAll(/\?v=\d+/g, "").trim();
   const cause = error.cause === undefined || depth > 3 ? "" : `\nCaused by: ${summariseError(error.cause, depth + 1)}`;
   return `${error.name}: ${shorten(message, LONGEST_MESSAGE)}${cause}`;
 }

@@ -1,0 +1,8 @@
+# Sourced by the steps that need more than Deno.
+
+# need PROGRAM DEBIAN_PACKAGE: installs the package unless the program is there.
+need() {
+  command -v "$1" >/dev/null && return
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$2" >/dev/null
+}

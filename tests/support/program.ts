@@ -1,0 +1,14 @@
+import { dirname, join } from "node:path";
+
+export const REPO = join(import.meta.dirname!, "..", "..");
+
+/** The program under test: `MCP_DISCOVERY_BIN` (an executable, or a folder made by `deno task build`), else dist/. */
+export function program(...args) {
+  const build = Deno.env.get("MCP_DISCOVERY_BIN") ?? join(REPO, "dist");
+  if (!Deno.statSync(build).isDirectory) return { command: build, args };
+  const script = ["--config", join(build, "deno.json"), join(build, "main.js")];
+  return { command: Deno.execPath(), args: ["run", "-A", ...script, ...args] };
+}
+
+/** Enough of a PATH for Deno and the system's own programs, and no more. */
+export const BASIC_PATH = `${dirname(Deno.execPath())}:/usr/local/bin:/usr/bin:/bin`;

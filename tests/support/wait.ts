@@ -1,0 +1,21 @@
+const PATIENCE_MS = 30_000;
+
+/** Waits until a condition gives something truthy, and returns that. A condition that throws is not yet met. */
+export async function until(what, condition, patienceMs = PATIENCE_MS) {
+  const deadline = Date.now() + patienceMs;
+  for (let cause;; await new Promise((resolve) => setTimeout(resolve, 10))) {
+    try {
+      const result = await condition();
+      if (result) return result;
+    } catch (error) {
+      cause = error;
+    }
+    if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}`, { cause });
+  }
+}
+
+/** A zombie counts as gone: in a container, nothing may ever collect it. */
+export function isAlive(pid) {
+  const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] }).outputSync();
+  return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
+}
