@@ -27,6 +27,11 @@ export interface Command<Options = never> {
   run(invocation: Invocation<Options>): Promise<number | void> | number | void;
 }
 
+/** A command that only leads to others, as `package` does to `package list`. */
+export interface CommandGroup extends Pick<Command, "summary" | "details"> {
+  commands: Record<string, Command>;
+}
+
 /** The command line itself is wrong. Exits with 2. */
 export class UsageError extends Error {}
 

@@ -1,7 +1,7 @@
-import type { Command } from "./command.ts";
+import type { Command, CommandGroup } from "./command.ts";
 
 /** In the order of `--help`. Running a command loads no other. */
-export const COMMANDS: Record<string, () => Promise<{ command: Command }>> = {
+export const COMMANDS: Record<string, () => Promise<{ command: Command | CommandGroup }>> = {
   "new": () => import("./commands/new.ts"),
   "check": () => import("./commands/check.ts"),
   "list-tools": () => import("./commands/list_tools.ts"),

@@ -3,7 +3,7 @@ import { Command as Parser, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/problem.ts";
 import { VERSION } from "../base/version.ts";
 import { Home } from "../home/home.ts";
-import { type Command, UsageError } from "./command.ts";
+import { type Command, type CommandGroup, UsageError } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { printError } from "./output.ts";
 
@@ -11,21 +11,28 @@ export async function main(argv: string[]): Promise<never> {
   let exitCode = 0;
   const program = new Parser("mcp-discovery")
     .description("Save a function in ~/.mcp/tools and every coding agent on this machine can call it.")
-    .version(`mcp-discovery ${VERSION}`, "--version", "print the version")
     .helpOption("-h, --help", "print this help")
     .option("--home <dir>", "use this folder instead of ~/.mcp (or set MCP_DISCOVERY_HOME)")
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text) => printError(text.trimEnd()) })
     .exitOverride();
 
-  for (const name of Object.hasOwn(COMMANDS, argv[0]) ? [argv[0]] : Object.keys(COMMANDS)) {
-    const { command } = await COMMANDS[name]();
-    const parser = declare(program.command(name), command);
+  const typed = argv.find((word, index) => !word.startsWith("-") && argv[index - 1] !== "--home") ?? "";
+  const isKnown = Object.hasOwn(COMMANDS, typed);
+  // The program's flags are recognised anywhere on the line, and a command may have a --version of its own.
+  if (!isKnown || argv[0] === "--version") {
+    program.version(`mcp-discovery ${VERSION}`, "--version", "print the version");
+  }
+
+  function add(parent: Parser, name: string, command: Command | CommandGroup): void {
+    const parser = declare(parent.command(name), command);
+    if ("commands" in command) return Object.entries(command.commands).forEach((entry) => add(parser, ...entry));
     parser.action(async () => {
       const home = Home.locate(program.opts().home);
       exitCode = await command.run({ home, args: parser.args, options: parser.opts() as never }) ?? 0;
     });
   }
+  for (const name of isKnown ? [typed] : Object.keys(COMMANDS)) add(program, name, (await COMMANDS[name]()).command);
 
   try {
     await program.parseAsync(argv, { from: "user" });
@@ -36,7 +43,7 @@ export async function main(argv: string[]): Promise<never> {
   Deno.exit(exitCode);
 }
 
-function declare(parser: Parser, { summary, details, args = [], options = [] }: Command): Parser {
+function declare(parser: Parser, { summary, details, args = [], options = [] }: Omit<Command, "run">): Parser {
   parser.summary(summary).description([summary, details].filter(Boolean).join(".\n\n"));
   for (const { name, help } of args) parser.argument(name, help);
   for (const { flags, help, repeatable } of options) {
