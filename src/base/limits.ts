@@ -3,6 +3,7 @@ const MIB = 1024 * 1024;
 /** Every stated limit. docs/tools.md lists them for users. */
 export const LIMITS = {
   fileBytes: 8 * MIB,
+  agentConfigBytes: 128 * MIB,
   schemaDepth: 64,
   schemaNodes: 20_000,
   argumentBytes: 4 * MIB,

@@ -128,7 +128,7 @@ export class DaemonClient {
     const { spawn } = await import("node:child_process");
     const { command, args } = selfCommand([ROLES.daemon, home.root]);
     // It outlives whoever woke it, so it takes none of their secrets, streams or folder.
-    const env = inheritedEnvironment(new SettingsFile(home).read().settings);
+    const env = inheritedEnvironment(home, new SettingsFile(home).read().settings);
     const daemon = spawn(command, args, {
       env,
       cwd: neutralFolder(),

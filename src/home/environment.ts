@@ -5,6 +5,7 @@ import { matcher } from "../base/glob.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "./home.ts";
 import type { Settings } from "./settings.ts";
+import { savedSearchPath } from "./state.ts";
 
 export type Environment = Record<string, string>;
 
@@ -18,8 +19,17 @@ const isBasic = matcher([
   ...["APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
 ]);
 
-/** The part of this process's environment that may be handed on: the basics and `pass_env`. Never an agent's keys. */
-export function inheritedEnvironment(settings: Settings | undefined): Environment {
+/** What this process hands on: the basics, with the user's own PATH, and `pass_env`. Never an agent's keys. */
+export function inheritedEnvironment(home: Home, settings: Settings | undefined): Environment {
+  return withSavedPath(home, passedVariables(settings));
+}
+
+function withSavedPath(home: Home, variables: Environment): Environment {
+  const saved = savedSearchPath(home);
+  return saved ? { ...variables, PATH: saved } : variables;
+}
+
+function passedVariables(settings: Settings | undefined): Environment {
   const isPassed = matcher(settings?.pass_env ?? []);
   const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
     isBasic(name.toUpperCase()) || isPassed(name)
@@ -65,10 +75,10 @@ export class ToolEnvironment {
   read(settings: Settings | undefined): Dotenv {
     const passed = (of: Settings | undefined): string => String(of?.pass_env);
     if (!this.#inherited || passed(this.#inherited.settings) !== passed(settings)) {
-      this.#inherited = { settings, variables: inheritedEnvironment(settings) };
+      this.#inherited = { settings, variables: passedVariables(settings) };
     }
     const { variables, problems } = this.#readDotenv();
-    return { variables: { ...this.#inherited.variables, ...variables }, problems };
+    return { variables: { ...withSavedPath(this.home, this.#inherited.variables), ...variables }, problems };
   }
 
   #readDotenv(): Dotenv {

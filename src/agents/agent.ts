@@ -1,0 +1,81 @@
+// What is known about an agent. Each has a file in known/, and nothing else in the program names one.
+import type { JsonObject } from "../base/json.ts";
+import type { CommandLine } from "../base/program.ts";
+import type { FormatName } from "./formats/format.ts";
+import type { Machine } from "./machine.ts";
+
+/** The name of our entry among an agent's servers. */
+export const ENTRY_NAME = "mcp-discovery";
+
+/** Where an agent keeps things on one machine. */
+export interface Places {
+  /** Its user-level config: the first of these that exists, else the first whose folder does. */
+  configs: string[];
+  /** The folder that shows it is installed, where that is not the config's. */
+  folder?: string;
+  /** The user-level skills folders that it reads, its own first. */
+  skills: string[];
+}
+
+/** How an agent's config refers to environment variables. */
+export interface VariableSyntax {
+  /** Each matches one reference, with the groups `name` and, where a default may be given, `fallback`. */
+  patterns: RegExp[];
+  /** Names that the agent fills in itself. */
+  builtIn?: ("userHome" | "workspaceFolder")[];
+}
+
+/** What a server inherits of the agent's environment, as globs in upper case. With neither list, everything. */
+export interface Inheritance {
+  only?: string[];
+  except?: string[];
+  /** Started from a dock or a menu, it has the system's short PATH and nothing from the user's shell. */
+  isDesktop?: boolean;
+}
+
+/** How a local server is spelled. */
+export interface EntryShape {
+  /** What a new entry has besides its command. */
+  defaults?: JsonObject;
+  /** `command` is one list, the program and then its arguments, and there is no `args`. */
+  hasCommandList?: boolean;
+  /** The key of its variables, if not `env`. */
+  environmentKey?: string;
+}
+
+export interface Agent {
+  /** As given to `--agent`. */
+  name: string;
+  title: string;
+  /** Its commands, any of which on the PATH shows that it is installed. */
+  programs: string[];
+  /** The variables that move its files. */
+  overrides: string[];
+  places(machine: Machine): Places;
+  format: FormatName;
+  /** The top-level key that holds its servers by name. */
+  rootKey: string;
+  entry: EntryShape;
+  variables: VariableSyntax;
+  inherits: Inheritance;
+  /** True only where a new tool was seen to reach the model's very next request. */
+  followsListChanges: boolean;
+  /** The most tools that it takes, from all its servers together. */
+  toolCap?: number;
+  /** The longest tool name that it passes on whole, after adding its prefix for our server. */
+  longestToolName: number;
+}
+
+/** The keys of an entry that say what to run. */
+export function launchKeys({ entry }: Agent, { command, args }: CommandLine): JsonObject {
+  return entry.hasCommandList ? { command: [command, ...args] } : { command, args };
+}
+
+/** What an entry runs. Undefined for a remote server, or an entry that is malformed. */
+export function launchOf({ entry: shape }: Agent, entry: JsonObject): CommandLine | undefined {
+  const [list, first] = shape.hasCommandList ? [entry.command, []] : [entry.args ?? [], [entry.command]];
+  if (!Array.isArray(list)) return undefined;
+  const words: unknown[] = [...first, ...list];
+  const [command, ...args] = words.filter((word) => typeof word === "string");
+  return args.length + 1 === words.length && command ? { command, args } : undefined;
+}

@@ -1,0 +1,22 @@
+import type { Agent } from "../agent.ts";
+import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
+
+export const copilot: Agent = {
+  name: "copilot",
+  title: "Copilot CLI",
+  programs: ["copilot"],
+  overrides: ["COPILOT_HOME"],
+  places(machine) {
+    const { join } = machine.path;
+    const folder = machine.override("COPILOT_HOME") ?? machine.inHome(".copilot");
+    return { configs: [join(folder, "mcp-config.json")], skills: [join(folder, "skills"), machine.commonSkills()] };
+  },
+  format: "json",
+  rootKey: "mcpServers",
+  // `tools` says which are offered. It approves none.
+  entry: { defaults: { type: "stdio", tools: ["*"] } },
+  variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
+  inherits: { except: ["COPILOT_PROVIDER_*"] },
+  followsListChanges: true,
+  longestToolName: 50,
+};

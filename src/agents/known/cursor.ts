@@ -1,0 +1,28 @@
+import type { Agent } from "../agent.ts";
+import { ENV_PREFIXED } from "../variables.ts";
+
+export const cursor: Agent = {
+  name: "cursor",
+  title: "Cursor",
+  programs: ["cursor", "cursor-agent"],
+  overrides: [],
+  places: (machine) => ({
+    configs: [machine.inHome(".cursor", "mcp.json")],
+    skills: [
+      machine.inHome(".cursor", "skills"),
+      machine.commonSkills(),
+      machine.inHome(".claude", "skills"),
+      machine.inHome(".codex", "skills"),
+    ],
+  }),
+  format: "json",
+  rootKey: "mcpServers",
+  entry: { defaults: { type: "stdio" } },
+  variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
+  inherits: { isDesktop: true },
+  followsListChanges: false,
+  // Some releases take 80. The lower figure is safe in all.
+  toolCap: 40,
+  // The server's name and the tool's may have 60 characters between them.
+  longestToolName: 44,
+};

@@ -1,0 +1,27 @@
+import type { Agent } from "../agent.ts";
+import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
+
+const SECRET_WORDS = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
+
+export const gemini: Agent = {
+  name: "gemini",
+  title: "Gemini CLI",
+  programs: ["gemini"],
+  overrides: ["GEMINI_CLI_HOME"],
+  places(machine) {
+    const { join } = machine.path;
+    // The variable stands in for the user's home, not for the folder.
+    const home = machine.override("GEMINI_CLI_HOME") ?? machine.userHome;
+    return {
+      configs: [join(home, ".gemini", "settings.json")],
+      skills: [join(home, ".gemini", "skills"), join(home, ".agents", "skills")],
+    };
+  },
+  format: "json",
+  rootKey: "mcpServers",
+  entry: {},
+  variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
+  inherits: { except: SECRET_WORDS.map((word) => `*${word}*`) },
+  followsListChanges: true,
+  longestToolName: 44,
+};

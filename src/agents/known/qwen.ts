@@ -1,0 +1,21 @@
+import type { Agent } from "../agent.ts";
+import { BARE, BRACED } from "../variables.ts";
+
+export const qwen: Agent = {
+  name: "qwen",
+  title: "Qwen Code",
+  programs: ["qwen"],
+  overrides: ["QWEN_HOME"],
+  places(machine) {
+    const { join } = machine.path;
+    const folder = machine.override("QWEN_HOME") ?? machine.inHome(".qwen");
+    return { configs: [join(folder, "settings.json")], skills: [join(folder, "skills"), machine.commonSkills()] };
+  },
+  format: "json",
+  rootKey: "mcpServers",
+  entry: {},
+  variables: { patterns: [BARE, BRACED] },
+  inherits: {},
+  followsListChanges: false,
+  longestToolName: 43,
+};

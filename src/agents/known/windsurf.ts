@@ -1,0 +1,27 @@
+import type { Agent } from "../agent.ts";
+import { ENV_PREFIXED } from "../variables.ts";
+
+export const windsurf: Agent = {
+  name: "windsurf",
+  title: "Windsurf",
+  programs: ["windsurf"],
+  overrides: [],
+  places(machine) {
+    const { join } = machine.path;
+    // It became Devin Desktop, and its config moved.
+    const renamed = machine.os === "windows" ? machine.appData("devin") : machine.inHome(".config", "devin");
+    const former = machine.inHome(".codeium", "windsurf");
+    return {
+      configs: [renamed, former].map((folder) => join(folder, "mcp_config.json")),
+      skills: [join(former, "skills")],
+    };
+  },
+  format: "json",
+  rootKey: "mcpServers",
+  entry: {},
+  variables: { patterns: [ENV_PREFIXED] },
+  inherits: { isDesktop: true },
+  followsListChanges: false,
+  toolCap: 100,
+  longestToolName: 44,
+};

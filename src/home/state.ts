@@ -1,0 +1,65 @@
+// state.json: what `setup` saw and did. Keys that this release does not know are kept.
+import { join } from "node:path";
+import { FileCache } from "../base/file_cache.ts";
+import { attempt, decodeText, unlessMissing, writeAtomically } from "../base/files.ts";
+import { isObject, parseJson } from "../base/json.ts";
+import { ProblemError } from "../base/problem.ts";
+import type { Home } from "./home.ts";
+
+const STATE_VERSION = 1;
+
+export interface AgentPaths {
+  config: string;
+  /** The skills folders that it reads, its own first. */
+  skills: string[];
+}
+
+export interface State {
+  version: number;
+  /** The PATH of the user's shell. Agents often pass on a shorter one. */
+  path?: string;
+  /** The connected agents, by name. */
+  agents: Record<string, AgentPaths>;
+}
+
+function parseState(bytes: Uint8Array | undefined, file: string): State {
+  const empty: State = { version: STATE_VERSION, agents: {} };
+  if (!bytes) return empty;
+  const value = parseJson(decodeText(bytes));
+  if (isObject(value) && Number(value.version) > STATE_VERSION) {
+    throw new ProblemError({ file, message: "A newer mcp-discovery wrote this file.", hint: "Upgrade this one." });
+  }
+  const state = { ...empty, ...isObject(value) && value };
+  if (isObject(value) && isWellFormed(state)) return state;
+  const hint = "Delete it and run `mcp-discovery setup` again.";
+  throw new ProblemError({ file, message: "This record of the setup is damaged.", hint });
+}
+
+function isWellFormed({ path = "", agents }: State): boolean {
+  return typeof path === "string" && isObject(agents) &&
+    Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
+}
+
+/** A missing file is an empty state. One that cannot be understood is thrown as a `ProblemError`. */
+export function readState(home: Home): State {
+  return parseState(unlessMissing(() => Deno.readFileSync(home.state)), home.state);
+}
+
+/** Changes the state in place and saves it. The daemon and commands may do so at the same time. Do not nest calls. */
+export function updateState(home: Home, change: (state: State) => void): void {
+  home.restoreDerivedFolders();
+  using lock = Deno.openSync(join(home.run, "state.lock"), { write: true, create: true, mode: 0o600 });
+  lock.lockSync(true);
+  const state = readState(home);
+  const before = JSON.stringify(state);
+  change(state);
+  if (JSON.stringify(state) === before) return;
+  writeAtomically(home.state, `${JSON.stringify(state, null, 2)}\n`, { durable: true });
+}
+
+const savedPaths = new FileCache((bytes, file) => parseState(bytes, file).path);
+
+/** The PATH that `setup` saved. Tools still run when the file is damaged, and `doctor` reports it. */
+export function savedSearchPath(home: Home): string | undefined {
+  return attempt(() => savedPaths.get(home.state)?.value);
+}
