@@ -1,11 +1,15 @@
 // How this program finds its own files and starts itself again. Nothing else knows whether it is compiled.
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { findExecutable } from "./executables.ts";
-import { attempt, copyFolder, randomHex, statOf } from "./files.ts";
+import { attempt, copyFolder, randomHex, realPathOf, statOf } from "./files.ts";
+import { VERSION } from "./version.ts";
 
 /** Replaced by the build with a hash of everything it was made from. */
 declare const BUILD_ID: string;
+
+/** Where npx and its like unpack a package for one run, and pnpm's store, whose paths change with every version. */
+const PASSING_PLACE = /[/\\](_npx|\.pnpm|dlx|dlx-\d+|bunx-[^/\\]+)[/\\].*node_modules/;
 
 export interface CommandLine {
   command: string;
@@ -21,9 +25,14 @@ export function programFolder(): string {
   return dirname(fileURLToPath(Deno.mainModule));
 }
 
+/** Deno, or the compiled binary. Linux marks the name once an upgrade has replaced the file. */
+function executable(): string {
+  return Deno.execPath().replace(/ \(deleted\)$/, "");
+}
+
 /** A folder that exists and that no project controls, for processes to start in. */
 export function neutralFolder(): string {
-  return dirname(Deno.execPath());
+  return dirname(executable());
 }
 
 /** The program's folder where other programs can read it too. A compiled binary unpacks it into the cache. */
@@ -41,8 +50,61 @@ export function programFolderOnDisk(cacheFolder: string): string {
 }
 
 export function selfCommand(args: string[]): CommandLine {
-  if (Deno.build.standalone) return { command: Deno.execPath(), args };
-  return runOnDeno(Deno.execPath(), programFolder(), [], args);
+  if (Deno.build.standalone) return { command: executable(), args };
+  return runOnDeno(executable(), programFolder(), [], args);
+}
+
+/**
+ * The command to write where it will be run much later: in an agent's config, or a service. It starts no Node, and is
+ * the same after an upgrade. Call `keepProgram` before anything relies on it.
+ */
+export function lastingCommand(args: string[], homeRoot: string): CommandLine {
+  if (Deno.build.standalone) return { command: unversioned(executable(), VERSION), args };
+  const kept = keptProgram(homeRoot);
+  if (kept) return runOnDeno(kept.deno, kept.folder, [], args);
+  return runOnDeno(unversioned(executable(), Deno.version.deno), programFolder(), [], args);
+}
+
+/** Makes `lastingCommand` true: a program that runs from a passing place is copied into the home, with its Deno. */
+export function keepProgram(homeRoot: string): void {
+  const kept = keptProgram(homeRoot);
+  if (!kept) return;
+  Deno.mkdirSync(dirname(kept.folder), { recursive: true, mode: 0o700 });
+  if (statOf(kept.deno)?.size !== statOf(executable())?.size) {
+    replace(kept.deno, (path) => Deno.copyFileSync(executable(), path));
+  }
+  if (attempt(() => Deno.readTextFileSync(join(kept.folder, "build"))) !== buildId()) {
+    replace(kept.folder, (path) => copyFolder(programFolder(), path));
+  }
+}
+
+/** Holds what `keepProgram` copied. */
+export function keptProgramFolder(homeRoot: string): string {
+  return join(homeRoot, "program");
+}
+
+function keptProgram(homeRoot: string): { deno: string; folder: string } | undefined {
+  if (Deno.build.standalone || !PASSING_PLACE.test(programFolder())) return undefined;
+  const root = keptProgramFolder(homeRoot);
+  return { deno: join(root, basename(executable())), folder: join(root, "dist") };
+}
+
+/** The old one is moved aside first: Windows lets a running program be renamed, but not overwritten. */
+function replace(path: string, make: (path: string) => void): void {
+  const [fresh, old] = ["new", "old"].map((age) => `${path}.${randomHex(4)}.${age}`);
+  try {
+    make(fresh);
+    if (statOf(path)) Deno.renameSync(path, old);
+    Deno.renameSync(fresh, path);
+  } finally {
+    for (const leftover of [fresh, old]) attempt(() => Deno.removeSync(leftover, { recursive: true }));
+  }
+}
+
+/** Homebrew and its like keep a program under its version, and link to it from the PATH. Only the link lasts. */
+function unversioned(path: string, version: string): string {
+  const link = path.includes(version) ? findExecutable(basename(path, ".exe"), Deno.env.get("PATH")) : undefined;
+  return link !== undefined && realPathOf(link) === realPathOf(path) ? link : path;
 }
 
 /** Starts this program on a full Deno, which takes flags and can download. Undefined when there is none. */
@@ -51,7 +113,7 @@ export function fullDenoCommand(
   args: string[],
   { searchPath, cacheFolder }: { searchPath: string | undefined; cacheFolder: string },
 ): CommandLine | undefined {
-  const deno = Deno.build.standalone ? findExecutable("deno", searchPath) : Deno.execPath();
+  const deno = Deno.build.standalone ? findExecutable("deno", searchPath) : executable();
   return deno === undefined ? undefined : runOnDeno(deno, programFolderOnDisk(cacheFolder), flags, args);
 }
 
