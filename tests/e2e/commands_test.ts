@@ -50,7 +50,7 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
 
   await t.step("check, of a file that is not in the tools folder yet", async () => {
     box.save(join(box.project, "tool_draft.ts"), toolFile("say_hello"));
-    await fails(1, /tool_draft\.ts:2.*already used/, "check", "tool_draft.ts");
+    await fails(1, /tool_draft\.ts:3.*already used/, "check", "tool_draft.ts");
     await fails(1, /does not exist/, "check", "absent.ts");
     assert.equal(await box.ok("check"), "1 tool, no problems.");
   });

@@ -61,7 +61,10 @@ sandboxTest("tools import helpers, built-ins, installed packages and downloads",
     await t.step(name, async () => assert.equal(await client.text(idOf(name)), expected));
   }
   const own = ["data.json", "deep", "lib", "node_modules", "project"];
-  assert.deepEqual([...Deno.readDirSync(box.tools)].map(({ name }) => name).filter((name) => !name.startsWith("tool_")).sort(), own);
+  assert.deepEqual(
+    [...Deno.readDirSync(box.tools)].map(({ name }) => name).filter((name) => !name.startsWith("tool_")).sort(),
+    own,
+  );
 });
 
 sandboxTest("the agent's folder is where a tool runs, and has no say in what is loaded", async (box) => {

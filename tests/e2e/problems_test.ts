@@ -14,11 +14,11 @@ const MISTAKES = [
   ["tool_throw.ts", toolFile("e", "", `\n\nthrow new RangeError("no");`), 3, /RangeError: no/, /top level/],
   ["tool_exit.ts", toolFile("f", "", `\nDeno.exit(0);`), 2, /exits the process/, /top level/],
   ["tool_crash.ts", toolFile("g", "", `\nDeno.kill(Deno.pid, "SIGKILL");`), 2, /SIGKILL/, /top level/],
-  ["tool_id.ts", `\n/** Bad. @mcpTool no.dots */\nexport function run() {}`, 2, /no\.dots/, /letters/],
-  ["tool_reserved.ts", toolFile("discovery_mine"), 2, /discovery_/, /./],
-  ["tool_twin.ts", toolFile("good"), 2, /"good" is already used by .*tool_good\.ts:2/, /another id/],
+  ["tool_id.ts", `\n/** Bad. @mcpTool no.dots */\nexport function run() {}`, 3, /no\.dots/, /letters/],
+  ["tool_reserved.ts", toolFile("discovery_mine"), 3, /discovery_/, /./],
+  ["tool_twin.ts", toolFile("good"), 3, /"good" is already used by .*tool_good\.ts:3/, /another id/],
   ["tool_nothing.ts", "export const answer = 42;", 1, /defines no tool/, /@mcpTool/],
-  ["tool_private.ts", "/** Hidden. @mcpTool */\nfunction hidden() {}", 1, /export/, /export/],
+  ["tool_private.ts", "/** Hidden. @mcpTool */\nfunction hidden() {}", 2, /export/, /export/],
   ["weather.ts", toolFile("weather"), 2, /start with tool_/, /tool_weather\.ts/],
   ["tool_wide.ts", utf16(toolFile("h")), 1, /not UTF-8/, /UTF-8/],
   [
@@ -59,8 +59,16 @@ sandboxTest("each mistake is a problem with a place, and costs no other tool", a
 
 sandboxTest("a file that never finishes loading holds up no other", async (box) => {
   const client = await box.connect();
+  await client.list();
   await client.expectIds(["quick"], () => {
-    box.save("tool_a_loop.ts", toolFile("loop", "", "const pause = new Int32Array(new SharedArrayBuffer(4));\nwhile (true) Atomics.wait(pause, 0, 0);"));
+    box.save(
+      "tool_a_loop.ts",
+      toolFile(
+        "loop",
+        "",
+        "const pause = new Int32Array(new SharedArrayBuffer(4));\nwhile (true) Atomics.wait(pause, 0, 0);",
+      ),
+    );
     box.save("tool_b_quick.ts", toolFile("quick"));
   });
   assert.doesNotMatch(box.log(), /did not finish/);

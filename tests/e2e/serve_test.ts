@@ -64,7 +64,7 @@ sandboxTest("every client gets results, progress, cancellation and concurrent ca
         { type: "audio", data: "AAAA", mimeType: "audio/wav" },
         { type: "resource", resource: { uri: "note://a", mimeType: "text/plain", text: "text" } },
       ]);
-      assert.match(await client.error("fail"), /outer[^]*tool_all\.ts:\d+[^]*inner|outer[^]*inner[^]*tool_all\.ts:\d+/);
+      assert.match(await client.error("fail"), /outer[^]*inner[^]*tool_all\.ts:\d+/);
       assert.match(await client.error("lie"), /did run.*declared type[^]*x/);
       await assert.rejects(client.call("piont"), { code: -32602, message: /Did you mean "?point/ });
 
@@ -103,7 +103,7 @@ sandboxTest("arguments are taken as sent, forgiven, or refused with the reason",
     [{ count: 1, tags: null, wait_for_previous: true }, { count: 1 }],
   ];
   const refused = [
-    [{}, /count.*required/],
+    [{}, /count.*number.*missing/],
     [{ count: "many" }, /count.*number.*"many"/],
     [{ count: "" }, /count.*number/],
     [{ count: null }, /count.*number.*null/],
@@ -113,7 +113,10 @@ sandboxTest("arguments are taken as sent, forgiven, or refused with the reason",
     [{ count: 1, tags: ["a", 2] }, /tags\[1\].*string.*2/],
   ];
   for (const [sent, received] of accepted) {
-    await t.step(JSON.stringify(sent), async () => assert.deepEqual(JSON.parse(await client.text("echo", sent)), [received]));
+    await t.step(
+      JSON.stringify(sent),
+      async () => assert.deepEqual(JSON.parse(await client.text("echo", sent)), [received]),
+    );
   }
   for (const [sent, reason] of refused) {
     await t.step(JSON.stringify(sent), async () => {

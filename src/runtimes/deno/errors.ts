@@ -1,16 +1,17 @@
-import { fileURLToPath } from "node:url";
-import { attempt } from "../../base/files.ts";
+import { pathToFileURL } from "node:url";
 import { formatPlace, type Place } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
 
-const FRAME = /(file:\/\/[^\s?]+?)(?:\?v=\d+)?:(\d+):(\d+)/g;
+const FRAME = /(file:\/\/.+?)(?:\?v=\d+)?:(\d+):(\d+)\)?$/gm;
 const LONGEST_MESSAGE = 4000;
 
 /** The innermost place in the user's own files that an error passed through. */
 export function placeOfError(error: unknown, files: string[]): Place | undefined {
+  // Deno decodes the URLs of a stack's frames, but not the one in a syntax error's message.
+  const isAt = (url: string, { href }: URL): boolean => url === href || url === decodeURIComponent(href);
   for (const [, url, line, column] of String((error as Error)?.stack).matchAll(FRAME)) {
-    const file = attempt(() => fileURLToPath(url));
-    if (file !== undefined && files.includes(file)) return { file, line: Number(line), column: Number(column) };
+    const file = files.find((file) => isAt(url, pathToFileURL(file)));
+    if (file !== undefined) return { file, line: Number(line), column: Number(column) };
   }
   return undefined;
 }

@@ -1,0 +1,252 @@
+// Signatures, and the schemas that they must give.
+const string = { type: "string" };
+const number = { type: "number" };
+const boolean = { type: "boolean" };
+const date = { type: "string", format: "date-time" };
+export const array = (items) => ({ type: "array", items });
+export const object = (properties, ...required) => ({
+  type: "object",
+  properties,
+  ...required.length > 0 && { required },
+});
+const choice = (...values) => ({ type: typeof values[0], enum: values });
+
+export const HELPERS = {
+  "lib/shapes.ts": `
+    export interface Point { /** Across. */ x: number; y: number }
+    export enum Unit { Metre = "m", Foot = "ft" }
+    export const SIZES = ["s", "m"] as const;
+    export default interface Anonymous { id: string }`,
+  "lib/index.ts": `export * from "./shapes.ts"; export type { Point as Spot } from "./shapes.ts";`,
+  "lib/ambient.d.ts": `export interface Ambient { a: string }`,
+  "lib/typedefs.js": `/** @typedef {"a" | "b"} Letter */\nexport {};`,
+};
+
+/** A type, what must be declared for it, and its schema. */
+export const TYPES = [
+  ["string", "", string],
+  ["unknown", "", {}],
+  ["object", "", { type: "object" }],
+  [`"a" | "b"`, "", choice("a", "b")],
+  ["1 | 2 | -3", "", choice(1, 2, -3)],
+  [`"only"`, "", { type: "string", const: "only" }],
+  ["string | null", "", { type: ["string", "null"] }],
+  [`"a" | "b" | null`, "", { type: ["string", "null"], enum: ["a", "b", null] }],
+  ["string | number[]", "", { anyOf: [string, array(number)] }],
+  ["Colour", `enum Colour { Red = "red", Green = "green" }`, choice("red", "green")],
+  ["Level", "enum Level { Low, Mid = 5, High }", { ...choice(0, 5, 6), description: "0 = Low, 5 = Mid, 6 = High" }],
+  ["Colour.Red", `enum Colour { Red = "red" }`, { type: "string", const: "red" }],
+  ["readonly string[]", "", array(string)],
+  ["Array<(number | undefined)>", "", array({ type: ["number", "null"] })],
+  ["[string, number?]", "", {
+    ...array({ type: ["string", "number"] }),
+    prefixItems: [string, number],
+    minItems: 1,
+    maxItems: 2,
+  }],
+  ["[name: string, ...rest: number[]]", "", { ...array(number), prefixItems: [string], minItems: 1 }],
+  ["Record<string, number>", "", { type: "object", additionalProperties: number }],
+  [`Record<"a" | "b", string>`, "", object({ a: string, b: string }, "a", "b")],
+  ["{ [key: string]: boolean }", "", { type: "object", additionalProperties: boolean }],
+  [`{ [K in "a"]?: number }`, "", object({ a: number })],
+  [`{ a: { "b-c"?: string }; d: number | undefined }`, "", object({ a: object({ "b-c": string }), d: number }, "a")],
+  ["Date", "", date],
+  ["B", "interface A { a: string } interface B extends A { b?: number }", object({ a: string, b: number }, "a")],
+  ["A", "interface A { a: string } interface A { b: string }", object({ a: string, b: string }, "a", "b")],
+  ["A & { b: number }", "type A = { a: string };", object({ a: string, b: number }, "a", "b")],
+  [
+    "Page<string>",
+    "interface Page<T, C = number> { items: T[]; next?: C }",
+    object({ items: array(string), next: number }, "items"),
+  ],
+  ["B", "interface A<T> { a: T } interface B extends A<number> {}", object({ a: number }, "a")],
+  [`Partial<Omit<A, "b">>`, "interface A { a: string; b: string }", object({ a: string })],
+  [`Required<Pick<A, "a">>`, "interface A { a?: string; b: string }", object({ a: string }, "a")],
+  [`Exclude<"a" | "b" | "c", "c">`, "", choice("a", "b")],
+  ["typeof MODES[number]", `const MODES = ["x", "y"] as const;`, choice("x", "y")],
+  ["keyof typeof TABLE", "const TABLE = { p: 1, q: 2 };", choice("p", "q")],
+  [`A["a"]`, "interface A { a: number[] }", array(number)],
+  ["Id", `type Id = string & { __brand: "Id" };`, string],
+  ["Unit", `import { Unit } from "./lib/shapes.ts";`, choice("m", "ft")],
+  [
+    "Spot",
+    `import type { Spot } from "./lib";`,
+    object({ x: { ...number, description: "Across." }, y: number }, "x", "y"),
+  ],
+  ["lib.Unit", `import * as lib from "./lib/index.ts";`, choice("m", "ft")],
+  ["(typeof SIZES)[number]", `import { SIZES } from "./lib/index.ts";`, choice("s", "m")],
+  ["Named", `import type Named from "./lib/shapes.ts";`, object({ id: string }, "id")],
+  [`import("./lib/ambient.d.ts").Ambient`, "", object({ a: string }, "a")],
+  [
+    "Noted",
+    "interface Noted {\n  /** One\n   * more. */\n  a: string;\n  // Two.\n  b: string;\n  c: string; // Three.\n  d: string;\n}",
+    object(
+      {
+        a: { ...string, description: "One more." },
+        b: { ...string, description: "Two." },
+        c: { ...string, description: "Three." },
+        d: string,
+      },
+      "a",
+      "b",
+      "c",
+      "d",
+    ),
+  ],
+];
+
+const tagged = (code, tags = "") => `/** ${tags}\n * @mcpTool ID */\n${code}`;
+const tree = object({ name: string, children: array({ $ref: "#/$defs/Tree" }) }, "name");
+const echo = "{ return [...arguments].map((a) => a instanceof Date ? `Date ${a.getTime()}` : a ?? null); }";
+
+/** A file, and what is expected of its tool. `call` is the arguments sent and the parameters received. */
+export const FILES = {
+  "no parameters": { code: tagged("export function f() {}"), input: object({}), output: null },
+  "optional and default parameters": {
+    code: "const MOST = 2 * 5;\n" +
+      tagged(`export function f(a: string, b?: number, c = false, d = MOST, e: string[] = []) ${echo}`),
+    input: object({
+      a: string,
+      b: number,
+      c: { ...boolean, default: false },
+      d: { ...number, default: 10 },
+      e: { ...array(string), default: [] },
+    }, "a"),
+    call: [{ c: true, a: "x" }, ["x", null, true, null, null]],
+  },
+  "a lone object is flattened": {
+    code: "interface Query { q: string; limit?: number }\n" +
+      tagged(`export function f(query: Query) ${echo}`, "@param query.q Words."),
+    input: object({ q: { ...string, description: "Words." }, limit: number }, "q"),
+    call: [{ q: "x" }, [{ q: "x" }]],
+  },
+  "a lone Record is not": {
+    code: tagged("export function f(env: Record<string, string>) {}"),
+    input: object({ env: { type: "object", additionalProperties: string } }, "env"),
+  },
+  "destructuring with defaults": {
+    code: tagged("export const f = ({ a, b = 2 }: { a: number; b?: number }) => a * b;"),
+    input: object({ a: number, b: { ...number, default: 2 } }, "a"),
+    call: [{ a: 4 }, 8],
+  },
+  "a pattern after another parameter": {
+    code: tagged(`export function f(path: string, { deep = false } = {}) ${echo}`),
+    input: object({ path: string, deep: { ...boolean, default: false } }, "path"),
+    call: [{ path: "p", deep: true }, ["p", { deep: true }]],
+  },
+  "ToolContext is supplied, wherever it stands": {
+    code: `import type { ToolContext as C } from "mcp_sdk";\n` +
+      tagged("export function f(context: C, o: { a: number }) { return [typeof context.progress, o.a]; }"),
+    input: object({ a: number }, "a"),
+    call: [{ a: 1 }, ["function", 1]],
+  },
+  "dates arrive as dates": {
+    code: tagged(
+      "export function f(at: Date, all: { at: Date }[], text: string): Date[] { return [new Date(+at + +all[0].at + text.length)]; }",
+    ),
+    output: array(date),
+    call: [{ at: "1970-01-01T00:00:01Z", all: [{ at: "1970-01-01T00:00:02Z" }], text: "1970-01-01T00:00:00Z" }, [
+      "1970-01-01T00:00:03.020Z",
+    ]],
+  },
+  "a recursive type": {
+    code: "interface Tree { name: string; children?: Tree[] }\n" +
+      tagged("export function f(tree: Tree): Tree { return tree; }"),
+    input: { ...tree, $defs: { Tree: tree } },
+    output: { ...tree, $defs: { Tree: tree } },
+    call: [{ name: "a", children: [{ name: "b" }] }, { name: "a", children: [{ name: "b" }] }],
+  },
+  "a type that extends one that holds it": {
+    code: "interface Entry { parent?: Folder } interface Folder extends Entry { size: number }\n" +
+      tagged("export function f(entry: Entry) { return entry; }"),
+    call: [{ parent: { size: 1, parent: { size: 2 } } }, { parent: { size: 1, parent: { size: 2 } } }],
+  },
+  "a promised result": {
+    code: tagged("export async function f(): Promise<number> { return 1; }"),
+    output: number,
+    call: [{}, 1],
+  },
+  "a promise of nothing": { code: tagged("export async function f(): Promise<void> {}"), output: null },
+  "a result that may be undefined": {
+    code: tagged("export function f(): string | undefined { return undefined; }"),
+    output: { type: ["string", "null"] },
+    call: [{}, null],
+  },
+  "a default export": { code: tagged("export default async (a: number) => a;"), call: [{ a: 1 }, 1] },
+  "a function exported apart": {
+    code: tagged("function f(a: number) { return a; }\nexport { f as g };"),
+    call: [{ a: 1 }, 1],
+  },
+  "an enum member as a default": {
+    code: `enum Mode { A = "a", B = "b" }\n` + tagged("export function f(mode = Mode.B) {}"),
+    input: object({ mode: { ...choice("a", "b"), default: "b" } }),
+  },
+  "comments beside parameters": {
+    code: tagged("export function f(\n  /** First. */ a: string,\n  b: string, // Second.\n) {}"),
+    input: object({ a: { ...string, description: "First." }, b: { ...string, description: "Second." } }, "a", "b"),
+  },
+  "JSDoc parameters": {
+    extension: "js",
+    code: tagged(
+      "export function f(a, b, c, d, e, f) { return 1; }",
+      `@param {string} a - The first.\n * @param {number} [b=3]\n * @param {?boolean} c\n * @param {Array.<string>=} d
+       * @param {Object<string, *>} e\n * @param {{x: number}} f\n * @returns {Promise<number>}`,
+    ),
+    input: object(
+      {
+        a: { ...string, description: "The first." },
+        b: { ...number, default: 3 },
+        c: { type: ["boolean", "null"] },
+        d: array(string),
+        e: { type: "object", additionalProperties: {} },
+        f: object({ x: number }, "x"),
+      },
+      "a",
+      "c",
+      "e",
+      "f",
+    ),
+    output: number,
+  },
+  "JSDoc fields of a pattern": {
+    extension: "mjs",
+    code: tagged(
+      "export const f = ({ q, rows }) => q + rows[0].id;",
+      "@param {Object} options\n * @param {string} options.q Words.\n * @param {Object[]} options.rows\n * @param {number} options.rows[].id",
+    ),
+    input: object({ q: { ...string, description: "Words." }, rows: array(object({ id: number }, "id")) }, "q", "rows"),
+    call: [{ q: "a", rows: [{ id: 1 }] }, "a1"],
+  },
+  "JSDoc typedefs and imports": {
+    extension: "js",
+    code: `/** @import { Unit } from "./lib/shapes.ts" */
+      /**\n * @typedef {Object} Order\n * @property {Unit} unit\n * @property {import("./lib/typedefs.js").Letter} [letter] Which.\n */\n` +
+      tagged(
+        "export function f(order, context) { return typeof context.log; }",
+        `@param {Order} order\n * @param {import("mcp_sdk").ToolContext} context`,
+      ),
+    input: object({ unit: choice("m", "ft"), letter: { ...choice("a", "b"), description: "Which." } }, "unit"),
+    call: [{ unit: "m" }, "function"],
+  },
+  "newer and rarer syntax": {
+    code:
+      `const id = <T,>(x: T) => x; const n = <number>id(1) satisfies number; abstract class A { abstract x: number; }
+      namespace N { export const y = 1; } declare global { var z: number } function g() { using r = null; }\n` +
+      tagged("export function f() { return n + N.y; }"),
+    call: [{}, 2],
+  },
+};
+
+/** A signature that is refused, and what the problem must name. */
+export const REFUSED = [
+  ["export function f(a: Map<string, number>) {}", "Map<string, number>"],
+  ["export function f(a: { run: () => void }) {}", "() => void"],
+  ["export function f(a: bigint) {}", "bigint"],
+  ["export function f(a: Missing[]) {}", "Missing"],
+  ["export function f(a: Thing) {} class Thing {}", "Thing cannot be turned into a schema: it is a class"],
+  [`export function f(a: Stats) {} import type { Stats } from "node:fs";`, `comes from "node:fs"`],
+  ["export function f<T>(a: T) {}", "The type T "],
+  ["export function f(): Response { return new Response(); }", "Response"],
+  ["export function f(a: A<string>) {} type A<T> = { next: A<T[]> };", "never ends"],
+  ["export function f(a) {}", "The parameter a has no type"],
+];
