@@ -1,12 +1,14 @@
 import { darwinSharedMemory } from "./darwin.ts";
 import { linuxSharedMemory } from "./linux.ts";
 import type { SharedMemory } from "./segment.ts";
+import { windowsSharedMemory } from "./windows.ts";
 
 export type { Segment } from "./segment.ts";
 
 const PLATFORMS: Partial<Record<typeof Deno.build.os, () => SharedMemory>> = {
   linux: linuxSharedMemory,
   darwin: darwinSharedMemory,
+  windows: windowsSharedMemory,
 };
 
 let loaded: SharedMemory | undefined;

@@ -1,6 +1,7 @@
-// Hosts and indexers run users' code, which may start programs of its own. Each leads a process group, so that all of
-// it can be ended at once.
+// Hosts and indexers run users' code, which may start programs of its own. Each leads a process group, or on
+// Windows a job, so that all of it can be ended at once.
 import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
+import { encloseInJob } from "../../ffi/windows_process.ts";
 import { attempt } from "../base/files.ts";
 import type { CommandLine } from "../base/program.ts";
 import type { Environment } from "../home/environment.ts";
@@ -17,27 +18,45 @@ export interface ProcessTree {
   kill(): void;
 }
 
+/** Holds a root and all that it starts. They end with this process, however that dies. */
+interface Enclosure {
+  kill(): void;
+  release?(): void;
+}
+
 const HAS_GROUPS = Deno.build.os !== "windows";
 
 export function spawnTree({ command, args, cwd, env }: Launch, stdio: StdioOptions): ProcessTree {
   const root = spawn(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
-  const dismissGuard = HAS_GROUPS && root.pid !== undefined ? guard(root.pid) : undefined;
-  let isGone = false;
-  const kill = (): void => {
-    if (isGone || root.pid === undefined) return;
-    attempt(() => HAS_GROUPS ? Deno.kill(-root.pid!, "SIGKILL") : root.kill("SIGKILL"));
-  };
+  let enclosure = root.pid === undefined ? undefined : HAS_GROUPS ? asGroup(root.pid) : asJob(root);
+  const kill = (): void => enclosure?.kill();
   const ended = new Promise<string>((resolve) => {
     root.on("error", (error) => root.pid === undefined && resolve(`could not start (${error.message})`));
     // Not "close": the root's own children may hold its pipes open.
     root.on("exit", (code, signal) => {
       kill();
-      isGone = true;
-      dismissGuard?.();
+      enclosure?.release?.();
+      enclosure = undefined;
       resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
     });
   });
   return { root, ended, kill };
+}
+
+function asGroup(leader: number): Enclosure {
+  return { kill: () => attempt(() => Deno.kill(-leader, "SIGKILL")), release: guard(leader) };
+}
+
+/** The root joins the job just after it starts, long before any runtime could have started a child of its own. */
+function asJob(root: ChildProcess): Enclosure {
+  const endJob = encloseInJob(root.pid!);
+  return {
+    kill() {
+      // Closing the job alone would have the root seem to exit with 0.
+      attempt(() => root.kill("SIGKILL"));
+      endJob?.();
+    },
+  };
 }
 
 /**
