@@ -44,7 +44,7 @@ interface Dotenv {
 }
 
 function parseDotenv(bytes: Uint8Array, file: string): Dotenv {
-  const text = decodeText(bytes).replaceAll("\r\n", "\n");
+  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
   if (text.includes("\0")) {
     return {
       variables: {},

@@ -68,7 +68,7 @@ sandboxTest("a tool gets the basics, pass_env and .env, and never the agent's ke
   assert.deepEqual([ANTHROPIC_API_KEY, DENO_DIR], [undefined, undefined]);
   assert.deepEqual([WORK_TEAM, WORK_SITE, TOKEN, LANG, HOME], ["red", "döme", "a b", "C.UTF-8", box.userHome]);
 
-  box.save(join(box.home, ".env"), "TOKEN=new\nhunter2\n");
+  box.save(join(box.home, ".env"), "TOKEN=new\rhunter2\r");
   assert.equal((await seen()).TOKEN, "new");
   const { stdout } = await box.run("check");
   assert.match(stdout, /\.env:2/);
