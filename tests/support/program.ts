@@ -10,5 +10,16 @@ export function program(...args) {
   return { command: Deno.execPath(), args: ["run", "-A", ...script, ...args] };
 }
 
+export const IS_WINDOWS = Deno.build.os === "windows";
+
 /** Enough of a PATH for Deno and the system's own programs, and no more. */
-export const BASIC_PATH = `${dirname(Deno.execPath())}:/usr/local/bin:/usr/bin:/bin`;
+export const BASIC_PATH = IS_WINDOWS
+  ? `${dirname(Deno.execPath())};${Deno.env.get("SystemRoot")}\\System32`
+  : `${dirname(Deno.execPath())}:/usr/local/bin:/usr/bin:/bin`;
+
+/** What says where a user's home is. Windows needs a little more before it starts a program at all. */
+export function homeVariables(home) {
+  if (!IS_WINDOWS) return { HOME: home };
+  const [APPDATA, LOCALAPPDATA] = ["Roaming", "Local"].map((name) => join(home, "AppData", name));
+  return { USERPROFILE: home, APPDATA, LOCALAPPDATA, SystemRoot: Deno.env.get("SystemRoot") };
+}

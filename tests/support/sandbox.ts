@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { TestClient } from "./client.ts";
-import { BASIC_PATH, program } from "./program.ts";
+import { BASIC_PATH, homeVariables, program } from "./program.ts";
 
 /** Deno's own cache of the program's code, shared so that each test need not fill one. */
 const SHARED_DENO_DIR = Deno.env.get("MCP_DISCOVERY_TEST_DENO_DIR") ??
@@ -17,7 +17,7 @@ export class Sandbox {
   tools = join(this.home, "tools");
   /** Where commands and clients are started. */
   project = join(this.root, "project");
-  env = { HOME: this.userHome, PATH: BASIC_PATH, DENO_DIR: SHARED_DENO_DIR, DENO_NO_UPDATE_CHECK: "1" };
+  env = { ...homeVariables(this.userHome), PATH: BASIC_PATH, DENO_DIR: SHARED_DENO_DIR, DENO_NO_UPDATE_CHECK: "1" };
   #cleanups = [];
 
   constructor() {

@@ -16,6 +16,13 @@ export async function until(what, condition, patienceMs = PATIENCE_MS) {
 
 /** A zombie counts as gone: in a container, nothing may ever collect it. */
 export function isAlive(pid) {
+  if (Deno.build.os === "windows") {
+    try {
+      return Deno.kill(pid, 0) ?? true;
+    } catch {
+      return false;
+    }
+  }
   const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] }).outputSync();
   return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
 }
