@@ -19,7 +19,7 @@ export function loadSeconds({ downloads }: DenoLaunch): number {
 }
 
 /** Variables that are for Deno itself. The process removes them before any tool can see them. */
-export const OWN_VARIABLES = ["DENO_DIR", "DENO_NO_UPDATE_CHECK", "NO_COLOR"] as const;
+export const OWN_VARIABLES = ["DENO_DIR", "DENO_DISABLE_NODE_SHIM", "DENO_NO_UPDATE_CHECK", "NO_COLOR"] as const;
 
 /** How to start an indexer or a host. Undefined if that takes a full Deno and there is none. */
 export function denoProcess(
@@ -37,6 +37,8 @@ export function denoProcess(
     : selfCommand(args);
   const own: Record<typeof OWN_VARIABLES[number], string> = {
     DENO_DIR: join(home.cache, "deno"),
+    // Where there is no Node, a full Deno would put itself on the tool's PATH as one. A compiled binary never does.
+    DENO_DISABLE_NODE_SHIM: "1",
     DENO_NO_UPDATE_CHECK: "1",
     NO_COLOR: "1",
   };
