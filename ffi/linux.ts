@@ -10,7 +10,7 @@ export function linuxSharedMemory(): SharedMemory {
     posix_fallocate: { parameters: ["i32", "i64", "i64"], result: "i32" },
   }).symbols;
 
-  return posixSharedMemory({
+  const memory = posixSharedMemory({
     library: LIBRARY,
     errnoSymbol: "__errno_location",
     createFlags: 0o100 | 0o200,
@@ -23,4 +23,5 @@ export function linuxSharedMemory(): SharedMemory {
       return { uid, mode: mode!, size };
     },
   });
+  return { ...memory, folder: "/dev/shm" };
 }

@@ -7,6 +7,8 @@ export interface Segment {
 
 /** Named shared memory, as each platform provides it. Names carry no leading slash. */
 export interface SharedMemory {
+  /** Where segments show as files, if they do. Any program can then list, delete or truncate them. */
+  readonly folder?: string;
   /** Makes a zeroed segment that only this user can open. Fails if the name is taken. */
   create(name: string, size: number): Segment;
   /** Maps a segment read-only. Fails unless it belongs to this user alone. */

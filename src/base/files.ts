@@ -31,6 +31,18 @@ export function removeFile(path: string): void {
   unlessMissing(() => Deno.removeSync(path));
 }
 
+/** What a folder holds, or nothing if it cannot be read. */
+export function namesIn(folder: string): string[] {
+  return attempt(() => Array.from(Deno.readDirSync(folder), ({ name }) => name)) ?? [];
+}
+
+/** Removes anything of the wrong kind from a path that holds derived state, and gives the path back. */
+export function clearWayFor(path: string, kind: "isFile" | "isDirectory" = "isFile"): string {
+  const isTaken = attempt(() => Deno.lstatSync(path)) !== undefined;
+  if (isTaken && !statOf(path)?.[kind]) attempt(() => Deno.removeSync(path, { recursive: kind === "isFile" }));
+  return path;
+}
+
 /** Decodes UTF-8 and drops a byte order mark. */
 export function decodeText(bytes: Uint8Array): string {
   return new TextDecoder().decode(bytes);

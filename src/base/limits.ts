@@ -1,21 +1,29 @@
 const MIB = 1024 * 1024;
 
-/** Every stated limit. docs/tools.md lists them for users. */
+/** Every stated limit. docs/reliability.md lists them for users. */
 export const LIMITS = {
   fileBytes: 8 * MIB,
   agentConfigBytes: 128 * MIB,
+  folders: 10_000,
+  tools: 10_000,
+  // A tool's description and schemas, and all tools' together. Clients hang up on a message over 10 MB.
+  toolBytes: 1 * MIB,
+  listBytes: 8 * MIB,
   schemaDepth: 64,
   schemaNodes: 20_000,
   argumentBytes: 4 * MIB,
   // MCP sends an object twice, as text and as structure, and clients hang up on a message over 10 MB.
   valueBytes: 4 * MIB,
   contentBytes: 8 * MIB,
+  valueDepth: 100,
+  checkSeconds: 2,
   loadSeconds: 10,
   downloadSeconds: 180,
   callSeconds: 60,
   nestedCalls: 16,
   idleHosts: 8,
   logBytes: 5 * MIB,
+  compiledCodeBytes: 128 * MIB,
 } as const;
 
 export function formatBytes(bytes: number): string {

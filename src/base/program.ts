@@ -30,6 +30,11 @@ function executable(): string {
   return Deno.execPath().replace(/ \(deleted\)$/, "");
 }
 
+/** A file that any upgrade replaces. */
+export function programFile(): string {
+  return Deno.build.standalone ? executable() : join(programFolder(), "main.js");
+}
+
 /** A folder that exists and that no project controls, for processes to start in. */
 export function neutralFolder(): string {
   return dirname(executable());

@@ -19,7 +19,8 @@ export interface WatchTargets {
 }
 
 export interface WatchOptions {
-  onChange(): void;
+  /** `paths` are those of the event, if there was one. */
+  onChange(paths?: string[]): void;
   /** Entries of the watched folders that never matter. */
   ignores?(path: string): boolean;
   /** Told why, when the system refuses to watch and `onChange` is called every second instead; then undefined. */
@@ -106,7 +107,8 @@ export class PathWatcher {
       else if (kind !== "modify" && paths.some((path) => this.#entries.has(path) && !statOf(path)?.isFile)) {
         this.#retarget();
       }
-      if (flag === "rescan" || paths.some((path) => this.#matters(path))) this.options.onChange();
+      if (flag === "rescan") this.options.onChange();
+      else if (paths.some((path) => this.#matters(path))) this.options.onChange(paths);
     }
   }
 

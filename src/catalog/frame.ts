@@ -21,13 +21,14 @@ const checksum = (bytes: Uint8Array): number => CRC32.buf(bytes) >>> 0;
 export class Frame {
   readonly #bytes: Uint8Array;
   readonly #header: Uint32Array;
+  readonly capacity: number;
 
   /** Throws unless the memory holds a frame of this format. */
   constructor(readonly memory: ArrayBuffer) {
     this.#bytes = new Uint8Array(memory);
     this.#header = new Uint32Array(memory, 0, HEADER_BYTES / 4);
-    if (!MAGIC.every((byte, index) => this.#bytes[index] === byte)) throw new Error("This is not a tool list");
-    if (this.#header[FORMAT] !== FORMAT_VERSION) throw new Error(`Unknown list format ${this.#header[FORMAT]}`);
+    this.capacity = this.#header[CAPACITY];
+    if (!this.#isRecognised) throw new Error(`This is not a tool list of format ${FORMAT_VERSION}`);
   }
 
   static sizeFor(capacity: number): number {
@@ -49,17 +50,17 @@ export class Frame {
     return frame.#bytes;
   }
 
-  get capacity(): number {
-    return this.#header[CAPACITY];
+  get #isRecognised(): boolean {
+    return MAGIC.every((byte, index) => this.#bytes[index] === byte) && this.#header[FORMAT] === FORMAT_VERSION;
   }
 
   get generation(): number {
     return Atomics.load(this.#header, GENERATION);
   }
 
-  /** The writer has left this segment. Its last list is still whole. */
-  get retired(): boolean {
-    return Atomics.load(this.#header, RETIRED) !== 0;
+  /** False once the writer has left this segment, or something else has written over its layout. */
+  get isLive(): boolean {
+    return Atomics.load(this.#header, RETIRED) === 0 && this.#isRecognised && this.#header[CAPACITY] === this.capacity;
   }
 
   retire(): void {

@@ -1,29 +1,43 @@
-import { type Segment, sharedMemory } from "../../ffi/shared_memory.ts";
-import { attempt, writeAtomically } from "../base/files.ts";
+import { sharedMemory } from "../../ffi/shared_memory.ts";
+import { attempt, clearWayFor, statOf, writeAtomically } from "../base/files.ts";
 import { messageOf } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { encodeContent, encodeVersion } from "./codec.ts";
 import { Frame } from "./frame.ts";
-import { currentSegmentName, newSegmentName, pointerPath, snapshotPath } from "./locations.ts";
+import {
+  currentSegmentName,
+  findSegments,
+  newSegmentName,
+  pointerPath,
+  segmentFile,
+  snapshotPath,
+} from "./locations.ts";
+import { Mapping } from "./mapping.ts";
+import { readSnapshot } from "./reader.ts";
 import type { CatalogContent } from "./types.ts";
 
 const SMALLEST_CAPACITY = 256 * 1024;
 
-interface OwnSegment {
-  name: string;
-  segment: Segment;
-  frame: Frame;
-}
-
 /** Writes the list to shared memory and to the snapshot. Either is enough for readers, so each may fail alone. */
 export class CatalogPublisher {
-  #current?: OwnSegment;
+  #mapping?: Mapping;
+  #segmentWatch?: Deno.FsWatcher;
+  /** Left by earlier daemons. They serve readers until this one has published. */
+  readonly #abandoned: string[];
   #pieces: Uint8Array[] = [];
   #payload?: Uint8Array;
   readonly #failures = new Set<string>();
 
-  constructor(private readonly home: Home, private readonly log: Log, private version: number) {}
+  /** `onTampering` hears that another program has touched the segment, which `repair` will then put right. */
+  constructor(
+    private readonly home: Home,
+    private readonly log: Log,
+    private version: number,
+    private readonly onTampering?: () => void,
+  ) {
+    this.#abandoned = findSegments(home);
+  }
 
   /** Does nothing if the content is what was last published. */
   publish(content: CatalogContent): void {
@@ -31,84 +45,129 @@ export class CatalogPublisher {
     if (pieces.length === this.#pieces.length && pieces.every((piece, i) => sameBytes(piece, this.#pieces[i]))) return;
     this.#pieces = pieces;
     this.version = Math.max(this.version + 1, Date.now() * 1000);
-    this.#payload = joinBytes([encodeVersion(this.version), ...pieces]);
-    this.#write(this.#payload);
+    const payload = this.#payload = joinBytes([encodeVersion(this.version), ...pieces]);
+    const mapping = this.#mapping;
+    if (mapping?.isUsable() && payload.length <= mapping.frame.capacity) mapping.frame.write(payload);
+    else this.#moveToNewSegment(payload);
+    // Second, so that a kill in between cannot show one reader a newer list than the next reader finds.
+    this.#writeSnapshot(payload);
+    this.#wakeReaders();
   }
 
-  /** Writes the list again if its segment, the pointer to it or the snapshot has been removed or replaced. */
-  repair(): void {
-    if (!this.#payload) return;
-    const own = this.#current;
-    const isReachable = own && currentSegmentName(this.home) === own.name &&
-      attempt(() => sharedMemory().open(own.name).close() ?? true);
-    if (own && !isReachable) this.#leave();
-    else if (attempt(() => Deno.statSync(snapshotPath(this.home)))) return;
-    this.#write(this.#payload);
+  /** Takes note of the version that a reader holds. */
+  hearFromReader(version: number): void {
+    if (version < this.version) this.repair();
+    // The clock was set back and the last list was lost, so that reader would ignore ours.
+    else if (version > this.version) [this.version, this.#pieces] = [version, []];
+  }
+
+  /** Writes again whatever no longer gives readers the list. False if the disk would not take it. */
+  repair(): boolean {
+    const payload = this.#payload;
+    if (!payload) return true;
+    const hasSegment = this.#mapping && sameBytes(payload, this.#readBack(this.#mapping.name));
+    const isMoved = !hasSegment && this.#moveToNewSegment(payload);
+    const hasSnapshot = sameBytes(payload, readSnapshot(this.home));
+    const isRewritten = !hasSnapshot && this.#writeSnapshot(payload);
+    if (isMoved || isRewritten) this.#wakeReaders();
+    return hasSnapshot || isRewritten;
   }
 
   /** Removes the segment. The snapshot stays, for readers and for the next start. */
   close(): void {
-    if (this.#current?.name === currentSegmentName(this.home)) attempt(() => Deno.removeSync(pointerPath(this.home)));
+    if (this.#mapping?.name === currentSegmentName(this.home)) attempt(() => Deno.removeSync(pointerPath(this.home)));
     this.#leave();
   }
 
-  #write(payload: Uint8Array): void {
-    this.#try("the snapshot", () => writeAtomically(snapshotPath(this.home), Frame.snapshot(payload)));
-    this.#try("shared memory", () => {
-      if (this.#current && payload.length <= this.#current.frame.capacity) this.#current.frame.write(payload);
-      else this.#moveToNewSegment(payload);
+  /** What a reader that started now would find in the segment. */
+  #readBack(name: string): Uint8Array | undefined {
+    const mapping = currentSegmentName(this.home) === name ? Mapping.open(name) : undefined;
+    const payload = mapping?.isUsable() ? mapping.frame.read()?.payload : undefined;
+    mapping?.close();
+    return payload;
+  }
+
+  #writeSnapshot(payload: Uint8Array): boolean {
+    return this.#try("the snapshot", () => {
+      writeAtomically(clearWayFor(snapshotPath(this.home)), Frame.snapshot(payload));
     });
+  }
+
+  #wakeReaders(): void {
     // Setting the times needs no disk space, unlike a write.
     attempt(() => Deno.utimeSync(pointerPath(this.home), new Date(), new Date()));
   }
 
   /** macOS sizes a segment once, so a list that outgrows one moves to another. */
-  #moveToNewSegment(payload: Uint8Array): void {
-    const previous = this.#current;
-    const abandoned = currentSegmentName(this.home);
-    this.#current = undefined;
-    try {
-      const name = newSegmentName();
-      const capacity = Math.max(SMALLEST_CAPACITY, 2 * payload.length);
-      const segment = sharedMemory().create(name, Frame.sizeFor(capacity));
-      this.#current = { name, segment, frame: Frame.initialise(segment.memory, capacity) };
-      this.#current.frame.write(payload);
-      writeAtomically(pointerPath(this.home), `${name}\n`);
-    } catch (error) {
-      this.#leave();
+  #moveToNewSegment(payload: Uint8Array): boolean {
+    let next: Mapping | undefined;
+    const isMoved = this.#try("shared memory", () => {
+      next = Mapping.create(newSegmentName(this.home), Math.max(SMALLEST_CAPACITY, 2 * payload.length));
+      next.frame.write(payload);
+      this.#pointTo(next.name);
+    });
+    if (!isMoved) {
+      if (next) release(next);
       // An empty pointer sends readers to the snapshot, and can still be touched to wake them.
-      attempt(() => Deno.writeTextFileSync(pointerPath(this.home), "", { mode: 0o600 }));
-      throw error;
-    } finally {
-      if (previous) release(previous);
-      if (abandoned) attempt(() => sharedMemory().unlink(abandoned));
+      const pointer = pointerPath(this.home);
+      if (statOf(pointer)?.size !== 0) attempt(() => Deno.writeTextFileSync(pointer, "", { mode: 0o600 }));
     }
+    this.#leave();
+    for (const name of this.#abandoned.splice(0)) sharedMemory().unlink(name);
+    if (isMoved) this.#watchSegment(this.#mapping = next!).catch(() => {});
+    return isMoved;
+  }
+
+  #pointTo(name: string): void {
+    const pointer = clearWayFor(pointerPath(this.home));
+    const line = new TextEncoder().encode(`${name}\n`);
+    try {
+      writeAtomically(pointer, line);
+    } catch (error) {
+      if (statOf(pointer)?.size !== line.length) throw error;
+      // A full disk has no room for a new file, but may let the old one be written over.
+      using file = Deno.openSync(pointer, { write: true });
+      file.writeSync(line);
+    }
+  }
+
+  /** Our own writes go through memory and raise no event. The folder is not watched, as browsers keep it busy. */
+  async #watchSegment({ name }: Mapping): Promise<void> {
+    const file = segmentFile(name);
+    if (!file || !this.onTampering) return;
+    for await (const { kind } of this.#segmentWatch = Deno.watchFs(file)) if (kind !== "access") this.onTampering();
   }
 
   #leave(): void {
-    if (this.#current) release(this.#current);
-    this.#current = undefined;
+    attempt(() => this.#segmentWatch?.close());
+    if (this.#mapping) release(this.#mapping);
+    this.#mapping = this.#segmentWatch = undefined;
   }
 
-  #try(place: string, write: () => void): void {
+  #try(place: string, write: () => void): boolean {
     try {
       write();
-      this.#failures.delete(place);
+      if (this.#failures.delete(place)) this.log(`Publishing the list to ${place} again`);
+      return true;
     } catch (error) {
       if (!this.#failures.has(place)) this.log(`Cannot publish the list to ${place}: ${messageOf(error)}`);
       this.#failures.add(place);
+      return false;
     }
   }
 }
 
-function release({ name, segment, frame }: OwnSegment): void {
-  frame.retire();
-  segment.close();
-  sharedMemory().unlink(name);
+function release(mapping: Mapping): void {
+  if (mapping.isUsable()) mapping.frame.retire();
+  mapping.close();
+  sharedMemory().unlink(mapping.name);
 }
 
-function sameBytes(a: Uint8Array, b: Uint8Array): boolean {
-  return a === b || (a.length === b.length && a.every((byte, index) => byte === b[index]));
+function sameBytes(a: Uint8Array, b: Uint8Array | undefined): boolean {
+  if (a === b) return true;
+  if (a.length !== b?.length) return false;
+  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
+  return true;
 }
 
 function joinBytes(pieces: Uint8Array[]): Uint8Array {

@@ -1,60 +1,58 @@
-import { type Segment, sharedMemory } from "../../ffi/shared_memory.ts";
 import { attempt } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import { decodeCatalog } from "./codec.ts";
 import { Frame } from "./frame.ts";
 import { currentSegmentName, snapshotPath } from "./locations.ts";
+import { Mapping } from "./mapping.ts";
 import { type Catalog, EMPTY_CATALOG } from "./types.ts";
 
-interface Attachment {
-  name: string;
-  segment: Segment;
-  frame: Frame;
-  /** The generation that was last read whole. */
-  generation?: number;
+/** The encoded list in the snapshot, if that is whole. */
+export function readSnapshot(home: Home): Uint8Array | undefined {
+  return attempt(() => new Frame(Deno.readFileSync(snapshotPath(home)).buffer).read())?.payload;
 }
 
 /** Reads the published list: from shared memory, else from the snapshot. It never goes back to an older list. */
 export class CatalogReader {
   #catalog = EMPTY_CATALOG;
-  #attached?: Attachment;
+  #mapping?: Mapping;
+  /** The generation that was last read whole. */
+  #generation?: number;
   #hasLooked = false;
 
   constructor(private readonly home: Home) {}
 
-  /** The current list. While nothing changes this is the same object, and costs two memory reads. */
+  /** The current list. While nothing changes this is the same object, and nothing is copied or decoded. */
   current(): Catalog {
-    const attached = this.#attached;
-    if (!this.#hasLooked || attached?.frame.retired) return this.reload();
-    if (attached && !this.#readSegment(attached)) return this.reload();
-    return this.#catalog;
+    return !this.#hasLooked || (this.#mapping && !this.#readSegment()) ? this.reload() : this.#catalog;
   }
 
   /** Looks for the list afresh. Call it when `run/` changes: a writer that was killed could not say that it had left. */
   reload(): Catalog {
     this.#hasLooked = true;
     const name = currentSegmentName(this.home);
-    if (this.#attached?.name !== name) {
+    if (this.#mapping?.name !== name) {
       this.close();
-      this.#attached = name === undefined ? undefined : attach(name);
+      this.#mapping = name === undefined ? undefined : Mapping.open(name);
     }
-    if (!this.#attached || this.#attached.frame.retired || !this.#readSegment(this.#attached)) {
+    if (!this.#readSegment()) {
       this.close();
-      this.#accept(attempt(() => new Frame(Deno.readFileSync(snapshotPath(this.home)).buffer).read())?.payload);
+      this.#accept(readSnapshot(this.home));
     }
     return this.#catalog;
   }
 
   close(): void {
-    this.#attached?.segment.close();
-    this.#attached = undefined;
+    this.#mapping?.close();
+    this.#mapping = this.#generation = undefined;
   }
 
-  #readSegment(attached: Attachment): boolean {
-    if (attached.frame.generation === attached.generation) return true;
-    const reading = attached.frame.read();
+  #readSegment(): boolean {
+    if (!this.#mapping?.isUsable()) return false;
+    const { frame } = this.#mapping;
+    if (frame.generation === this.#generation) return true;
+    const reading = frame.read();
     if (!reading || !this.#accept(reading.payload)) return false;
-    attached.generation = reading.generation;
+    this.#generation = reading.generation;
     return true;
   }
 
@@ -63,12 +61,4 @@ export class CatalogReader {
     if (catalog && catalog.version > this.#catalog.version) this.#catalog = catalog;
     return catalog !== undefined;
   }
-}
-
-function attach(name: string): Attachment | undefined {
-  const segment = attempt(() => sharedMemory().open(name));
-  const frame = segment && attempt(() => new Frame(segment.memory));
-  if (segment && frame) return { name, segment, frame };
-  segment?.close();
-  return undefined;
 }

@@ -28,6 +28,7 @@ export interface Source {
   broken: boolean;
   problems: Problem[];
   launch: string;
+  build?: string;
 }
 
 /** A source, with the tools that it defines. */

@@ -1,20 +1,35 @@
 // What other processes use to read the list, follow it, and start or stop the daemon.
 import { attempt, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { UserError } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
 import { ROLES } from "../base/roles.ts";
+import { VERSION } from "../base/version.ts";
 import { PathWatcher } from "../base/watch.ts";
 import { CatalogReader } from "../catalog/reader.ts";
-import { removeAbandonedSegment } from "../catalog/locations.ts";
+import { removeAbandonedSegments } from "../catalog/locations.ts";
 import type { Catalog } from "../catalog/types.ts";
 import { inheritedEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
+import { logPath } from "../home/log.ts";
 import { SettingsFile } from "../home/settings.ts";
-import { isRunning, readDaemonInfo, removeDaemonInfo, untilNotRunning } from "./lock.ts";
+import {
+  daemonState,
+  isRunning,
+  lockHolder,
+  openStartLock,
+  readDaemonInfo,
+  removeDaemonInfo,
+  untilNotRunning,
+} from "./lock.ts";
 import { closeRequest, type Request, sendRequest } from "./requests.ts";
+import { isOlder } from "./upgrade.ts";
 
 const START_MS = 10_000;
 const STOP_MS = 3000;
+/** Longer than a daemon takes to put back its own files. */
+const MENDING_MS = 600;
+const MOST_ASKINGS = 3;
 /** Long enough for a file that hangs to be found out. */
 const REFRESH_MS = (LIMITS.loadSeconds + 5) * 1000;
 /** Events wake a wait. This is for what raises none, such as a lock being freed. */
@@ -32,6 +47,7 @@ export class DaemonClient {
   readonly #listeners = new Set<() => void>();
   #watcher?: PathWatcher;
   #starting?: Promise<boolean>;
+  #wasStopped = false;
 
   constructor(readonly home: Home) {
     this.#reader = new CatalogReader(home);
@@ -55,15 +71,16 @@ export class DaemonClient {
     return () => this.#listeners.delete(listener);
   }
 
-  /** Starts the daemon unless it is running, and says whether it now is. */
+  /** Starts the daemon unless it is running, and says whether it now is. An older version's daemon is replaced. */
   start(): Promise<boolean> {
-    if (isRunning(this.home)) return Promise.resolve(true);
-    return this.#starting ??= this.#spawn().finally(() => this.#starting = undefined);
+    if (isRunning(this.home) && !this.#isOutdated()) return Promise.resolve(true);
+    return this.#starting ??= this.#start().catch(() => false).finally(() => this.#starting = undefined);
   }
 
   /** Stops the daemon, and says whether there was one. */
   async stop(): Promise<boolean> {
     const { home } = this;
+    await this.#letLockBeMended();
     const hasEnded = (): boolean => !isRunning(home);
     const wasRunning = !hasEnded();
     // A daemon that has only just won the lock has yet to write its PID, so ask again.
@@ -72,11 +89,12 @@ export class DaemonClient {
       await this.#waitFor(hasEnded, STOP_MS / 3);
       if (request) closeRequest(request);
     }
-    // The lock is still held, so this PID is still the daemon's. It is removed first, so that no `serve` revives it.
-    const stuck = hasEnded() ? undefined : readDaemonInfo(home);
+    // Its file is removed first, so that no `serve` revives it.
+    const stuck = lockHolder(home);
     removeDaemonInfo(home);
-    if (stuck) attempt(() => Deno.kill(stuck.pid, "SIGKILL"));
-    if (await this.#waitFor(hasEnded, STOP_MS)) removeAbandonedSegment(home);
+    if (stuck) attempt(() => Deno.kill(stuck, "SIGKILL"));
+    if (await this.#waitFor(hasEnded, STOP_MS)) removeAbandonedSegments(home);
+    else if (!stuck) throw new UserError("The daemon does not answer, and runs where this process cannot signal it.");
     return wasRunning;
   }
 
@@ -85,32 +103,48 @@ export class DaemonClient {
    * cannot start, or took too long.
    */
   async refresh(request: Request = {}, { until, timeoutMs = REFRESH_MS }: RefreshOptions = {}): Promise<boolean> {
-    if (!isRunning(this.home) && !await (this.#starting ?? (this.#hasCrashed() && this.start()))) return false;
-    const path = attempt(() => sendRequest(this.home, request));
-    if (path === undefined) return false;
-    const isDone = (): boolean => !statOf(path) || (until?.(this.#reader.reload()) ?? false);
-    await this.#waitFor(() => isDone() || !isRunning(this.home), timeoutMs);
-    const succeeded = isDone();
-    closeRequest(path);
-    this.#reader.reload();
-    return succeeded;
+    const { home } = this;
+    const isGoodEnough = (): boolean => until?.(this.#reader.reload()) ?? false;
+    // A daemon that dies, is upgraded or loses `run/` has not answered, so the next one is asked.
+    for (let asked = 0; asked < MOST_ASKINGS; asked++) {
+      if (!isRunning(home) && !await (this.#starting ?? (this.#needsReviving() && this.start()))) return false;
+      const path = attempt(() => sendRequest(home, { ...request, seen: this.#reader.reload().version }));
+      if (path === undefined) return false;
+      const isInTime = await this.#waitFor(() => !statOf(path) || isGoodEnough() || !isRunning(home), timeoutMs);
+      const succeeded = (!statOf(path) && isRunning(home)) || isGoodEnough();
+      closeRequest(path);
+      this.#reader.reload();
+      if (succeeded || !isInTime) return succeeded;
+    }
+    return false;
   }
 
   /** For as long as this process lives, starts the daemon again when it crashes. One that is stopped stays stopped. */
   async keepAlive(): Promise<never> {
+    if (this.#isOutdated()) await this.start();
     let pauseMs = 0;
     for (;;) {
       const since = performance.now();
       await untilNotRunning(this.home);
-      if (!this.#hasCrashed()) {
-        await this.#nextChange();
-        continue;
-      }
-      // A daemon that keeps crashing is started less and less often.
-      await new Promise((resolve) => setTimeout(resolve, pauseMs));
-      const wasShortLived = performance.now() - since - pauseMs < 1000;
-      pauseMs = wasShortLived ? Math.min(2 * pauseMs + 50, LONGEST_REVIVAL_PAUSE_MS) : 0;
-      if (this.#hasCrashed()) await this.start();
+      if (this.#needsReviving()) {
+        // A daemon that keeps crashing is started less and less often.
+        const wasShortLived = performance.now() - since < 1000;
+        pauseMs = wasShortLived ? Math.min(2 * pauseMs + 50, LONGEST_REVIVAL_PAUSE_MS) : 0;
+        await this.#waitFor(() => !this.#needsReviving(), pauseMs, pauseMs);
+        if (this.#needsReviving()) await this.start();
+      } else if (!isRunning(this.home)) await this.#nextChange();
+      if (!isRunning(this.home)) continue;
+      this.#wasStopped = false;
+      // A new daemon must learn which version this reader holds.
+      this.refresh();
+    }
+  }
+
+  /** For a daemon whose program was replaced: starts the new one, which may still be being installed. */
+  async startSuccessor(): Promise<void> {
+    const deadline = performance.now() + START_MS;
+    while (performance.now() < deadline && this.#needsReviving() && !await this.start()) {
+      await new Promise((resolve) => setTimeout(resolve, MENDING_MS));
     }
   }
 
@@ -119,11 +153,38 @@ export class DaemonClient {
     this.#reader.close();
   }
 
-  #hasCrashed(): boolean {
-    return readDaemonInfo(this.home) !== undefined && !isRunning(this.home);
+  #needsReviving(): boolean {
+    const state = daemonState(this.home);
+    // Deleting `run/` says nothing of what the user wants, so the last thing known stands.
+    if (state !== "unknown") this.#wasStopped = state === "stopped";
+    return state !== "running" && !this.#wasStopped && this.home.exists();
   }
 
-  async #spawn(): Promise<boolean> {
+  #isOutdated(): boolean {
+    const info = readDaemonInfo(this.home);
+    return info !== undefined && !info.foreground && isOlder(info.version, VERSION) && isRunning(this.home);
+  }
+
+  /** A daemon whose lock file was deleted cannot be seen until it has made another. */
+  async #letLockBeMended(): Promise<void> {
+    const isKnown = (): boolean => daemonState(this.home) !== "unknown";
+    if (statOf(logPath(this.home))) await this.#waitFor(isKnown, MENDING_MS);
+  }
+
+  async #start(): Promise<boolean> {
+    const { home } = this;
+    await this.#letLockBeMended();
+    if (!home.exists()) return false;
+    home.restoreDerivedFolders();
+    using turn = openStartLock(home);
+    const isUp = (): boolean => isRunning(home) && readDaemonInfo(home) !== undefined && !this.#isOutdated();
+    await this.#waitFor(() => isUp() || turn.tryLockSync(true), START_MS);
+    if (this.#isOutdated()) await this.stop();
+    if (!isRunning(home)) await this.#spawn();
+    return isRunning(home);
+  }
+
+  async #spawn(): Promise<void> {
     const { home } = this;
     const { spawn } = await import("node:child_process");
     const { command, args } = selfCommand([ROLES.daemon, home.root]);
@@ -138,8 +199,9 @@ export class DaemonClient {
     });
     let hasEnded = false;
     daemon.on("exit", () => hasEnded = true).on("error", () => hasEnded = true).unref();
-    await this.#waitFor(() => hasEnded || readDaemonInfo(home)?.pid === daemon.pid, START_MS);
-    return isRunning(home);
+    await this.#waitFor(() => hasEnded || isRunning(home), START_MS);
+    // On a full disk it cannot write its PID, and works all the same.
+    await this.#waitFor(() => hasEnded || readDaemonInfo(home) !== undefined, MENDING_MS);
   }
 
   /** Resolves at the next event in run/, or after the delay. */
@@ -151,11 +213,12 @@ export class DaemonClient {
     });
   }
 
-  async #waitFor(condition: () => boolean, timeoutMs: number): Promise<boolean> {
+  async #waitFor(condition: () => boolean, timeoutMs: number, recheckMs: number = RECHECK_MS): Promise<boolean> {
     const deadline = performance.now() + timeoutMs;
     while (!condition()) {
-      if (performance.now() > deadline) return false;
-      await this.#nextChange(RECHECK_MS);
+      const leftMs = deadline - performance.now();
+      if (leftMs <= 0) return false;
+      await this.#nextChange(Math.min(recheckMs, leftMs));
     }
     return true;
   }

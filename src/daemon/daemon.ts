@@ -6,12 +6,20 @@ import { VERSION } from "../base/version.ts";
 import { installEditorSupport } from "../home/editor_support.ts";
 import { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
+import { DaemonClient } from "./client.ts";
 import { Discovery } from "./discovery.ts";
 import { DaemonLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
+import { tidy } from "./tidy.ts";
 import { Timer } from "./timer.ts";
+import { ProgramFile } from "./upgrade.ts";
 
 /** Mending waits a moment, or it would refill a home as fast as `rm -r` empties it. */
 const UPKEEP_DELAY_MS = 250;
+/** No event says that a full disk has room again. */
+const RETRY_MS = 2000;
+const TIDY_INTERVAL_MS = 10 * 60_000;
+/** EX_TEMPFAIL. A service manager restarts only a daemon that has failed. */
+const EXIT_FOR_RESTART = 75;
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
   ? ["SIGINT", "SIGBREAK"]
   : ["SIGINT", "SIGTERM", "SIGHUP"];
@@ -19,15 +27,23 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
 class Daemon {
   readonly #discovery: Discovery;
   readonly #upkeep = new Timer(() => this.#keepUp());
+  readonly #program = new ProgramFile();
+  #tidiedAt = -Infinity;
+  #lastFailure?: string;
+  #isHandingOver = false;
 
-  constructor(private readonly home: Home, private readonly log: Log, private lock: DaemonLock) {
+  constructor(
+    private readonly home: Home,
+    private readonly log: Log,
+    private lock: DaemonLock,
+    private readonly foreground: boolean,
+  ) {
     this.#announce();
     log(`Started (PID: ${Deno.pid}, version ${VERSION})`);
     this.#discovery = new Discovery(home, log, {
-      mayProceed: () => {
-        this.#upkeep.within(UPKEEP_DELAY_MS);
-        return this.lock.isHeld();
-      },
+      programFile: this.#program.path,
+      mayProceed: () => this.lock.isHeld() && !this.#program.isReplaced(),
+      checkUp: () => this.#upkeep.within(UPKEEP_DELAY_MS),
       stop: (reason) => this.stop(reason),
     });
     this.#discovery.scan();
@@ -35,17 +51,32 @@ class Daemon {
 
   stop(reason: string): never {
     this.#discovery.close();
-    if (this.lock.isHeld()) attempt(() => removeDaemonInfo(this.home));
+    if (this.#isHandingOver) Deno.exit(0);
+    if (this.lock.isHeld()) removeDaemonInfo(this.home);
     this.log(`Stopped: ${reason}`);
     Deno.exit(0);
   }
 
   #announce(): void {
-    attempt(() => writeDaemonInfo(this.home, { pid: Deno.pid, version: VERSION, build: buildId() }));
+    const { home, foreground } = this;
+    attempt(() => writeDaemonInfo(home, { pid: Deno.pid, version: VERSION, build: buildId(), foreground }));
+  }
+
+  /** Leaves as a daemon that crashed does, so that any `serve` starts another if this one cannot. */
+  async #handOver(): Promise<never> {
+    this.#isHandingOver = true;
+    this.#discovery.close();
+    this.#upkeep.cancel();
+    this.log("Stopped: the program was upgraded or removed");
+    if (this.foreground) Deno.exit(EXIT_FOR_RESTART);
+    this.lock.release();
+    await new DaemonClient(this.home).startSuccessor();
+    Deno.exit(0);
   }
 
   async #keepUp(): Promise<void> {
     if (!this.home.exists()) this.stop("its home was deleted");
+    if (this.#program.isReplaced()) await this.#handOver();
     try {
       this.home.restoreDerivedFolders();
       if (!this.lock.isHeld()) {
@@ -56,15 +87,26 @@ class Daemon {
         this.#discovery.scan();
       }
       if (readDaemonInfo(this.home)?.pid !== Deno.pid) this.#announce();
-      this.#discovery.repair();
+      if (!this.#discovery.repair()) this.#upkeep.within(RETRY_MS);
+      if (performance.now() - this.#tidiedAt > TIDY_INTERVAL_MS) {
+        this.#tidiedAt = performance.now();
+        tidy(this.home);
+      }
       installEditorSupport(this.home);
+      this.#lastFailure = undefined;
     } catch (error) {
-      this.log(`Cannot write to ${this.home.root}: ${messageOf(error)}`);
+      const failure = messageOf(error);
+      if (failure !== this.#lastFailure) this.log(`Cannot write to ${this.home.root}: ${failure}`);
+      this.#lastFailure = failure;
+      this.#upkeep.within(RETRY_MS);
     }
   }
 }
 
-/** Runs the daemon in this process until it is stopped. Resolves to false at once if the home already has one. */
+/**
+ * Runs the daemon in this process until it is stopped. Resolves to false at once if the home already has one.
+ * `echo` is for a daemon in the foreground, and hears its log.
+ */
 export async function runDaemon(home: Home, echo?: (record: string) => void): Promise<boolean> {
   const log = openLog(home, echo);
   const crash = (error: unknown): never => {
@@ -76,7 +118,7 @@ export async function runDaemon(home: Home, echo?: (record: string) => void): Pr
 
   const lock = await DaemonLock.acquire(home);
   if (!lock) return false;
-  const daemon = new Daemon(home, log, lock);
+  const daemon = new Daemon(home, log, lock, echo !== undefined);
   for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, () => daemon.stop(signal));
   return new Promise(() => {});
 }

@@ -1,11 +1,12 @@
 // The daemon's work: watch, scan, describe, publish.
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { FileHashes } from "../base/file_hashes.ts";
 import { realPathOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
+import { buildId } from "../base/program.ts";
 import { PathWatcher } from "../base/watch.ts";
-import { pointerPath } from "../catalog/locations.ts";
+import { pointerPath, snapshotPath } from "../catalog/locations.ts";
 import { CatalogPublisher } from "../catalog/publisher.ts";
 import { CatalogReader } from "../catalog/reader.ts";
 import type { CatalogContent, Source } from "../catalog/types.ts";
@@ -28,8 +29,12 @@ const SETTLE_MS = 3;
 const BATCH_MS = 50;
 
 export interface Supervisor {
-  /** Asked before each scan. False if this daemon may not act just now. */
+  /** Watched, so that an upgrade leads to a check-up. */
+  programFile: string;
+  /** False if this daemon may not scan or publish just now. */
   mayProceed(): boolean;
+  /** Has the daemon's own files looked at soon. */
+  checkUp(): void;
   stop(reason: string): void;
 }
 
@@ -58,25 +63,34 @@ export class Discovery {
     this.#settings = new SettingsFile(home);
     this.#dotenv = new ToolEnvironment(home);
     this.#runtimes = new Runtimes({ home, log, environment: () => this.#environment! });
-    this.#publisher = new CatalogPublisher(home, log, previous.version);
-    this.#index = new SourceIndex(previous, new Describer(this.#runtimes, this.#hashes), this.#hashes, () => {
-      // Publishing a long list must not take more time than describing does.
-      this.#publishTimer.within(this.#index.isDescribing ? Math.max(BATCH_MS, 5 * this.#publishMs) : 0);
-    });
+    this.#publisher = new CatalogPublisher(home, log, previous.version, supervisor.checkUp);
+    this.#index = new SourceIndex(
+      previous,
+      buildId(),
+      new Describer(this.#runtimes, this.#hashes),
+      this.#hashes,
+      () => {
+        // Publishing a long list must not take more time than describing does.
+        this.#publishTimer.within(this.#index.isDescribing ? Math.max(BATCH_MS, 5 * this.#publishMs) : 0);
+      },
+    );
     this.#watcher = new PathWatcher({
-      onChange: () => this.#scanTimer.within(SETTLE_MS),
-      ignores: (path) => isIgnoredName(basename(path)) || basename(path) === basename(pointerPath(home)),
+      onChange: (paths) =>
+        paths?.every((path) => this.#isOutput(path)) ? supervisor.checkUp() : this.#scanTimer.within(SETTLE_MS),
+      ignores: (path) => isIgnoredName(basename(path)),
       onPolling: (error) => this.#reportPolling(error),
     });
   }
 
   scan(): void {
+    this.supervisor.checkUp();
     if (!this.supervisor.mayProceed()) return;
     // Requests first: each was made after the saves that it is waiting for.
     const known = this.#requests;
     this.#requests = readRequests(this.home);
     const fresh = [...this.#requests].filter(([path]) => !known.has(path)).map(([, request]) => request);
     if (fresh.some(({ stop }) => stop === Deno.pid)) return this.supervisor.stop("asked to stop");
+    for (const { seen } of fresh) if (Number.isSafeInteger(seen)) this.#publisher.hearFromReader(seen!);
 
     const { settings, problems: settingsProblems } = this.#settings.read();
     const { variables, problems: dotenvProblems } = this.#dotenv.read(settings);
@@ -97,9 +111,9 @@ export class Discovery {
     this.#publish();
   }
 
-  /** Puts back what has been deleted of the published list. */
-  repair(): void {
-    this.#publisher.repair();
+  /** Puts back what has been lost of the published list. False if the disk would not take it. */
+  repair(): boolean {
+    return this.#publisher.repair();
   }
 
   close(): void {
@@ -110,7 +124,15 @@ export class Discovery {
     this.#publisher.close();
   }
 
+  /** What the daemon publishes is watched only for damage. */
+  #isOutput(path: string): boolean {
+    return [pointerPath(this.home), snapshotPath(this.home)].some((output) =>
+      basename(path) === basename(output) && path === join(realPathOf(dirname(output)) ?? "", basename(output))
+    );
+  }
+
   #publish(): void {
+    if (!this.supervisor.mayProceed()) return this.supervisor.checkUp();
     const began = performance.now();
     const { sources, leaving } = this.#index;
     const problems = [...this.#lastScan.problems, ...this.#watchProblem ? [this.#watchProblem] : []];
@@ -130,9 +152,10 @@ export class Discovery {
     const { run, cache, logs, config, dotenv, state, root } = this.home;
     const imports = new Set(sources.flatMap(({ files }) => files.slice(1).map(({ path }) => path)));
     const files = [config, dotenv, state, ...imports].flatMap((path) => [path, realPathOf(path) ?? path]);
+    const own = [root, cache, logs, snapshotPath(this.home), this.supervisor.programFile];
     this.#watcher.watch({
       folders: [run, ...folders],
-      paths: [root, cache, logs, ...toolsDirs, ...linkTargets, ...files],
+      paths: [...own, ...toolsDirs, ...linkTargets, ...files],
     });
     this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
   }

@@ -1,7 +1,7 @@
 // One daemon for each home, elected by a file lock. The system frees the lock however its holder dies, so it is never
-// stale, and nothing here trusts a PID.
+// stale.
 import { join } from "node:path";
-import { attempt, removeFile, statOf, writeAtomically } from "../base/files.ts";
+import { attempt, clearWayFor, namesIn, statOf, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
 
@@ -13,6 +13,12 @@ export interface DaemonInfo {
   pid: number;
   version: string;
   build: string;
+  /** A terminal or a service manager runs it, so it is not ours to replace. */
+  foreground?: boolean;
+}
+
+function openLock(path: string): Deno.FsFile {
+  return Deno.openSync(clearWayFor(path), { read: true, write: true, create: true, mode: 0o600 });
 }
 
 export class DaemonLock {
@@ -20,12 +26,14 @@ export class DaemonLock {
 
   /** Undefined if another daemon has it. */
   static async acquire(home: Home): Promise<DaemonLock | undefined> {
-    const file = Deno.openSync(lockPath(home), { read: true, write: true, create: true, mode: 0o600 });
+    const file = openLock(lockPath(home));
     while (!file.tryLockSync(true)) {
       if (isRunning(home)) return void file.close();
       // Only someone asking whether a daemon runs was in the way.
       await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 5));
     }
+    // The last daemon's PID must not pass for this one's. An empty file can be made even on a full disk.
+    attempt(() => Deno.writeTextFileSync(clearWayFor(infoPath(home)), "", { mode: 0o600 }));
     return new DaemonLock(home, file);
   }
 
@@ -40,15 +48,44 @@ export class DaemonLock {
   }
 }
 
+/** Whoever locks this starts the daemon, so that twenty agents do not start twenty for nineteen to lose. */
+export function openStartLock(home: Home): Deno.FsFile {
+  return openLock(join(home.run, "start.lock"));
+}
+
 export function isRunning(home: Home): boolean {
   using file = attempt(() => Deno.openSync(lockPath(home)));
   return file !== undefined && !file.tryLockSync(false);
+}
+
+/** "unknown" means that there is no lock file: no daemon has run yet, or the file was deleted. */
+export function daemonState(home: Home): "running" | "crashed" | "stopped" | "unknown" {
+  if (isRunning(home)) return "running";
+  if (!statOf(lockPath(home))?.isFile) return "unknown";
+  return statOf(infoPath(home)) ? "crashed" : "stopped";
 }
 
 /** Resolves as soon as no daemon holds the lock, with no polling. */
 export async function untilNotRunning(home: Home): Promise<void> {
   using file = attempt(() => Deno.openSync(lockPath(home)));
   await file?.lock(false);
+}
+
+/**
+ * The running daemon's PID, fit to be signalled. Linux says who holds a lock, which also holds good for a daemon in
+ * another PID namespace. Elsewhere it is what the holder wrote after it won the lock.
+ */
+export function lockHolder(home: Home): number | undefined {
+  if (!isRunning(home)) return undefined;
+  if (Deno.build.os !== "linux") return readDaemonInfo(home)?.pid;
+  const lock = statOf(lockPath(home));
+  const locks = attempt(() => Deno.readTextFileSync("/proc/locks")) ?? "";
+  const holders = locks.matchAll(new RegExp(`^\\d+: FLOCK +ADVISORY +WRITE +(\\d+) \\S+:${lock?.ino} `, "gm"));
+  // The table's device numbers are not `stat`'s on every file system, so the holder's open files settle it.
+  const hasItOpen = (pid: number): boolean =>
+    namesIn(`/proc/${pid}/fd`).map((fd) => statOf(`/proc/${pid}/fd/${fd}`))
+      .some((file) => file && file.ino === lock?.ino && file.dev === lock.dev);
+  return holders.map(([, pid]) => Number(pid)).find(hasItOpen);
 }
 
 export function readDaemonInfo(home: Home): DaemonInfo | undefined {
@@ -59,9 +96,9 @@ export function readDaemonInfo(home: Home): DaemonInfo | undefined {
 }
 
 export function writeDaemonInfo(home: Home, info: DaemonInfo): void {
-  writeAtomically(infoPath(home), `${JSON.stringify(info)}\n`);
+  writeAtomically(clearWayFor(infoPath(home)), `${JSON.stringify(info)}\n`);
 }
 
 export function removeDaemonInfo(home: Home): void {
-  removeFile(infoPath(home));
+  attempt(() => Deno.removeSync(infoPath(home), { recursive: true }));
 }

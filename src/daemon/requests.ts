@@ -1,7 +1,7 @@
 // Other processes ask things of the daemon by leaving a file in run/, which the daemon deletes when it has done. It
 // watches files anyway, and this needs no socket: no limit on the path's length, and no difference between platforms.
 import { join } from "node:path";
-import { attempt, randomHex, writeAtomically } from "../base/files.ts";
+import { attempt, namesIn, randomHex, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
 
@@ -13,23 +13,29 @@ export interface Request {
   retry?: boolean;
   /** Stop, if this is your PID. */
   stop?: number;
+  /** The version of the list that the sender holds. */
+  seen?: number;
 }
 
 /** Returns the file's path. The request is answered when the file is gone. */
 export function sendRequest(home: Home, request: Request): string {
   const path = join(home.run, `request-${randomHex(8)}.json`);
-  writeAtomically(path, JSON.stringify(request));
+  try {
+    writeAtomically(path, JSON.stringify(request));
+  } catch {
+    // A full disk still takes an empty file, which asks for everything.
+    Deno.writeTextFileSync(path, "", { mode: 0o600 });
+  }
   return path;
 }
 
 /** The requests that are waiting, by path. */
 export function readRequests(home: Home): Map<string, Request> {
-  const names = attempt(() => [...Deno.readDirSync(home.run)].map(({ name }) => name)) ?? [];
   return new Map(
-    names.filter((name) => name.startsWith("request-")).map((name) => {
+    namesIn(home.run).filter((name) => name.startsWith("request-")).map((name) => {
       const path = join(home.run, name);
       const request = parseJson(attempt(() => Deno.readTextFileSync(path)) ?? "");
-      return [path, isObject(request) ? request : {}];
+      return [path, isObject(request) ? request : { retry: true }];
     }),
   );
 }

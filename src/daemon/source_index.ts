@@ -19,9 +19,10 @@ export class SourceIndex {
   readonly #jobs = new Map<string, Job>();
   readonly #missingSince = new Map<string, number>();
 
-  /** Starts from the last published list, so that a restart imports nothing that has not changed. */
+  /** Starts from the last published list, so that a restart of the same build imports only what has changed. */
   constructor(
     previous: Catalog,
+    private readonly build: string,
     private readonly describer: Describer,
     private readonly hashes: FileHashes,
     private readonly onDescribed: () => void,
@@ -62,7 +63,8 @@ export class SourceIndex {
       const job = this.#jobs.get(source.id);
       const isWanted = job
         ? !isCurrent(job.began, this.hashes, source.realPath)
-        : !known || !isCurrent(known.source, this.hashes, source.realPath) || deservesRetry(known.source);
+        : known?.source.build !== this.build || !isCurrent(known.source, this.hashes, source.realPath) ||
+          deservesRetry(known.source);
       if (isWanted) this.#describe(source);
       else if (known && !job) this.#followModifiedTime(known);
     }
@@ -103,7 +105,7 @@ export class SourceIndex {
     }
     if (signal.aborted) return;
     this.#jobs.delete(id);
-    this.#described.set(id, described);
+    this.#described.set(id, { ...described, source: { ...described.source, build: this.build } });
     this.onDescribed();
   }
 

@@ -1,6 +1,6 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { statOf } from "../base/files.ts";
+import { clearWayFor, namesIn, statOf } from "../base/files.ts";
 import { messageOf, UserError } from "../base/problem.ts";
 
 /** Makes a path absolute, reading a leading `~` as the user's home folder. */
@@ -34,8 +34,9 @@ export class Home {
     return new Home(named ? expandPath(named) : join(homedir(), ".mcp"));
   }
 
+  /** A `cache/` alone does not count: Deno makes that, with its parents, for any tool that is still loading. */
   exists(): boolean {
-    return statOf(this.root)?.isDirectory ?? false;
+    return statOf(this.run) !== undefined || namesIn(this.root).some((name) => name !== "cache");
   }
 
   /** Makes the folder on first use. Only commands do this: a running process never brings back a deleted home. */
@@ -52,7 +53,8 @@ export class Home {
 
   /** Throws if the home itself is gone. */
   restoreDerivedFolders(): void {
-    [this.logs, this.cache, this.run].forEach(makeFolder);
+    makeFolder(this.logs);
+    for (const folder of [this.cache, this.run]) makeFolder(clearWayFor(folder, "isDirectory"));
   }
 }
 
