@@ -1,0 +1,71 @@
+import validRange from "semver/ranges/valid.js";
+import { FileHashes } from "../../../base/file_hashes.ts";
+import { statOf } from "../../../base/files.ts";
+import { UserError } from "../../../base/problem.ts";
+import { expandPath } from "../../../home/home.ts";
+import { isWithin } from "../../../home/permissions.ts";
+import { type Package, readArchive, readArchiveFile } from "../../../packages/archive.ts";
+import { examine, install, type Plan, planInstall } from "../../../packages/install.ts";
+import { isPackageName, labelOf } from "../../../packages/names.ts";
+import { findMissingNeeds } from "../../../packages/needs.ts";
+import { Registry } from "../../../packages/registry.ts";
+import { Shelf } from "../../../packages/shelf.ts";
+import { Toolbox } from "../../../runner/toolbox.ts";
+import { Describer } from "../../../runtimes/sources.ts";
+import { type Invocation, UsageError } from "../../command.ts";
+import { reachDaemon } from "../../daemon_access.ts";
+import { print, printError, printJson, printProblems } from "../../output.ts";
+import { ProgressLine } from "../../progress.ts";
+import { formatPreview, previewOf } from "./preview.ts";
+
+type Options = { from?: string; yes?: boolean; json?: boolean };
+
+export async function run({ home, args: [source], options }: Invocation<Options>): Promise<number> {
+  const candidate = examine(await (options.from === undefined ? openFile(source) : download(source, options.from)));
+  const label = labelOf(candidate.manifest);
+  const daemon = await reachDaemon(home);
+  const toolbox = new Toolbox(daemon, {});
+  const planOn = async (shelf: Shelf): Promise<Plan> => {
+    await daemon.refresh();
+    return planInstall(candidate, shelf, daemon.catalog());
+  };
+
+  // The shelf is not held while the question waits for an answer.
+  const plan = await Shelf.use(home, planOn);
+  const missing = findMissingNeeds(candidate.toolFiles, candidate.manifest, plan.folder, toolbox.environment());
+  const preview = previewOf(candidate, plan, missing, [home.root, ...daemon.catalog().toolsDirs]);
+  const report = (text: string, installed: boolean): void =>
+    options.json ? printJson({ ...preview, installed }) : print(text);
+  if (plan.isInPlace) return report(`${label} is already installed.`, true), 0;
+
+  if (!options.json) print(formatPreview(preview));
+  if (!options.yes && (options.json || !confirm("Install it, and run its code?"))) {
+    const canAsk = Deno.stdin.isTerminal() && !options.json;
+    return report(`Nothing was installed.${canAsk ? "" : " To go ahead, run this again with --yes."}`, false), 1;
+  }
+
+  const describer = new Describer(toolbox.runtimes, new FileHashes());
+  await Shelf.use(home, async (shelf) => {
+    await install(candidate, shelf, { describer, missing, replan: () => planOn(shelf) }).finally(() => toolbox.close());
+    await daemon.refresh();
+  });
+  report(`Installed ${label}.`, true);
+  printProblems(daemon.catalog().problems.filter(({ file }) => isWithin(file, plan.folder)), printError);
+  return 0;
+}
+
+function openFile(source: string): Promise<Package> {
+  const file = expandPath(source);
+  if (statOf(file)?.isFile) return readArchive(readArchiveFile(file), file);
+  throw new UserError(`There is no file ${file}. To install from a registry, write NAME[@VERSION] --from DEST.`);
+}
+
+async function download(source: string, destination: string): Promise<Package> {
+  const [, name, version] = /^([^@]*)(?:@(.*))?$/s.exec(source)!;
+  const wanted = version === "latest" ? undefined : version;
+  if (!isPackageName(name) || (wanted !== undefined && !validRange(wanted))) {
+    throw new UsageError(`With --from, give NAME or NAME@VERSION, such as file-utils@1.0.0, not "${source}".`);
+  }
+  using progress = new ProgressLine("Downloading");
+  return await (await Registry.open(destination, progress.update)).fetch(name, wanted);
+}

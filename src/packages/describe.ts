@@ -1,0 +1,23 @@
+import { type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
+import { formatProblem, type Problem, UserError } from "../base/problem.ts";
+import { assemble } from "../daemon/assemble.ts";
+import { fileKindOf } from "../runtimes/file_kinds.ts";
+import type { Describer } from "../runtimes/sources.ts";
+
+/** Loads tool files as the daemon would. This runs their top level. */
+export function describeFiles(describer: Describer, paths: string[]): Promise<DescribedSource[]> {
+  const { signal } = new AbortController();
+  return Promise.all(
+    paths.map((id) => describer.describe({ id, runtime: fileKindOf(id)!.runtime }, undefined, signal)),
+  );
+}
+
+/** The problems of these sources, alone and with one another. */
+export function problemsAmong(sources: DescribedSource[]): Problem[] {
+  const rest = { leaving: new Set<string>(), previous: EMPTY_CATALOG, toolsDirs: [], problems: [] };
+  return assemble({ sources, isDisabled: () => false, ...rest }).problems;
+}
+
+export function refusal(reason: string, problems: Problem[]): UserError {
+  return new UserError([reason, ...problems.map(formatProblem)].join("\n"));
+}

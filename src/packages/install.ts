@@ -1,0 +1,141 @@
+import { dirname, join } from "node:path";
+import { attempt } from "../base/files.ts";
+import { type Problem, ProblemError, UserError } from "../base/problem.ts";
+import type { Catalog } from "../catalog/types.ts";
+import type { Describer } from "../runtimes/sources.ts";
+import { type Package, sha256 } from "./archive.ts";
+import { describeFiles, problemsAmong, refusal } from "./describe.ts";
+import { inspect, type InspectedFile, moveProblem } from "./inspect.ts";
+import { type InstalledPackage, packagesByFile, placeOf, writeFiles, writeRecord } from "./installed.ts";
+import { encodeManifest, pathsOf, quote } from "./manifest.ts";
+import { labelOf, skillsIn } from "./names.ts";
+import type { MissingNeed } from "./needs.ts";
+import type { Shelf } from "./shelf.ts";
+import { Staging } from "./staging.ts";
+import { findObstacles, hasHash, surveyFolder } from "./survey.ts";
+
+/** A package that has been read, though none of it has run. */
+export interface Candidate extends Package {
+  toolFiles: InspectedFile[];
+  skills: string[];
+}
+
+export interface Plan {
+  folder: string;
+  previous: InstalledPackage | undefined;
+  /** This very package is installed, and whole. */
+  isInPlace: boolean;
+  /** The user's own files in the folder. */
+  kept: string[];
+}
+
+export function examine(found: Package): Candidate {
+  const { manifest } = found;
+  const refuse = (reason: string): UserError => new UserError(`Refusing ${labelOf(manifest)}: ${reason}`);
+  let toolFiles: InspectedFile[];
+  try {
+    toolFiles = inspect(found.files);
+  } catch (error) {
+    throw error instanceof ProblemError ? refuse(`it has a problem.\n${error.message}`) : error;
+  }
+  const [odd] = new Set(toolFiles.map(({ path }) => path)).symmetricDifference(
+    new Set(manifest.tools.map((t) => t.file)),
+  );
+  if (odd !== undefined) throw refuse(`its manifest and its files disagree on whether ${quote(odd)} has tools.`);
+  return { ...found, toolFiles, skills: skillsIn(pathsOf(manifest)) };
+}
+
+/** Changes nothing. Throws if installing would take what is someone else's: a file, an id or a skill's name. */
+export function planInstall(candidate: Candidate, shelf: Shelf, catalog: Catalog): Plan {
+  const { manifest, skills } = candidate;
+  const { folder, installed: previous } = shelf.locate(manifest.name);
+  const isOthers = attempt(() => Deno.lstatSync(folder))?.isDirectory === false ||
+    shelf.packages.some((other) => other.folder === folder && other !== previous);
+  if (isOthers) throw new UserError(`Cannot install ${labelOf(manifest)}: ${folder} is in the way. Move it elsewhere.`);
+
+  const { edited, added, missing } = surveyFolder(folder, previous?.manifest);
+  const incoming = new Map(manifest.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
+  const hint = "Move it elsewhere or delete it, then install again.";
+  const conflicts: Problem[] = [
+    ...edited.filter((place) => !hasHash(join(folder, place), incoming.get(place) ?? ""))
+      .map((place) => ({ file: join(folder, place), message: "This has been edited since it was installed.", hint })),
+    ...findObstacles(folder, added, [...incoming.keys()])
+      .map((place) => ({ file: join(folder, place), message: "This is yours, and the package needs its name.", hint })),
+    ...skills.filter((skill) => shelf.skills.stateOf(skill, folder) === "taken")
+      .map((skill) => ({ file: shelf.skills.pathOf(skill), message: "The package has a skill of this name.", hint })),
+    ...findTakenIds(candidate, previous, catalog),
+  ];
+  if (conflicts.length > 0) throw refusal(`Cannot install ${labelOf(manifest)}. Nothing was changed.`, conflicts);
+
+  const isSame = previous !== undefined &&
+    sha256(encodeManifest(previous.manifest)) === sha256(encodeManifest(manifest));
+  const isLinked = skills.every((skill) => shelf.skills.stateOf(skill, folder) === "linked");
+  return { folder, previous, isInPlace: isSame && isLinked && missing.length === 0, kept: added };
+}
+
+function findTakenIds({ manifest }: Candidate, previous: InstalledPackage | undefined, catalog: Catalog): Problem[] {
+  const wanted = new Set(manifest.tools.map(({ id }) => id));
+  const replaced = packagesByFile(previous ? [previous] : []);
+  return [...catalog.tools, ...catalog.disabledTools].filter(({ id, source }) =>
+    wanted.has(id) && !replaced.has(source)
+  )
+    .map(({ id, source, line }) => ({
+      file: source,
+      line,
+      message: `The id "${id}" is in use here.`,
+      hint: "Give this tool another id or remove it, then install again.",
+    }));
+}
+
+/**
+ * Loads the package out of sight, which is the first time that its code runs, and puts it in place if it is what it
+ * said. `replan` is asked at the last moment, as loading may take minutes.
+ */
+export async function install(
+  candidate: Candidate,
+  shelf: Shelf,
+  { describer, missing, replan }: { describer: Describer; missing: MissingNeed[]; replan(): Promise<Plan> },
+): Promise<void> {
+  const { folder, kept } = await replan();
+  Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+  using staging = new Staging(folder);
+  const build = (kept: string[], options: { durable: boolean }): void => {
+    attempt(() => Deno.removeSync(staging.folder, { recursive: true }));
+    staging.keep(kept);
+    writeFiles(staging.folder, candidate.files, options);
+  };
+
+  build(kept, { durable: false });
+  await tryOut(candidate, describer, staging.folder, new Set(missing.flatMap(({ files }) => files)));
+  // Built anew, so that what is installed is the package and not whatever its code made of the folder.
+  build((await replan()).kept, { durable: true });
+  writeRecord(staging.folder, candidate.manifest);
+  for (const skill of candidate.skills) shelf.skills.link(skill, folder);
+  staging.commit();
+}
+
+/** `unloadable` files are known to lack something, which the user has been told. */
+async function tryOut(
+  { manifest, toolFiles }: Candidate,
+  describer: Describer,
+  folder: string,
+  unloadable: Set<string>,
+): Promise<void> {
+  const paths = toolFiles.map(({ path }) => path).filter((path) => !unloadable.has(path));
+  const sources = await describeFiles(describer, paths.map((path) => join(folder, placeOf(path))));
+  const problems = problemsAmong(sources).map((problem) => moveProblem(problem, folder, manifest.name));
+  if (problems.length > 0) throw refusal(`${labelOf(manifest)} does not load here. Nothing was changed.`, problems);
+
+  const listed = Map.groupBy(manifest.tools, ({ file }) => file);
+  for (const [index, path] of paths.entries()) {
+    const [found, promised] = [sources[index].tools, listed.get(path)!].map((tools) =>
+      tools.map(({ id }) => id).sort()
+    );
+    if (String(found) === String(promised)) continue;
+    throw new UserError(
+      `Refusing ${labelOf(manifest)}: ${path} defines ${found.join(", ")}, but its manifest says ${
+        promised.join(", ")
+      }.`,
+    );
+  }
+}

@@ -1,0 +1,86 @@
+// What a package's tools need that it does not hold.
+import { dirname, join } from "node:path";
+import { findExecutable } from "../base/executables.ts";
+import { attempt, statOf } from "../base/files.ts";
+import { parseJson } from "../base/json.ts";
+import { compareText } from "../base/text.ts";
+import type { Environment } from "../home/environment.ts";
+import type { InspectedFile } from "./inspect.ts";
+import type { Manifest } from "./manifest.ts";
+import { isVersion } from "./names.ts";
+
+/** Safe to paste into a shell. */
+const NPM_NAME = /^(@\w[\w.-]*\/)?\w[\w.-]*$/;
+
+export interface MissingNeed {
+  /** The tool files that cannot load without it, as in the archive. */
+  files: string[];
+  what: string;
+  hint: string;
+}
+
+const isDownloaded = ({ specifier }: { specifier: string }): boolean => specifier.includes(":");
+
+/** `folderOf` says where each file is on the author's machine, whose npm packages give the versions. */
+export function listNeeds(inspected: InspectedFile[], folderOf: (path: string) => string): Manifest["needs"] {
+  const npm = inspected.flatMap(({ path, imports }) =>
+    imports.filter((item) => !isDownloaded(item)).map(({ specifier, name = specifier }): [string, string] => {
+      const version = versionAt(findNpmPackage(name, folderOf(path)));
+      return [name, version ? `^${version}` : "*"];
+    })
+  );
+  return {
+    npm: Object.fromEntries(npm.sort(([a], [b]) => compareText(a, b))),
+    downloads: downloadsOf(inspected),
+    python: [],
+  };
+}
+
+/** What is fetched from the network when the tools first load. */
+export function downloadsOf(inspected: InspectedFile[]): string[] {
+  const specifiers = inspected.flatMap(({ imports }) => imports.filter(isDownloaded).map(({ specifier }) => specifier));
+  return [...new Set(specifiers)].sort(compareText);
+}
+
+/** What the user has yet to install for a package in `folder`. The manifest only suggests versions. */
+export function findMissingNeeds(
+  inspected: InspectedFile[],
+  { needs }: Manifest,
+  folder: string,
+  environment: Environment,
+): MissingNeed[] {
+  const hasFullDeno = !Deno.build.standalone || findExecutable("deno", environment.PATH) !== undefined;
+  const missing = new Map<string, MissingNeed>();
+  const add = (file: string, what: string, hint: string): void => {
+    missing.set(what, { what, hint, files: [...missing.get(what)?.files ?? [], file] });
+  };
+  for (const { path, imports } of inspected) {
+    // A file that uses node_modules finds all its npm packages there.
+    const usesFolder = !imports.every(isDownloaded);
+    for (const { specifier, name } of imports) {
+      if (name !== undefined && findNpmPackage(name, folder)) continue;
+      if (name !== undefined && usesFolder) {
+        add(path, `the npm package ${name}`, npmHint(name, needs.npm[name], folder));
+      } else if (!hasFullDeno) add(path, `Deno, to download ${specifier}`, "Run `npm install -g deno`.");
+    }
+  }
+  return [...missing.values()];
+}
+
+function npmHint(name: string, range: unknown, folder: string): string {
+  if (!NPM_NAME.test(name)) return "That is not a valid name. Ask the package's author.";
+  const version = typeof range === "string" && range[0] === "^" && isVersion(range.slice(1)) ? `@${range}` : "";
+  // Without --prefix, npm goes up to any folder that has a package.json.
+  return `Run \`npm install --prefix . "${name}${version}"\` in ${dirname(folder)}.`;
+}
+
+function findNpmPackage(name: string, folder: string): string | undefined {
+  const manifest = join(folder, "node_modules", name, "package.json");
+  if (statOf(manifest)) return manifest;
+  return dirname(folder) === folder ? undefined : findNpmPackage(name, dirname(folder));
+}
+
+function versionAt(manifest: string | undefined): string | undefined {
+  const { version } = Object(parseJson(attempt(() => Deno.readTextFileSync(manifest!)) ?? ""));
+  return typeof version === "string" && isVersion(version) ? version : undefined;
+}

@@ -1,0 +1,65 @@
+import { dirname, join } from "node:path";
+import { didYouMean } from "../base/nearest.ts";
+import { type Problem, ProblemError, UserError } from "../base/problem.ts";
+import type { Home } from "../home/home.ts";
+import { SettingsFile, toolsFolders } from "../home/settings.ts";
+import { findInstalled, type InstalledPackage } from "./installed.ts";
+import { SkillLinks } from "./skill_links.ts";
+import { clearStaging, Staging } from "./staging.ts";
+import { surveyFolder } from "./survey.ts";
+
+/** The packages that one home has installed. */
+export class Shelf {
+  readonly skills: SkillLinks;
+  readonly packages: InstalledPackage[];
+  readonly problems: Problem[];
+
+  private constructor(readonly home: Home, readonly toolsDirs: string[]) {
+    this.skills = new SkillLinks(home);
+    // Whatever is half done now was left by a process that was killed.
+    toolsDirs.forEach(clearStaging);
+    this.skills.sweep();
+    ({ packages: this.packages, problems: this.problems } = findInstalled(toolsDirs));
+  }
+
+  /** Only one process uses a home's shelf at a time. */
+  static async use<T>(home: Home, work: (shelf: Shelf) => Promise<T> | T): Promise<T> {
+    home.create();
+    const { settings, problems } = new SettingsFile(home).read();
+    if (!settings) throw new ProblemError(problems[0]);
+    using lock = await Deno.open(join(home.run, "packages.lock"), { write: true, create: true, mode: 0o600 });
+    await lock.lock(true);
+    const shelf = new Shelf(home, toolsFolders(settings, home));
+    try {
+      return await work(shelf);
+    } finally {
+      shelf.skills.sweep();
+    }
+  }
+
+  /** Where a package is, or would go. */
+  locate(name: string): { folder: string; installed: InstalledPackage | undefined } {
+    const installed = this.packages.find(({ manifest }) => manifest.name === name);
+    if (!installed && this.toolsDirs.length === 0) {
+      throw new UserError(`There is no tools folder: tools_dirs is empty in ${this.home.config}.`);
+    }
+    const folder = installed?.folder ?? join(this.toolsDirs[0], name);
+    const problem = this.problems.find(({ file }) => dirname(file) === folder);
+    if (problem) throw new ProblemError(problem);
+    return { folder, installed };
+  }
+
+  /** Removes the files that the package brought and that are still as they were. `kept` has the rest. */
+  uninstall(name: string): InstalledPackage & { kept: { edited: string[]; added: string[] } } {
+    const { folder, installed } = this.locate(name);
+    if (!installed) {
+      const suggestion = didYouMean(name, this.packages.map(({ manifest }) => manifest.name));
+      throw new UserError(`No package "${name}" is installed.${suggestion || " See `mcp-discovery package list`."}`);
+    }
+    const { edited, added } = surveyFolder(folder, installed.manifest);
+    using staging = new Staging(folder);
+    staging.keep([...edited, ...added]);
+    staging.commit();
+    return { ...installed, kept: { edited, added } };
+  }
+}

@@ -1,0 +1,70 @@
+// Tells a package's files from the user's, in the folder that they share.
+import { dirname, join } from "node:path";
+import { unlessMissing } from "../base/files.ts";
+import { compareText } from "../base/text.ts";
+import { sha256 } from "./archive.ts";
+import { placeOf, RECORD } from "./installed.ts";
+import { PACKAGE_LIMITS } from "./limits.ts";
+import type { Manifest } from "./manifest.ts";
+
+/** Paths within the folder. */
+export interface Survey {
+  /** Installed, and still as they were. */
+  intact: string[];
+  edited: string[];
+  missing: string[];
+  /** Files, links and empty folders that the package did not bring, such as a `node_modules`. */
+  added: string[];
+}
+
+/** With no manifest, all that is in the folder counts as added. */
+export function surveyFolder(folder: string, manifest: Manifest | undefined): Survey {
+  const hashes = new Map(manifest?.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
+  const survey: Survey = { intact: [], edited: [], missing: [], added: [] };
+  const present = new Set(leavesOf(folder, ""));
+  const ownFolders = new Set([...hashes.keys()].flatMap(foldersAbove));
+  for (const place of present) {
+    const hash = hashes.get(place);
+    if (hash !== undefined) survey[hasHash(join(folder, place), hash) ? "intact" : "edited"].push(place);
+    else if (place !== RECORD && !(ownFolders.has(place) && isFolder(join(folder, place)))) survey.added.push(place);
+  }
+  survey.missing = [...hashes.keys()].filter((place) => !present.has(place));
+  return survey;
+}
+
+/** Those of the `added` places that stand where a new file, or a folder above one, has to go. */
+export function findObstacles(folder: string, added: string[], incoming: string[]): string[] {
+  const fold = (place: string): string => place.normalize("NFC").toLowerCase();
+  const files = new Set(incoming.map(fold));
+  const folders = new Set([...files].flatMap(foldersAbove));
+  return added.filter((place) =>
+    [place, ...foldersAbove(place)].some((step) => files.has(fold(step))) ||
+    (folders.has(fold(place)) && !isFolder(join(folder, place)))
+  );
+}
+
+function foldersAbove(place: string): string[] {
+  const parent = dirname(place);
+  return parent === "." ? [] : [parent, ...foldersAbove(parent)];
+}
+
+function isFolder(path: string): boolean {
+  return Deno.lstatSync(path).isDirectory;
+}
+
+function leavesOf(root: string, place: string): string[] {
+  const entries = unlessMissing(() => [...Deno.readDirSync(join(root, place))]) ?? [];
+  if (entries.length === 0) return place === "" ? [] : [place];
+  return entries.sort((a, b) => compareText(a.name, b.name))
+    .flatMap(({ name, isDirectory }) => isDirectory ? leavesOf(root, join(place, name)) : [join(place, name)]);
+}
+
+/** Git may check a file out with CRLF line endings, which is nobody's edit. */
+export function hasHash(path: string, hash: string): boolean {
+  const { isFile, size } = Deno.lstatSync(path);
+  if (!isFile || size > PACKAGE_LIMITS.bytes) return false;
+  const bytes = Deno.readFileSync(path);
+  if (sha256(bytes) === hash) return true;
+  const text = new TextDecoder("utf-8", { ignoreBOM: true }).decode(bytes);
+  return sha256(new TextEncoder().encode(text.replaceAll("\r\n", "\n"))) === hash;
+}
