@@ -14,4 +14,5 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "restart": () => import("./commands/restart.ts"),
   "status": () => import("./commands/status.ts"),
   "logs": () => import("./commands/logs.ts"),
+  "package": () => import("./commands/package.ts"),
 };

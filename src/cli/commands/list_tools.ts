@@ -1,5 +1,7 @@
 import { hang, plural } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
+import { findInstalled, packagesByFile } from "../../packages/installed.ts";
+import { labelOf, type Release } from "../../packages/names.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
@@ -13,9 +15,10 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
     await daemon.refresh();
     const toolbox = new Toolbox(daemon, { agent: options.agent });
     const tools = toolbox.tools();
-    if (options.json) printJson(tools.map(toRecord));
+    const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);
+    if (options.json) printJson(tools.map((tool) => toRecord(tool, packages.get(tool.source))));
     else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
-    else print(tools.map(toBlock).join("\n"));
+    else print(tools.map((tool) => toBlock(tool, packages.get(tool.source))).join("\n"));
 
     const { length } = toolbox.problems();
     if (length > 0) printError(`${plural(length, "problem")}. See \`mcp-discovery check\`.`);
@@ -26,12 +29,18 @@ function isoTime({ lastModified }: Tool): string {
   return new Date(lastModified / 1000).toISOString();
 }
 
-function toBlock(tool: Tool): string {
-  const fields = { id: tool.id, name: tool.name, description: tool.description, last_modified: isoTime(tool) };
+function toBlock(tool: Tool, from: Release | undefined): string {
+  const fields = {
+    id: tool.id,
+    name: tool.name,
+    description: tool.description,
+    last_modified: isoTime(tool),
+    ...from && { package: labelOf(from) },
+  };
   return `- ${Object.entries(fields).map(([key, value]) => `${key}: ${hang(value, "    ")}`.trimEnd()).join("\n  ")}`;
 }
 
-function toRecord(tool: Tool): object {
+function toRecord(tool: Tool, from: Release | undefined): object {
   return {
     id: tool.id,
     name: tool.name,
@@ -40,5 +49,6 @@ function toRecord(tool: Tool): object {
     input_schema: JSON.parse(tool.inputSchema),
     output_schema: JSON.parse(tool.outputSchema ?? "null"),
     source: tool.source,
+    package: from ? { name: from.name, version: from.version } : null,
   };
 }
