@@ -32,7 +32,7 @@ sandboxTest("a package is installed, upgraded and uninstalled under a connected 
     await client.expectIds(["mine", "old", "say"], () => sandbox.ok("package", "install", one, "--yes"));
     assert.equal(await client.text("say"), "one");
     assert.equal(Deno.readTextFileSync(skill), skillFile("saying", "one"));
-    assert.match(await sandbox.ok("list-tools"), /- id: say\n(  .*\n)*  package: kit 1\.0\.0/);
+    assert.match(await sandbox.ok("list-tools"), /- id: say\n( +.*\n)* +package: kit 1\.0\.0/);
     const packages = (await sandbox.json("list-tools")).map((tool) => tool.package?.name);
     assert.deepEqual(packages, [undefined, "kit", "kit"]);
   });
@@ -49,7 +49,7 @@ sandboxTest("a package is installed, upgraded and uninstalled under a connected 
     Deno.renameSync(join(folder, "new.txt"), join(folder, "lib", "notes.txt"));
     sandbox.save("kit/tool_say.ts", kit("")["tools/tool_say.ts"].replaceAll("\n", "\r\n"));
     const output = await sandbox.ok("package", "install", two, "--yes");
-    assert.match(output, /^Upgrade kit from 1\.0\.0 to 2\.0\.0[^]*no longer has:\n  old\n[^]*Installed kit 2\.0\.0\.$/);
+    assert.match(output, /^Upgrade kit from 1\.0\.0 to 2\.0\.0[^]*no longer has:\n +old\n[^]*Installed kit 2\.0\.0\.$/);
     assert.deepEqual(await client.ids(), ["mine", "say"]);
     assert.equal(await client.text("say"), "two");
     assert.equal(Deno.readTextFileSync(skill), skillFile("saying", "two"));
@@ -123,7 +123,7 @@ sandboxTest("nothing of a package runs or is written before the user agrees", as
     const { code, stdout } = await sandbox.run("package", "install", file);
     assert.match(stdout, /free "The free tool\."\n +rights: unconfined: all of your rights/);
     assert.match(stdout, /net "The net tool\."\n +rights: confined: net=api\.example\.com/);
-    assert.match(stdout, /Missing:\n  the npm package pad\. Run `npm install/);
+    assert.match(stdout, /Missing:\n +the npm package pad\. Run `npm install/);
     assert.match(stdout, /Nothing was installed\. .*--yes/);
     assert.equal(code, 1);
     assert.ok(!existsSync(ran));
