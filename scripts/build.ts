@@ -14,8 +14,14 @@ const RUNTIME_CONFIG = {
   // Tools find packages in a node_modules beside them, which is all that a compiled binary can do.
   nodeModulesDir: "manual",
   lock: false,
-  // Otherwise Deno reads every role's code before it runs one.
-  unstable: ["lazy-dynamic-imports"],
+  unstable: [
+    // Otherwise Deno reads every role's code before it runs one.
+    "lazy-dynamic-imports",
+    // A Worker with permissions of its own, for confined tools.
+    "worker-options",
+    // A request's signal then means only that the client has gone, which is how a call is cancelled over HTTP.
+    "no-legacy-abort",
+  ],
 };
 
 type Files = [path: string, text: string][];

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file discovery.proto.
  */
 export const file_discovery: GenFile = /*@__PURE__*/
-  fileDesc("Cg9kaXNjb3ZlcnkucHJvdG8SDW1jcC5kaXNjb3ZlcnkioQIKCVRvb2xzTGlzdBItCgV0b29scxgBIAMoCzIeLm1jcC5kaXNjb3ZlcnkuVG9vbERlc2NyaXB0aW9uEg8KB3ZlcnNpb24YAiABKAMSJgoHc291cmNlcxgDIAMoCzIVLm1jcC5kaXNjb3ZlcnkuU291cmNlEjYKDmRpc2FibGVkX3Rvb2xzGAQgAygLMh4ubWNwLmRpc2NvdmVyeS5Ub29sRGVzY3JpcHRpb24SNgoOc2hhZG93ZWRfdG9vbHMYBSADKAsyHi5tY3AuZGlzY292ZXJ5LlRvb2xEZXNjcmlwdGlvbhIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRISCgp0b29sc19kaXJzGAcgAygJIusCCg9Ub29sRGVzY3JpcHRpb24SCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIUCgxpbnB1dF9zY2hlbWEYBCABKAwSFQoNb3V0cHV0X3NjaGVtYRgFIAEoDBIVCg1sYXN0X21vZGlmaWVkGAYgASgDEg4KBnNvdXJjZRgHIAEoCRIWCglyZWFkX29ubHkYCCABKAhIAIgBARIYCgtkZXN0cnVjdGl2ZRgJIAEoCEgBiAEBEhcKCmlkZW1wb3RlbnQYCiABKAhIAogBARIcCg90aW1lb3V0X3NlY29uZHMYCyABKAFIA4gBARIRCgRsaW5lGAwgASgNSASIAQESDwoHYmluZGluZxgNIAEoCUIMCgpfcmVhZF9vbmx5Qg4KDF9kZXN0cnVjdGl2ZUINCgtfaWRlbXBvdGVudEISChBfdGltZW91dF9zZWNvbmRzQgcKBV9saW5lIs4BCgZTb3VyY2USCgoCaWQYASABKAkSDwoHcnVudGltZRgCIAEoCRIoCgVmaWxlcxgDIAMoCzIZLm1jcC5kaXNjb3ZlcnkuU291cmNlRmlsZRIVCg1sYXN0X21vZGlmaWVkGAQgASgDEg4KBmJyb2tlbhgFIAEoCBIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRIOCgZsYXVuY2gYByABKAkSEgoFYnVpbGQYDyABKAlIAIgBAUIICgZfYnVpbGQiKAoKU291cmNlRmlsZRIMCgRwYXRoGAEgASgJEgwKBGhhc2gYAiABKAkicgoHUHJvYmxlbRIMCgRmaWxlGAEgASgJEhEKBGxpbmUYAiABKA1IAIgBARITCgZjb2x1bW4YAyABKA1IAYgBARIPCgdtZXNzYWdlGAQgASgJEgwKBGhpbnQYBSABKAlCBwoFX2xpbmVCCQoHX2NvbHVtbmIGcHJvdG8z");
+  fileDesc("Cg9kaXNjb3ZlcnkucHJvdG8SDW1jcC5kaXNjb3ZlcnkioQIKCVRvb2xzTGlzdBItCgV0b29scxgBIAMoCzIeLm1jcC5kaXNjb3ZlcnkuVG9vbERlc2NyaXB0aW9uEg8KB3ZlcnNpb24YAiABKAMSJgoHc291cmNlcxgDIAMoCzIVLm1jcC5kaXNjb3ZlcnkuU291cmNlEjYKDmRpc2FibGVkX3Rvb2xzGAQgAygLMh4ubWNwLmRpc2NvdmVyeS5Ub29sRGVzY3JpcHRpb24SNgoOc2hhZG93ZWRfdG9vbHMYBSADKAsyHi5tY3AuZGlzY292ZXJ5LlRvb2xEZXNjcmlwdGlvbhIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRISCgp0b29sc19kaXJzGAcgAygJIusCCg9Ub29sRGVzY3JpcHRpb24SCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIUCgxpbnB1dF9zY2hlbWEYBCABKAwSFQoNb3V0cHV0X3NjaGVtYRgFIAEoDBIVCg1sYXN0X21vZGlmaWVkGAYgASgDEg4KBnNvdXJjZRgHIAEoCRIWCglyZWFkX29ubHkYCCABKAhIAIgBARIYCgtkZXN0cnVjdGl2ZRgJIAEoCEgBiAEBEhcKCmlkZW1wb3RlbnQYCiABKAhIAogBARIcCg90aW1lb3V0X3NlY29uZHMYCyABKAFIA4gBARIRCgRsaW5lGAwgASgNSASIAQESDwoHYmluZGluZxgNIAEoCUIMCgpfcmVhZF9vbmx5Qg4KDF9kZXN0cnVjdGl2ZUINCgtfaWRlbXBvdGVudEISChBfdGltZW91dF9zZWNvbmRzQgcKBV9saW5lIv8BCgZTb3VyY2USCgoCaWQYASABKAkSDwoHcnVudGltZRgCIAEoCRIoCgVmaWxlcxgDIAMoCzIZLm1jcC5kaXNjb3ZlcnkuU291cmNlRmlsZRIVCg1sYXN0X21vZGlmaWVkGAQgASgDEg4KBmJyb2tlbhgFIAEoCBIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRIOCgZsYXVuY2gYByABKAkSLwoLcGVybWlzc2lvbnMYDiABKAsyGi5tY3AuZGlzY292ZXJ5LlBlcm1pc3Npb25zEhIKBWJ1aWxkGA8gASgJSACIAQFCCAoGX2J1aWxkInkKC1Blcm1pc3Npb25zEgwKBHJlYWQYASADKAkSDQoFd3JpdGUYAiADKAkSCwoDbmV0GAMgAygJEgsKA2VudhgEIAMoCRILCgNzeXMYBSADKAkSCwoDcnVuGAYgAygJEgsKA2ZmaRgHIAMoCRIMCgRjYWxsGAggAygJIigKClNvdXJjZUZpbGUSDAoEcGF0aBgBIAEoCRIMCgRoYXNoGAIgASgJInIKB1Byb2JsZW0SDAoEZmlsZRgBIAEoCRIRCgRsaW5lGAIgASgNSACIAQESEwoGY29sdW1uGAMgASgNSAGIAQESDwoHbWVzc2FnZRgEIAEoCRIMCgRoaW50GAUgASgJQgcKBV9saW5lQgkKB19jb2x1bW5iBnByb3RvMw");
 
 /**
  * @generated from message mcp.discovery.ToolsList
@@ -213,6 +213,13 @@ export type Source = Message<"mcp.discovery.Source"> & {
   launch: string;
 
   /**
+   * What the source has confined itself to. Absent if it has all of the user's rights.
+   *
+   * @generated from field: mcp.discovery.Permissions permissions = 14;
+   */
+  permissions?: Permissions | undefined;
+
+  /**
    * The build of the program that described it. Another build describes it again.
    *
    * @generated from field: optional string build = 15;
@@ -226,6 +233,62 @@ export type Source = Message<"mcp.discovery.Source"> & {
  */
 export const SourceSchema: GenMessage<Source> = /*@__PURE__*/
   messageDesc(file_discovery, 2);
+
+/**
+ * The grants of an @permissions comment, as they were written. "*" grants all of a kind.
+ *
+ * @generated from message mcp.discovery.Permissions
+ */
+export type Permissions = Message<"mcp.discovery.Permissions"> & {
+  /**
+   * @generated from field: repeated string read = 1;
+   */
+  read: string[];
+
+  /**
+   * @generated from field: repeated string write = 2;
+   */
+  write: string[];
+
+  /**
+   * @generated from field: repeated string net = 3;
+   */
+  net: string[];
+
+  /**
+   * @generated from field: repeated string env = 4;
+   */
+  env: string[];
+
+  /**
+   * @generated from field: repeated string sys = 5;
+   */
+  sys: string[];
+
+  /**
+   * @generated from field: repeated string run = 6;
+   */
+  run: string[];
+
+  /**
+   * @generated from field: repeated string ffi = 7;
+   */
+  ffi: string[];
+
+  /**
+   * Ids or globs of the tools that it may call.
+   *
+   * @generated from field: repeated string call = 8;
+   */
+  call: string[];
+};
+
+/**
+ * Describes the message mcp.discovery.Permissions.
+ * Use `create(PermissionsSchema)` to create a new message.
+ */
+export const PermissionsSchema: GenMessage<Permissions> = /*@__PURE__*/
+  messageDesc(file_discovery, 3);
 
 /**
  * @generated from message mcp.discovery.SourceFile
@@ -249,7 +312,7 @@ export type SourceFile = Message<"mcp.discovery.SourceFile"> & {
  * Use `create(SourceFileSchema)` to create a new message.
  */
 export const SourceFileSchema: GenMessage<SourceFile> = /*@__PURE__*/
-  messageDesc(file_discovery, 3);
+  messageDesc(file_discovery, 4);
 
 /**
  * @generated from message mcp.discovery.Problem
@@ -290,5 +353,5 @@ export type Problem = Message<"mcp.discovery.Problem"> & {
  * Use `create(ProblemSchema)` to create a new message.
  */
 export const ProblemSchema: GenMessage<Problem> = /*@__PURE__*/
-  messageDesc(file_discovery, 4);
+  messageDesc(file_discovery, 5);
 

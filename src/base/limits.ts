@@ -22,6 +22,8 @@ export const LIMITS = {
   callSeconds: 60,
   nestedCalls: 16,
   idleHosts: 8,
+  httpBodyBytes: 10 * MIB,
+  idleHttpSessions: 100,
   logBytes: 5 * MIB,
   compiledCodeBytes: 128 * MIB,
 } as const;

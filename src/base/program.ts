@@ -122,6 +122,11 @@ export function fullDenoCommand(
   return deno === undefined ? undefined : runOnDeno(deno, programFolderOnDisk(cacheFolder), flags, args);
 }
 
+/** A compiled binary's module loader reads any file that is imported, whatever a Worker's permissions say. */
+export function importsObeyPermissions(): boolean {
+  return !Deno.build.standalone;
+}
+
 function runOnDeno(deno: string, folder: string, flags: string[], args: string[]): CommandLine {
   // Naming the config keeps Deno from looking for one in the current folder.
   const config = ["--config", join(folder, "deno.json")];

@@ -1,2 +1,8 @@
 /** The hidden first arguments with which the program starts itself in another role. */
-export const ROLES = { daemon: "__daemon", indexer: "__indexer", host: "__host" } as const;
+export const ROLES = {
+  daemon: "__daemon",
+  indexer: "__indexer",
+  host: "__host",
+  confinedHost: "__confined_host",
+  cell: "__cell",
+} as const;

@@ -12,6 +12,11 @@ export function hang(text: string, indent: string): string {
   return text.replaceAll("\n", `\n${indent}`);
 }
 
+/** Quotes a word for a command that the user may paste into a POSIX shell. */
+export function shellWord(word: string): string {
+  return /^[\w/.,:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
 export function plural(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }

@@ -72,7 +72,12 @@ function sourceFromWire({ $typeName: _, $unknown: __, ...source }: wire.Source):
     files: source.files.map(({ path, hash }) => ({ path, hash })),
     lastModified: Number(source.lastModified),
     problems: source.problems.map(problemFromWire),
+    permissions: source.permissions && permissionsFromWire(source.permissions),
   };
+}
+
+function permissionsFromWire({ $typeName: _, $unknown: __, ...permissions }: wire.Permissions): Source["permissions"] {
+  return permissions;
 }
 
 function problemFromWire({ file, line, column, message, hint }: wire.Problem): Problem {

@@ -13,7 +13,9 @@ import type { CatalogContent, Source } from "../catalog/types.ts";
 import { type Environment, ToolEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
+import { Audit, homeExposures, isExposure } from "../home/ownership.ts";
 import { SettingsFile, toolsFolders } from "../home/settings.ts";
+import { exposureOf } from "../runtimes/exposure.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
@@ -101,12 +103,17 @@ export class Discovery {
     const { toolsDirs: lastDirs } = this.#published;
     const toolsDirs = settings || lastDirs.length === 0 ? toolsFolders(settings ?? {}, this.home) : lastDirs;
     const scan = this.#scanner.scan(toolsDirs);
-    scan.problems.unshift(...settingsProblems, ...dotenvProblems);
+    const audit = new Audit();
+    const exposures = [...homeExposures(this.home, audit), ...audit.findAll([...toolsDirs, ...scan.folders])];
+    scan.problems.unshift(...settingsProblems, ...dotenvProblems, ...exposures);
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
     const deservesRetry = ({ id, broken }: Source): boolean =>
       broken && (hasNewEnvironment || fresh.some(({ retry, source }) => retry || source === id));
-    this.#index.update(scan.sources, deservesRetry);
+    // A chmod changes no hash.
+    const hasNewExposure = (source: Source): boolean =>
+      exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
+    this.#index.update(scan.sources, (source) => deservesRetry(source) || hasNewExposure(source));
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#publish();
   }

@@ -1,7 +1,8 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { clearWayFor, namesIn, statOf } from "../base/files.ts";
-import { messageOf, UserError } from "../base/problem.ts";
+import { messageOf, ProblemError, UserError } from "../base/problem.ts";
+import { Audit, controlFiles } from "./ownership.ts";
 
 /** Makes a path absolute, reading a leading `~` as the user's home folder. */
 export function expandPath(path: string, base: string = Deno.cwd()): string {
@@ -41,6 +42,7 @@ export class Home {
 
   /** Makes the folder on first use. Only commands do this: a running process never brings back a deleted home. */
   create(): void {
+    this.#refuseIfExposed();
     try {
       Deno.mkdirSync(this.root, { recursive: true, mode: 0o700 });
       // Later on, a missing tools folder is the user's doing: it may be about to become a link or a clone.
@@ -49,6 +51,13 @@ export class Home {
     } catch (error) {
       throw new UserError(`Cannot create ${this.root}: ${messageOf(error)}\n  Name another folder with --home.`);
     }
+    // In a folder such as /tmp, another user may have got there first.
+    this.#refuseIfExposed();
+  }
+
+  #refuseIfExposed(): void {
+    const exposure = new Audit().findExposure(controlFiles(this));
+    if (exposure) throw new ProblemError(exposure);
   }
 
   /** Throws if the home itself is gone. */

@@ -1,14 +1,16 @@
 // Every call, from MCP, the command line, an SDK or another tool, goes through here.
+import { matcher } from "../base/glob.ts";
 import type { JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { messageOf } from "../base/problem.ts";
+import { formatProblem, messageOf } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import type { Source, Tool } from "../catalog/types.ts";
 import { logCall } from "../home/log.ts";
-import type { Outcome, Progress } from "../runtimes/runtime.ts";
+import { exposureOf } from "../runtimes/exposure.ts";
+import { failure, type Outcome, type Progress } from "../runtimes/runtime.ts";
 import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
-import type { Toolbox } from "./toolbox.ts";
+import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 import { checkArguments, checkOutcome } from "./validation.ts";
 
 const MOST_LOAD_ATTEMPTS = 5;
@@ -83,7 +85,7 @@ export class Runner {
         if (isOutdated || loadFailure) lease.retire();
         if (isOutdated) continue;
         if (loadFailure) throw new CallFailure("error", loadFailure);
-        return { ...checkOutcome(tool, await this.#execute(lease, tool, args, options, depth)), tool };
+        return { ...checkOutcome(tool, await this.#execute(lease, { tool, source }, args, options, depth)), tool };
       } finally {
         lease.release();
       }
@@ -95,10 +97,21 @@ export class Runner {
     const runtime = await this.toolbox.runtimes.get(source.runtime);
     const environment = this.toolbox.environment();
     const fingerprint = JSON.stringify([source.files, source.launch, environment]);
-    return this.#hosts.lease(source, fingerprint, () => runtime.startHost(source, { ...this.options, environment }));
+    return this.#hosts.lease(source, fingerprint, () => {
+      // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
+      const exposure = exposureOf(source, this.toolbox.daemon.home);
+      if (exposure) throw new CallFailure("error", formatProblem(exposure));
+      return runtime.startHost(source, { ...this.options, environment });
+    });
   }
 
-  async #execute(lease: Lease, tool: Tool, args: JsonObject, options: CallOptions, depth: number): Promise<Outcome> {
+  async #execute(
+    lease: Lease,
+    { tool, source }: ResolvedTool,
+    args: JsonObject,
+    options: CallOptions,
+    depth: number,
+  ): Promise<Outcome> {
     const stop = new AbortController();
     const { signal } = stop;
     const cancel = (): void => stop.abort();
@@ -126,7 +139,8 @@ export class Runner {
       agent: this.toolbox.caller.agent,
       signal,
       onProgress,
-      callTool: (id, args) => this.#call(id, args, { signal, onProgress: restartClock }, depth + 1),
+      callTool: async (id, args) =>
+        denyCall(source, id) ?? await this.#call(id, args, { signal, onProgress: restartClock }, depth + 1),
     });
     try {
       return await unlessAborted(finished, signal);
@@ -138,6 +152,12 @@ export class Runner {
       options.signal?.removeEventListener("abort", cancel);
     }
   }
+}
+
+function denyCall({ permissions }: Source, id: string): Outcome | undefined {
+  if (!permissions || matcher(permissions.call)(id)) return undefined;
+  const name = shorten(id, 128);
+  return failure(`This tool may not call "${name}". Add call=${name} to the file's @permissions.`);
 }
 
 function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {

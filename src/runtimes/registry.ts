@@ -8,7 +8,7 @@ const RUNTIMES: Record<string, () => Promise<{ createRuntime(context: RuntimeCon
 export class Runtimes {
   readonly #started = new Map<string, Promise<Runtime>>();
 
-  constructor(private readonly context: RuntimeContext) {}
+  constructor(readonly context: RuntimeContext) {}
 
   get(name: string): Promise<Runtime> {
     let runtime = this.#started.get(name);

@@ -6,6 +6,7 @@ import type { Source } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
+import type { Permissions } from "../home/permissions.ts";
 
 export interface RuntimeContext {
   home: Home;
@@ -31,6 +32,8 @@ export interface Description {
   broken: boolean;
   /** Comes back, as JSON, in `Source.launch`. */
   launch?: unknown;
+  /** What the source has confined itself to. Its runtime enforces all of it but `call`. */
+  permissions?: Permissions;
 }
 
 /** A tool as its author declared it. Nothing in it has been checked yet. */

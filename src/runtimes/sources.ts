@@ -3,8 +3,9 @@ import { attempt, realPathOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { checkDefinitions } from "./definitions.ts";
+import { exposureOf } from "./exposure.ts";
 import type { Runtimes } from "./registry.ts";
-import { brokenDescription } from "./runtime.ts";
+import { brokenDescription, type Description, type Runtime } from "./runtime.ts";
 
 /** Describes sources for the daemon, and for a caller that finds no daemon. */
 export class Describer {
@@ -22,9 +23,9 @@ export class Describer {
   ): Promise<DescribedSource> {
     const path = realPathOf(id) ?? id;
     const ownFile = { path, hash: this.hashes.of(path) };
-    const { files, tools: definitions, problems, broken, launch } = await this.runtimes.get(runtime)
-      .then((started) => started.describe(id, signal))
-      .catch((error) => {
+    const { files, tools: definitions, problems, broken, launch, permissions } = await this.runtimes.get(runtime)
+      .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, signal))
+      .catch((error): Description => {
         const hint = "Run `mcp-discovery check` to try again.";
         return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
       });
@@ -39,8 +40,23 @@ export class Describer {
       broken,
       problems: [...problems, ...checked.problems].sort(byLine),
       launch: JSON.stringify(launch ?? {}),
+      permissions: permissions ?? (broken ? previous?.source.permissions : undefined),
     };
     return { source, tools: broken ? previous?.tools ?? [] : checked.tools };
+  }
+
+  /** Only the runtime knows what a source imports, so it must refuse an exposed import itself, before running it. */
+  async #describeIfSafe(
+    runtime: Runtime,
+    { id, files }: Pick<Source, "id" | "files">,
+    signal: AbortSignal,
+  ): Promise<Description> {
+    const { home } = this.runtimes.context;
+    const before = exposureOf({ id, files }, home);
+    if (before) return brokenDescription(files, before);
+    const description = await runtime.describe(id, signal);
+    const after = exposureOf({ id, files: description.files }, home);
+    return after ? brokenDescription(description.files, after) : description;
   }
 }
 

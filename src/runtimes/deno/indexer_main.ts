@@ -4,12 +4,15 @@ import process from "node:process";
 import { pathToFileURL } from "node:url";
 import type { HashedFile } from "../../base/file_hashes.ts";
 import { realPathOf } from "../../base/files.ts";
+import { ProblemError } from "../../base/problem.ts";
+import { Audit } from "../../home/ownership.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
+import { type Confinement, confinementOf } from "./confinement/confinement.ts";
 import { findMisplacedTools, findTools } from "./find_tools.ts";
 import { summariseError } from "./errors.ts";
-import type { DenoLaunch } from "./launch.ts";
+import { type DenoLaunch, processKey } from "./launch.ts";
 import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
 import { ModuleGraph } from "./module_graph.ts";
 import { connectToParent, onStrayError } from "./parent_channel.ts";
@@ -22,9 +25,9 @@ const imported = new Map<string, string>();
 let reloads = 0;
 let isSpent = false;
 
-export function main([ownLaunch]: string[]): void {
+export function main([ownKey]: string[]): void {
   const send = connectToParent<DescribeRequest, IndexerReply>(async ({ path }) => {
-    const description = await describe(path, JSON.parse(ownLaunch), send);
+    const description = await describe(path, ownKey, send);
     send(
       description ? { type: "described", description, spent: isSpent || reloads >= MOST_RELOADS } : { type: "stale" },
     );
@@ -39,15 +42,27 @@ export function main([ownLaunch]: string[]): void {
 
 async function describe(
   path: string,
-  ownLaunch: DenoLaunch,
+  ownKey: string,
   send: (reply: IndexerReply) => void,
 ): Promise<Description | undefined> {
   const graph = new ModuleGraph(realPathOf(path) ?? path, { followImports: isToolFile(path) });
-  const { files, entry, launch } = graph;
+  const { files, entry } = graph;
   if (!isToolFile(path)) return { files, tools: [], problems: entry ? findMisplacedTools(entry) : [], broken: false };
-  if (graph.problem) return brokenDescription(files, graph.problem);
-  if (JSON.stringify(launch) !== JSON.stringify(ownLaunch)) {
-    return { files, tools: [], problems: [], broken: true, launch };
+  const problem = new Audit().findExposure(files.map(({ path }) => path)) ?? graph.problem;
+  if (problem) return brokenDescription(files, problem);
+  // A file that is empty because it is being saved may have its code, and its @permissions, by the time it is imported.
+  if (entry!.statements.length === 0) return { files, ...findTools(path, graph, {}) };
+
+  let confinement: Confinement | undefined;
+  try {
+    confinement = confinementOf(graph);
+  } catch (error) {
+    if (error instanceof ProblemError) return brokenDescription(files, error.problem);
+    throw error;
+  }
+  const launch: DenoLaunch = { ...graph.launch, ...confinement && { confined: true, imports: confinement.imports } };
+  if (processKey(launch) !== ownKey) {
+    return { files, tools: [], problems: [], broken: true, launch, permissions: confinement?.permissions };
   }
   if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
 
@@ -55,7 +70,9 @@ async function describe(
   let exports: Record<string, unknown>;
   try {
     Deno.chdir(dirname(files[0].path));
-    exports = await importAfresh(files);
+    exports = await (confinement
+      ? (await import("./confinement/describe.ts")).importConfined(path, graph, confinement)
+      : importAfresh(files));
   } catch (error) {
     // Deno remembers a failed import, even once the cause is gone.
     isSpent = true;

@@ -12,6 +12,15 @@ export interface DenoLaunch {
    * ("folder") or in its own cache ("cache"), never in both.
    */
   downloads?: "cache" | "folder";
+  /** Set when it confines itself. */
+  confined?: true;
+  /** What a confined file may read in order to load. The only part that is no matter for the process itself. */
+  imports?: string[];
+}
+
+/** Equal for files that the same process can load. */
+export function processKey({ downloads, confined }: DenoLaunch): string {
+  return JSON.stringify({ downloads, confined });
 }
 
 export function loadSeconds({ downloads }: DenoLaunch): number {
@@ -31,10 +40,13 @@ export function denoProcess(
     ...launch.downloads === "cache" ? ["--node-modules-dir=none"] : [],
     ...inspectPort === undefined ? [] : [`--inspect-wait=127.0.0.1:${inspectPort}`],
   ];
-  const args = [role, JSON.stringify(launch)];
-  const commandLine = launch.downloads || inspectPort !== undefined
+  const args = [role, processKey(launch)];
+  const needsFullDeno = launch.downloads || inspectPort !== undefined;
+  // A full Deno also checks a confined file's imports, so it is the better choice where there is one.
+  const onFullDeno = needsFullDeno || launch.confined
     ? fullDenoCommand(flags, args, { searchPath: environment.PATH, cacheFolder: home.cache })
-    : selfCommand(args);
+    : undefined;
+  const commandLine = needsFullDeno ? onFullDeno : onFullDeno ?? selfCommand(args);
   const own: Record<typeof OWN_VARIABLES[number], string> = {
     DENO_DIR: join(home.cache, "deno"),
     // Where there is no Node, a full Deno would put itself on the tool's PATH as one. A compiled binary never does.

@@ -1,12 +1,16 @@
 import process from "node:process";
 import { OWN_VARIABLES } from "./launch.ts";
 
+/** Where Deno keeps what it downloads. Known once this process has connected. */
+export let denoCache: string | undefined;
+
 /** Takes over the channel to the parent, and hides from users' code all signs of how this process was started. */
 export function connectToParent<Request, Reply>(onRequest: (request: Request) => void): (reply: Reply) => void {
   const send = process.send!.bind(process);
   const exit = Deno.exit;
   // Libraries that find `process.send` assume a process manager, and talk to it.
   delete process.send;
+  denoCache = Deno.env.get("DENO_DIR");
   for (const name of OWN_VARIABLES) Deno.env.delete(name);
   process.on("message", (request) => onRequest(request as Request));
   process.on("disconnect", () => exit(0));

@@ -1,11 +1,14 @@
 import { basename } from "node:path";
 import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
-import { startChild } from "../child.ts";
+import { type Child, startChild } from "../child.ts";
 import { ChildHost } from "../child_host.ts";
 import { Indexer, Indexers } from "../indexer.ts";
+import type { DescribeRequest, HostReply, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
-import { type DenoLaunch, denoProcess, loadSeconds } from "./launch.ts";
+import { confinedDescription, confinedHost, confinedIndexer } from "./confinement/children.ts";
+import type { ConfinedHostRequest } from "./confinement/host_main.ts";
+import { type DenoLaunch, denoProcess, loadSeconds, processKey } from "./launch.ts";
 
 const INSTALL_DENO = "Install Deno (npm install -g deno)";
 
@@ -16,8 +19,9 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
   function describeWith(launch: DenoLaunch, path: string, signal: AbortSignal): Promise<Description> | undefined {
     const process = denoProcess(ROLES.indexer, launch, { home, environment: environment() });
     if (!process) return undefined;
+    const start = (): Child<DescribeRequest, IndexerReply> => startChild(process, (text) => log(`[loading] ${text}`));
     const create = (): Indexer =>
-      new Indexer(() => startChild(process, (text) => log(`[loading] ${text}`)), loadSeconds(launch));
+      new Indexer(launch.confined ? () => confinedIndexer(start()) : start, loadSeconds(launch));
     return indexers.describe(JSON.stringify(process), create, path, signal);
   }
 
@@ -26,23 +30,27 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
       // An indexer loads a file only if it was started the way that the file needs. Otherwise it just names that way.
       let launch: DenoLaunch = {};
       let description = await describeWith(launch, path, signal)!;
-      while (description.launch && JSON.stringify(description.launch) !== JSON.stringify(launch)) {
+      while (description.launch && processKey(description.launch) !== processKey(launch)) {
+        const unloaded = description;
         launch = description.launch;
         description = await describeWith(launch, path, signal) ?? brokenDescription(description.files, {
           file: path,
           message: "This file has npm:, jsr: or https: imports to download, which takes a full Deno.",
           hint: `${INSTALL_DENO}, or run \`npm install\` for the packages in the tools folder.`,
         });
+        if (launch.confined) return confinedDescription(unloaded, description);
       }
       return description;
     },
 
     startHost(source, options): Host {
       const launch: DenoLaunch = JSON.parse(source.launch);
-      const process = denoProcess(ROLES.host, launch, { home, ...options });
+      const process = denoProcess(launch.confined ? ROLES.confinedHost : ROLES.host, launch, { home, ...options });
       if (!process) throw new UserError(`Running ${source.id} this way takes a full Deno. ${INSTALL_DENO}.`);
       const logOutput = (text: string): void => log(`[${basename(source.id)}] ${text}`);
-      return new ChildHost(startChild(process, logOutput), source, options, loadSeconds(launch));
+      const start = (): Child<ConfinedHostRequest, HostReply> => startChild(process, logOutput);
+      const child = launch.confined ? confinedHost(start, source, { home, cwd: options.cwd }) : start();
+      return new ChildHost(child, source, options, loadSeconds(launch));
     },
 
     close: () => indexers.close(),

@@ -6,17 +6,21 @@ import { bindArguments, type Binding } from "./binding.ts";
 import { explainError } from "./errors.ts";
 import { outcomeOf, valueOf } from "./results.ts";
 
+export type Exports = Record<string, (...args: unknown[]) => unknown>;
 type Request<Type> = Extract<HostRequest, { type: Type }>;
 
 /** One tool file, loaded into this process, answering the parent's requests. */
 export class ToolModule {
   #source!: Request<"load">;
-  #exports: Record<string, (...args: unknown[]) => unknown> = {};
+  #exports: Exports = {};
   readonly #running = new Map<number, AbortController>();
   readonly #awaited = new Map<number, (outcome: Outcome) => void>();
   #lastRequest = 0;
 
-  constructor(private readonly send: (reply: HostReply) => void) {}
+  constructor(
+    private readonly send: (reply: HostReply) => void,
+    private readonly importFile: (url: string) => Promise<Exports> = (url) => import(url),
+  ) {}
 
   receive(request: HostRequest): void {
     if (request.type === "load") this.#load(request);
@@ -40,7 +44,7 @@ export class ToolModule {
   async #load(source: Request<"load">): Promise<void> {
     this.#source = source;
     try {
-      this.#exports = await import(pathToFileURL(source.path).href);
+      this.#exports = await this.importFile(pathToFileURL(source.path).href);
       this.send({ type: "loaded" });
     } catch (error) {
       this.send({ type: "fatal", message: `${source.path} did not load: ${explainError(error, source.files)}` });

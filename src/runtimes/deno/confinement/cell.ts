@@ -1,0 +1,69 @@
+// Runs a confined file in a Worker, which is the one way to scope permissions in a compiled binary: its own are fixed
+// when it is built. The Worker still gets a process to itself, as only a process can be killed.
+import { join } from "node:path";
+import { realPathOf } from "../../../base/files.ts";
+import { programFolder } from "../../../base/program.ts";
+import { ROLES } from "../../../base/roles.ts";
+import { expandPath } from "../../../home/home.ts";
+import { EVERYTHING, isFixedPath, resolveLinks } from "../../../home/permissions.ts";
+import type { HostReply, HostRequest } from "../../protocol.ts";
+import { denoCache } from "../parent_channel.ts";
+import type { Confinement } from "./confinement.ts";
+import { SYSTEM_FACTS } from "./grants.ts";
+
+const DENO_PERMISSIONS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
+
+export type CellRequest = HostRequest | { type: "describe"; path: string };
+
+export type CellReply =
+  | HostReply
+  | { type: "ready" }
+  | { type: "exit"; code: number }
+  /** The JSON of the options of each export that `mcpTool` made, or why there is none. */
+  | { type: "exports"; tools: { names: string[]; json?: string; error?: string }[] }
+  | { type: "failed"; name: string; message: string; stack: string };
+
+export interface CellOptions extends Confinement {
+  /** The calling agent's folder. Without one, relative paths grant nothing. */
+  cwd?: string;
+  downloads: boolean;
+}
+
+/** Starts the Worker and gives up this thread's own permissions. Returns the way to send to the Worker. */
+export function openCell(options: CellOptions, onReply: (reply: CellReply) => void): (request: CellRequest) => void {
+  // The Worker's entry is this program, never the tool: Deno does not check the static imports of an entry.
+  const worker = new Worker(Deno.mainModule, {
+    type: "module",
+    name: ROLES.cell,
+    deno: { permissions: denoPermissions(options) },
+  });
+  const ready = Promise.withResolvers<void>();
+  // A Worker may signal its own process, and SIGUSR1 opens a debugger on this thread. It must find nothing here.
+  const disarmed = ready.promise.then(() => DENO_PERMISSIONS.forEach((name) => Deno.permissions.revokeSync({ name })));
+  worker.onmessage = ({ data }: MessageEvent<CellReply>) => data?.type === "ready" ? ready.resolve() : onReply(data);
+  return (request) => void disarmed.then(() => worker.postMessage(request));
+}
+
+function denoPermissions({ permissions, imports, cwd, downloads }: CellOptions): Deno.PermissionOptionsObject {
+  const { read, write, net, env, sys, run, ffi } = permissions;
+  // Deno compares names, and a tool may well know a folder by its real path.
+  const paths = (grants: string[]): string[] =>
+    grants.filter((grant) => cwd !== undefined || isFixedPath(grant)).map((grant) => expandPath(grant, cwd))
+      .flatMap((path) => [path, resolveLinks(path)]);
+  const programs = run.flatMap((grant) => /[/\\]/.test(grant) ? paths([grant]) : [grant]);
+  const own = [programFolder(), ...imports, ...downloads && denoCache ? [join(denoCache, "npm")] : []];
+  const ownPackages = imports.filter((path) => path.endsWith("node_modules")).map(realPathOf)
+    .filter((path) => path?.endsWith("node_modules")) as string[];
+  const scope = (grants: string[], values: string[]): boolean | string[] =>
+    grants.includes(EVERYTHING) || (values.length > 0 && [...new Set(values)]);
+  return {
+    read: scope(read, [...paths(read), ...own, ...ownPackages]),
+    write: scope(write, paths(write)),
+    net: scope(net, net),
+    env: scope(env, env),
+    sys: scope([], sys.includes(EVERYTHING) ? SYSTEM_FACTS : sys),
+    run: scope(run, programs),
+    ffi: scope(ffi, paths(ffi)),
+    import: downloads,
+  };
+}

@@ -1,0 +1,67 @@
+// Inside the Worker. Nothing here is trusted: the tool can change all of it.
+import process from "node:process";
+import { pathToFileURL } from "node:url";
+import { messageOf } from "../../../base/problem.ts";
+import { importsObeyPermissions } from "../../../base/program.ts";
+import { summariseError } from "../errors.ts";
+import { onStrayError } from "../parent_channel.ts";
+import { type Exports, ToolModule } from "../tool_module.ts";
+import type { CellReply, CellRequest } from "./cell.ts";
+
+const TOOL_OPTIONS = Symbol.for("mcp_sdk.tool");
+const scope = globalThis as unknown as Worker & { close(): void };
+const send: (reply: CellReply) => void = scope.postMessage.bind(scope);
+
+export async function main(): Promise<void> {
+  if (!importsObeyPermissions()) (await import("./import_guard.ts")).guardImports();
+  delete process.send;
+  // In a Worker these would end the thread without a word.
+  const exit = Deno.exit;
+  Deno.exit = process.exit = scope.close = (code?: unknown): never => {
+    send({ type: "exit", code: Number(code ?? 0) });
+    return exit();
+  };
+
+  const module = new ToolModule(send, importTool);
+  let isHost = false;
+  onStrayError((error) => isHost ? module.reportStrayError(error) : console.error(summariseError(error)));
+  scope.addEventListener("message", ({ data: request }: MessageEvent<CellRequest>) => {
+    isHost ||= request.type === "load";
+    if (request.type === "describe") describe(pathToFileURL(request.path).href).then(send);
+    else module.receive(request);
+  });
+  send({ type: "ready" });
+}
+
+/**
+ * An import from a URL is a request that could carry a secret out. Deno fetches all static imports before it runs any,
+ * so a module placed first can give up the right to fetch before the tool's own code begins.
+ */
+async function importTool(url: string): Promise<Exports> {
+  if (Deno.permissions.querySync({ name: "import" }).state !== "granted") return import(url);
+  const moduleOf = (code: string): string => `data:text/javascript,${encodeURIComponent(code)}`;
+  const revoke = moduleOf(`Deno.permissions.revokeSync({ name: "import" });`);
+  const both = `import ${JSON.stringify(revoke)}; export * as tool from ${JSON.stringify(url)};`;
+  return (await import(moduleOf(both))).tool;
+}
+
+async function describe(url: string): Promise<CellReply> {
+  try {
+    const made = Object.entries(await importTool(url))
+      .filter(([, value]) => typeof value === "function" && TOOL_OPTIONS in value);
+    const tools = [...Map.groupBy(made, ([, tool]) => tool as unknown as { [TOOL_OPTIONS]: unknown })].map(
+      ([tool, exports]) => {
+        const names = exports.map(([name]) => name);
+        try {
+          return { names, json: JSON.stringify(tool[TOOL_OPTIONS]) };
+        } catch (error) {
+          return { names, error: messageOf(error) };
+        }
+      },
+    );
+    return { type: "exports", tools };
+  } catch (error) {
+    const { name, message, stack = "" } = error instanceof Error ? error : new Error(summariseError(error));
+    return { type: "failed", name, message, stack };
+  }
+}

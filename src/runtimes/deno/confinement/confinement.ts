@@ -1,0 +1,37 @@
+// What a file's declaration and imports come to, worked out before any of its code runs.
+import { dirname, join, relative, sep } from "node:path";
+import { MISSING_HASH, UNREADABLE_HASH } from "../../../base/file_hashes.ts";
+import { isWithin, type Permissions } from "../../../home/permissions.ts";
+import { isToolFile } from "../../file_kinds.ts";
+import type { ModuleGraph } from "../module_graph.ts";
+import { permissionsOf, rejectDeclarationIn } from "./declaration.ts";
+
+export interface Confinement {
+  permissions: Permissions;
+  /** What the file may read without asking, in order to load. */
+  imports: string[];
+}
+
+/** Undefined for a file that does not confine itself. Throws a `ProblemError` for a faulty declaration. */
+export function confinementOf(graph: ModuleGraph): Confinement | undefined {
+  const entry = graph.entry!;
+  const permissions = permissionsOf(entry);
+  graph.modules.filter((module) => module !== entry && !isToolFile(module.path)).forEach(rejectDeclarationIn);
+  return permissions && { permissions, imports: ownImports(graph) };
+}
+
+/** Any file at all can be imported as text, so data counts only in the tool's own folder, and not if it is hidden. */
+function ownImports(graph: ModuleGraph): string[] {
+  const folder = dirname(graph.entry!.path);
+  const present = graph.files.filter(({ hash }) => hash !== MISSING_HASH && hash !== UNREADABLE_HASH)
+    .map(({ path }) => path);
+  const data = present.filter((path) =>
+    isWithin(path, folder) && !relative(folder, path).split(sep).some((name) => name.startsWith("."))
+  );
+  const packageFolders = graph.packages.flatMap(({ name = "" }) => {
+    const manifest = join(sep, name, "package.json");
+    return present.filter((path) => path.endsWith(`${sep}node_modules${manifest}`))
+      .map((path) => path.slice(0, -manifest.length));
+  });
+  return [...new Set([...graph.modules.map(({ path }) => path), ...data, ...packageFolders])];
+}
