@@ -1,23 +1,28 @@
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning } from "../../daemon/lock.ts";
+import type { Home } from "../../home/home.ts";
+import type { Log } from "../../home/log.ts";
+import type { ToolService } from "../../mcp/service.ts";
 import { Runner } from "../../runner/runner.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
-import type { Command } from "../command.ts";
+import { type Command, parsePort } from "../command.ts";
 import { cannotStart, workingFolder } from "../daemon_access.ts";
 import { printError } from "../output.ts";
 
 /** Agents wait about a second for the list. Past this, the last published one is better than none. */
 const CATCH_UP_MS = 600;
 
-export const command: Command<{ agent?: string; allow?: string[]; cwd?: string }> = {
-  summary: "Serve the tools over MCP, on standard input and output",
+export const command: Command<{ agent?: string; allow?: string[]; cwd?: string; http?: string }> = {
+  summary: "Serve the tools over MCP, on standard input and output or over HTTP",
   details: "This is what agents launch.",
   options: [
     { flags: "--agent <name>", help: "the agent being served, whose settings then apply" },
     { flags: "--allow <glob>", help: "offer only the tools that match", repeatable: true },
     { flags: "--cwd <dir>", help: "run tools in this folder instead of the current one" },
+    { flags: "--http <port>", help: "serve Streamable HTTP on 127.0.0.1, with a bearer token; 0 picks a free port" },
   ],
-  async run({ home, options: { agent, allow, cwd } }) {
+  async run({ home, options: { agent, allow, cwd, http } }) {
+    const port = http === undefined ? undefined : parsePort("--http", http);
     home.create();
     const daemon = new DaemonClient(home);
     const toolbox = new Toolbox(daemon, { agent, allow });
@@ -26,15 +31,18 @@ export const command: Command<{ agent?: string; allow?: string[]; cwd?: string }
     const ready = catchUp(daemon);
     ready.then(() => daemon.keepAlive());
 
-    const [{ ToolService }, { serveOverStdio }] = await Promise.all([
-      import("../../mcp/service.ts"),
-      import("../../mcp/stdio.ts"),
-    ]);
-    await serveOverStdio(new ToolService(toolbox, runner, ready), toolbox.log);
+    const [{ ToolService }, serve] = await Promise.all([import("../../mcp/service.ts"), loadTransport(home, port)]);
+    await serve(new ToolService(toolbox, runner, ready), toolbox.log);
     toolbox.close();
     await runner.close();
   },
 };
+
+async function loadTransport(home: Home, port?: number): Promise<(service: ToolService, log: Log) => Promise<void>> {
+  if (port === undefined) return (await import("../../mcp/stdio.ts")).serveOverStdio;
+  const { serveUntilStopped } = await import("../http.ts");
+  return (service, log) => serveUntilStopped(service, { home, port, log });
+}
 
 /** A running daemon's list is current. Otherwise files may have changed since the last one was published. */
 async function catchUp(daemon: DaemonClient): Promise<void> {

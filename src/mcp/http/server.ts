@@ -1,0 +1,86 @@
+// Streamable HTTP on loopback, in both eras of the protocol.
+import {
+  createMcpHandler,
+  hostHeaderValidationResponse,
+  isLegacyRequest,
+  localhostAllowedHostnames,
+  localhostAllowedOrigins,
+  type McpServer,
+  originValidationResponse,
+} from "@modelcontextprotocol/server";
+import { LIMITS } from "../../base/limits.ts";
+import { messageOf, UserError } from "../../base/problem.ts";
+import type { Log } from "../../home/log.ts";
+import type { ToolService } from "../service.ts";
+import { refusal } from "./refusal.ts";
+import { Sessions } from "./sessions.ts";
+import type { BearerToken } from "./token.ts";
+
+const LOOPBACK = "127.0.0.1";
+const ENDPOINT = "/mcp";
+/** How long the last answers have to reach their clients. */
+const CLOSING_MS = 1000;
+
+export interface HttpServer {
+  url: string;
+  /** Answers those who are listening for changes, and cancels the calls in flight. */
+  close(): Promise<void>;
+}
+
+export function serveOverHttp(
+  service: ToolService,
+  { port, token, log }: { port: number; token: BearerToken; log: Log },
+): HttpServer {
+  const report = (error: unknown): void => log(`[serve] ${messageOf(error)}`);
+  const createServer = (): McpServer => service.createServer();
+  const limits = { maxRequestBodySize: LIMITS.httpBodyBytes };
+  const modern = createMcpHandler(createServer, { ...limits, legacy: "reject", onerror: report });
+  const legacy = new Sessions(createServer);
+
+  const server = listen(port, async (request, { completed }) => {
+    try {
+      const refused = screen(request, token);
+      if (refused) return refused;
+      const isLegacy = await isLegacyRequest(request, undefined, limits);
+      return await (isLegacy ? legacy.fetch(request, completed) : modern.fetch(request));
+    } catch (error) {
+      report(error);
+      return refusal(500, "The request could not be served. `mcp-discovery logs` says why.");
+    }
+  });
+  service.onListChanged(() => {
+    modern.notify.toolsChanged();
+    legacy.announceListChange();
+  });
+  return {
+    url: `http://${LOOPBACK}:${server.addr.port}${ENDPOINT}`,
+    async close(): Promise<void> {
+      await Promise.all([modern.close(), legacy.close()]);
+      await Promise.race([server.shutdown(), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
+    },
+  };
+}
+
+/** Nothing of a request's body is read until it has passed here. */
+function screen(request: Request, token: BearerToken): Response | undefined {
+  const fromElsewhere = hostHeaderValidationResponse(request, localhostAllowedHostnames()) ??
+    originValidationResponse(request, localhostAllowedOrigins());
+  if (fromElsewhere) return fromElsewhere;
+  // Before the token: a client that looks for OAuth metadata must learn that there is none.
+  if (URL.parse(request.url)?.pathname !== ENDPOINT) return refusal(404, `The endpoint is ${ENDPOINT}.`);
+  if (token.accepts(request.headers.get("authorization"))) return undefined;
+  const message = "Send `Authorization: Bearer TOKEN`, with the token from http_token in mcp-discovery's folder.";
+  return refusal(401, message, { "WWW-Authenticate": 'Bearer realm="mcp-discovery"' });
+}
+
+function listen(port: number, handler: Deno.ServeHandler<Deno.NetAddr>): Deno.HttpServer<Deno.NetAddr> {
+  // This variable would override the address, and could put the server on a public one.
+  Deno.env.delete("DENO_SERVE_ADDRESS");
+  try {
+    return Deno.serve({ hostname: LOOPBACK, port, onListen: () => {} }, handler);
+  } catch (error) {
+    throw new UserError(
+      `Cannot listen on ${LOOPBACK}:${port}: ${messageOf(error)}\n  Name another port, or 0 for any that is free.`,
+    );
+  }
+}
