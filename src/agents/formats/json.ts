@@ -1,10 +1,57 @@
 // JSON, with the comments and trailing commas that several agents allow.
-import { parse, type ParseError, printParseErrorCode } from "jsonc-parser";
+import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { parseJson } from "../../base/json.ts";
 import { snakeCase } from "../../base/text.ts";
-import { type Format, SyntaxFault } from "./format.ts";
+import { appendMember, type Braces, removeMember } from "./braces.ts";
+import { type Format, type KeyPath, nest, SyntaxFault } from "./format.ts";
+import { appendLines, indentAt, inline, insert, newlineOf, quote, type Span, splice, startsLine } from "./layout.ts";
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
+const TRIVIA = /(?:\s+|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y;
+
+const label = (key: string): string => `${quote(key)}: `;
+const spanOf = ({ offset, length }: Node): Span => [offset, offset + length];
+const bracesOf = (node: Node): Braces => ({ span: spanOf(node), members: node.children!.map(spanOf), trivia: TRIVIA });
+
+/** The values along a path, from the top, as far as it leads. Of two equal keys the last counts, as in the agents. */
+function follow(text: string, path: KeyPath): Node[] {
+  const root = parseTree(text, [], LENIENT);
+  const nodes = root ? [root] : [];
+  for (const key of path) {
+    const node = nodes.at(-1);
+    const property = node?.type === "object" && node.children!.findLast(({ children }) => children![0].value === key);
+    if (!property) break;
+    nodes.push(property.children![1]);
+  }
+  return nodes;
+}
+
+function set(text: string, path: KeyPath, value: unknown): string {
+  const nodes = follow(text, path);
+  const unit = /^[ \t]+(?=")/m.exec(text)?.[0] ?? "  ";
+  const linesOf = (value: unknown): string[] => JSON.stringify(value, null, unit).split("\n");
+  const node = nodes.at(-1);
+  if (!node) return appendLines(text, linesOf(nest(path, value)));
+
+  const missing = path.slice(nodes.length - 1);
+  const newline = newlineOf(text) + indentAt(text, node.offset);
+  const isSpreadOut = !node.parent || startsLine(text, node.parent.offset);
+  if (missing.length === 0 || node.type !== "object") {
+    const nested = nest(missing, value);
+    return splice(text, spanOf(node), isSpreadOut ? linesOf(nested).join(newline) : inline(nested, label));
+  }
+
+  const [key, ...rest] = missing;
+  const lines = linesOf(nest(rest, value)).map((line, index) => index === 0 ? label(key) + line : line);
+  if (node.children!.length > 0 || !isSpreadOut) {
+    return appendMember(text, bracesOf(node), label(key) + inline(nest(rest, value), label), lines);
+  }
+  const close = spanOf(node)[1] - 1;
+  const member = lines.map((line) => newline + unit + line).join("");
+  return startsLine(text, close)
+    ? insert(text, text.slice(0, close).trimEnd().length, member)
+    : insert(text, close, member + newline);
+}
 
 export const json: Format = {
   title: "JSON",
@@ -16,5 +63,15 @@ export const json: Format = {
     const value: unknown = parse(text, errors, LENIENT);
     if (errors.length === 0) return value;
     throw new SyntaxFault(snakeCase(printParseErrorCode(errors[0].error)).replaceAll("_", " "), errors[0].offset);
+  },
+  offsetOf: (text, path) => follow(text, path).at(-1)?.parent?.offset ?? 0,
+  set,
+  remove(text, path) {
+    const property = follow(text, path)[path.length]?.parent;
+    if (!property) return text;
+    const object = property.parent!;
+    const shorter = removeMember(text, bracesOf(object), object.children!.indexOf(property));
+    const inside: Span = [object.offset + 1, spanOf(object)[1] - 1 - (text.length - shorter.length)];
+    return shorter.slice(...inside).trim() === "" ? splice(shorter, inside) : shorter;
   },
 };

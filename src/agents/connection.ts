@@ -1,0 +1,89 @@
+// Our own entry in an agent's config: what it should be, and putting it there or taking it out.
+import { isDeepStrictEqual } from "node:util";
+import { isObject } from "../base/json.ts";
+import { ProblemError } from "../base/problem.ts";
+import { type CommandLine, keepProgram, lastingCommand } from "../base/program.ts";
+import { type Home, homeArguments } from "../home/home.ts";
+import { type State, updateState } from "../home/state.ts";
+import { type Agent, ENTRY_NAME, launchKeys, launchOf } from "./agent.ts";
+import { type ConfigFile, readConfig } from "./config.ts";
+import { located, removeValue, setValue } from "./config_edit.ts";
+import { withValue } from "./edits.ts";
+import { type KeyPath, loadFormat, valueAt } from "./formats/format.ts";
+import { locate, type LocatedAgent } from "./locate.ts";
+
+/** "stale" is an entry that runs something other than this installation. */
+export type Standing = "missing" | "stale" | "current";
+
+/** The flags of `serve` that we write. Any other is the user's. */
+const OWN_FLAG = /^--(agent|home)(=|$)/;
+
+export function entryPath({ rootKey }: Agent): KeyPath {
+  return [rootKey, ENTRY_NAME];
+}
+
+export function serveCommand(home: Home, flags: string[] = []): CommandLine {
+  return lastingCommand(["serve", ...flags, ...homeArguments(home)], home.root);
+}
+
+/** What the entry should be, given what it is. Only its command is ours: other keys and flags are kept. */
+function wantedEntry(home: Home, agent: Agent, old: unknown): unknown {
+  const { command, args } = serveCommand(home, ["--agent", agent.name]);
+  if (!isObject(old)) return { ...agent.entry.defaults, ...launchKeys(agent, { command, args }) };
+  // The user has pointed it at `serve --http`.
+  if (old.command === undefined && Object.keys(old).some((key) => /url$/i.test(key))) return old;
+  const oldArgs = launchOf(agent, old)?.args ?? [];
+  const flags = oldArgs.includes("serve") ? oldArgs.slice(oldArgs.indexOf("serve") + 1) : [];
+  const isOwn = (word: string, index: number): boolean =>
+    OWN_FLAG.test(word) || OWN_FLAG.exec(flags[index - 1] ?? "")?.[2] === "";
+  const usersFlags = flags.filter((word, index) => !isOwn(word, index));
+  return { ...old, ...launchKeys(agent, { command, args: [...args, ...usersFlags] }) };
+}
+
+/** Reads the config and rehearses the edit, so that whatever would stop `connect` is thrown here as a problem. */
+export async function inspect(home: Home, file: ConfigFile): Promise<{ standing: Standing; entry: unknown }> {
+  const { agent } = file;
+  const config = await readConfig(file);
+  const entry = valueAt(config.value, entryPath(agent));
+  const wanted = wantedEntry(home, agent, entry);
+  if (isDeepStrictEqual(entry, wanted)) return { standing: "current", entry };
+  const format = await loadFormat(agent.format);
+  located(file, format, config, () => withValue(format, config.text, entryPath(agent), wanted));
+  refuseVariables(home, file);
+  return { standing: entry === undefined ? "missing" : "stale", entry };
+}
+
+/** No agent has a way to escape its own variable syntax. */
+function refuseVariables(home: Home, { agent, config }: ConfigFile): void {
+  const { command, args } = serveCommand(home);
+  for (const word of [command, ...args]) {
+    const [reference] = agent.variables.patterns.flatMap((pattern) => word.match(pattern) ?? []);
+    if (reference === undefined) continue;
+    const message = `${agent.title} would take the "${reference}" in ${word} for a variable.`;
+    throw new ProblemError({ file: config, message, hint: "Move that folder to a path without it, and try again." });
+  }
+}
+
+export async function connect(home: Home, place: LocatedAgent): Promise<void> {
+  const { agent, config, skills } = place;
+  keepProgram(home.root);
+  await setValue(home, place, entryPath(agent), (old) => wantedEntry(home, agent, old));
+  updateState(home, (state) => void (state.agents[agent.name] = { config, skills }));
+}
+
+/** Every config of an agent that may hold our entry. It may have been connected under more than one override. */
+export function configsOf(agent: Agent, state: State): ConfigFile[] {
+  const edited = (state.additions ?? []).filter((addition) => addition.agent === agent.name).map(({ file }) => file);
+  const paths = new Set([locate(agent, state).config, state.agents[agent.name]?.config ?? [], edited].flat());
+  return [...paths].map((config) => ({ agent, config }));
+}
+
+export async function hasEntry(file: ConfigFile): Promise<boolean> {
+  return valueAt((await readConfig(file)).value, entryPath(file.agent)) !== undefined;
+}
+
+export async function disconnect(home: Home, file: ConfigFile): Promise<void> {
+  const { agent, config } = file;
+  await removeValue(home, file, entryPath(agent));
+  updateState(home, ({ agents }) => void (agents[agent.name]?.config === config && delete agents[agent.name]));
+}

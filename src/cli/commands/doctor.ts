@@ -1,0 +1,69 @@
+import { attempt } from "../../base/files.ts";
+import { messageOf } from "../../base/problem.ts";
+import { hang, plural } from "../../base/text.ts";
+import { DaemonClient } from "../../daemon/client.ts";
+import { emptyState, readState } from "../../home/state.ts";
+import { type Command, JSON_OPTION } from "../command.ts";
+import { type DoctorContext, failed, ownCommand, type Verdict } from "../doctor/check.ts";
+import { CHECKS } from "../doctor/checks.ts";
+import { print, printJson } from "../output.ts";
+
+type Finding = Verdict & { check: string };
+
+export const command: Command<{ json?: boolean }> = {
+  summary: "Check the whole chain, agent by agent, and say how to mend what fails",
+  details: "It starts the daemon if need be, and launches each agent's entry as that agent would. " +
+    "Exits with 1 if a check fails.",
+  options: [JSON_OPTION],
+  async run({ home, options }) {
+    home.create();
+    const state = attempt(() => readState(home)) ?? emptyState();
+    const findings = await examine({ home, state, daemon: new DaemonClient(home) });
+    const failures = findings.filter(({ status }) => status === "failed").length;
+    if (options.json) {
+      const checks = findings.map(({ check, agent = null, status, detail, fix = null }) => (
+        { check, agent, status, detail, fix }
+      ));
+      printJson({ ok: failures === 0, checks });
+    } else print(report(findings, failures));
+    return failures > 0 ? 1 : 0;
+  },
+};
+
+async function examine(context: DoctorContext): Promise<Finding[]> {
+  const findings: Finding[] = [];
+  for (const [check, run] of Object.entries(CHECKS)) {
+    try {
+      findings.push(...[await run(context)].flat().map((verdict) => ({ check, ...verdict })));
+    } catch (error) {
+      findings.push({ check, ...failed(messageOf(error), ownCommand(context.home, "logs")) });
+    }
+  }
+  return findings;
+}
+
+function report(findings: Finding[], failures: number): string {
+  const word = ({ status }: Finding): string => status === "failed" ? "FAILED" : status;
+  const general = findings.filter(({ agent }) => !agent)
+    .map((finding) => [finding.check, word(finding), finding.detail.split("\n")[0]]);
+
+  const ofAgents = findings.filter(({ agent }) => agent);
+  const columns = [...new Set(ofAgents.map(({ check }) => check))];
+  const cell = (finding?: Finding): string =>
+    !finding ? "-" : finding.check === "launch" && finding.status === "ok" ? `ok, ${finding.detail}` : word(finding);
+  const rows = [...Map.groupBy(ofAgents, ({ agent }) => agent!)]
+    .map(([agent, own]) => [agent, ...columns.map((column) => cell(own.find(({ check }) => check === column)))]);
+
+  const advice = findings.filter(({ status }) => status !== "ok").map((finding) => {
+    const subject = [finding.agent, finding.check].filter(Boolean).join(" ");
+    return `${word(finding)} ${subject}: ${hang(finding.detail, "  ")}${finding.fix ? `\n  Run: ${finding.fix}` : ""}`;
+  });
+  const closing = failures > 0 ? `${plural(failures, "check")} failed.` : "No check failed.";
+  return [table(general), ...rows.length > 0 ? [table([["agent", ...columns], ...rows])] : [], ...advice, closing]
+    .join("\n\n");
+}
+
+function table(rows: string[][]): string {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.map((row) => row.map((text, column) => text.padEnd(widths[column])).join("  ").trimEnd()).join("\n");
+}

@@ -1,0 +1,102 @@
+// Follows the chain for each agent: its config, our entry in it, the command of that entry, and the tools it lists.
+import { type Agent, launchOf } from "../../agents/agent.ts";
+import { inspect } from "../../agents/connection.ts";
+import { foundAgents, type LocatedAgent } from "../../agents/locate.ts";
+import { listAsAgent } from "../../agents/trial.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import { messageOf, ProblemError } from "../../base/problem.ts";
+import { plural } from "../../base/text.ts";
+import { accessOf } from "../../home/access.ts";
+import { SettingsFile } from "../../home/settings.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "../../mcp/builtins.ts";
+import { Listing } from "../../mcp/listing.ts";
+import { valueAt } from "../../agents/formats/format.ts";
+import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
+
+const AT_ONCE = 3;
+const NAMES_SHOWN = 5;
+
+export async function checkAgents(context: DoctorContext): Promise<Verdict[]> {
+  const agents = foundAgents(context.state);
+  if (agents.length === 0) return [warning("No agent was found", ownCommand(context.home, "connect", "AGENT"))];
+  const verdicts: Verdict[] = [];
+  while (agents.length > 0) {
+    const rows = agents.splice(0, AT_ONCE).map(async (place) =>
+      Object.entries(await follow(context, place))
+        .map(([check, verdict]) => ({ agent: place.agent.name, check, ...verdict }))
+    );
+    verdicts.push(...(await Promise.all(rows)).flat());
+  }
+  return verdicts;
+}
+
+/** Stops at the first link that the rest depend on. */
+async function follow(context: DoctorContext, place: LocatedAgent): Promise<Record<string, Verdict>> {
+  const { agent } = place;
+  const connect = ownCommand(context.home, "connect", agent.name);
+  const inspection = await inspect(context.home, place).catch((error) => {
+    if (error instanceof ProblemError) return error;
+    throw error;
+  });
+  if (inspection instanceof ProblemError) return { config: failed(inspection.message, connect) };
+
+  const config = ok(place.config);
+  const { standing, entry } = inspection;
+  if (!isObject(entry)) return { config, entry: failed(`Not connected: ${place.config} has no entry`, connect) };
+  const launch = launchOf(agent, entry);
+  if (!launch && standing === "current") return { config, entry: ok("Your own remote entry, which was not tried") };
+  if (!launch) return { config, entry: failed("The entry has no command", connect) };
+
+  const reconnect = `${ownCommand(context.home, "disconnect", agent.name)}; ${connect}`;
+  const verdicts = {
+    config,
+    entry: entry.enabled === false || entry.disabled === true
+      ? failed(`The entry is switched off in ${place.config}`, reconnect)
+      : standing === "stale"
+      ? warning("The entry runs another installation, or another home", connect)
+      : ok("Current"),
+  };
+  try {
+    const names = await listAsAgent(agent, launch, entry);
+    if (!names.includes(SEARCH_TOOL.id)) throw new Error("it is some other server");
+    const count = names.filter((name) => name !== SEARCH_TOOL.id && name !== CALL_TOOL.id).length;
+    const listed = { launch: ok(plural(count, "tool")), allowlists: checkHidden(context, place, entry, names, reconnect) };
+    return { ...verdicts, ...listed };
+  } catch (error) {
+    const fix = standing === "stale" ? connect : reconnect;
+    return { ...verdicts, launch: failed(`${launch.command} did not list the tools: ${messageOf(error)}`, fix) };
+  }
+}
+
+/** Tools can be hidden by our settings, by the entry's flags, and by the agent's own filter. */
+function checkHidden(
+  { home, daemon }: DoctorContext,
+  { agent, config }: LocatedAgent,
+  entry: JsonObject,
+  listedNames: string[],
+  reconnect: string,
+): Verdict {
+  const { tools } = daemon.catalog();
+  const access = accessOf(new SettingsFile(home).read().settings, { agent: agent.name });
+  const denied = tools.map(({ id }) => id).filter(access);
+  if (denied.length > 0) {
+    const reasons = denied.slice(0, NAMES_SHOWN).map((id) => `${id} ${access(id)}`);
+    const fix = ownCommand(home, "enable", denied[0], "--agent", agent.name);
+    return warning([`${home.config} hides ${plural(denied.length, "tool")}`, ...reasons].join("\n"), fix);
+  }
+  const filter = filterOf(agent, entry);
+  if (filter) return warning(`"${filter}" on the entry in ${config} may hide tools`, reconnect);
+  if (launchOf(agent, entry)!.args.some((word) => word.startsWith("--allow"))) {
+    const expected = new Listing(agent).of(tools).map(({ name }) => name);
+    const hidden = expected.filter((name) => !listedNames.includes(name) && name !== CALL_TOOL.id);
+    if (hidden.length > 0) return warning(`--allow in ${config} hides ${plural(hidden.length, "tool")}`, reconnect);
+  }
+  return ok("None hidden");
+}
+
+function filterOf(agent: Agent, entry: JsonObject): string | undefined {
+  return agent.entry.filterKeys?.find((key) => {
+    const list = valueAt(entry, key.split("."));
+    return Array.isArray(list) && list.length > 0 && !list.includes("*");
+  });
+}

@@ -1,0 +1,44 @@
+import type { DaemonClient } from "../../daemon/client.ts";
+import type { Home } from "../../home/home.ts";
+import type { State } from "../../home/state.ts";
+
+export interface Verdict {
+  /** Only "failed" makes the exit code 1. */
+  status: "ok" | "warning" | "failed";
+  /** The first line is a summary. Any further lines are shown below the table. */
+  detail: string;
+  /** The command that mends it. */
+  fix?: string;
+}
+
+export interface Finding extends Verdict {
+  check: string;
+  /** Puts the finding in that agent's row of the table, in the column of its check. */
+  agent?: string;
+}
+
+export interface DoctorContext {
+  home: Home;
+  /** Empty if state.json cannot be read. */
+  state: State;
+  daemon: DaemonClient;
+}
+
+/** Looks at one link of the chain. One that throws has failed. */
+export type Check = (context: DoctorContext) => Promise<Finding[]> | Finding[];
+
+export const ok = (detail: string): Verdict => ({ status: "ok", detail });
+export const warning = (detail: string, fix: string): Verdict => ({ status: "warning", detail, fix });
+export const failed = (detail: string, fix: string): Verdict => ({ status: "failed", detail, fix });
+
+/** A command as it is typed, with each word quoted if the shell needs it. */
+export function shellCommand(...words: string[]): string {
+  const isWindows = Deno.build.os === "windows";
+  const quoted = (word: string): string => `'${word.replaceAll("'", isWindows ? "''" : `'\\''`)}'`;
+  return words.map((word) => /^[\w./:=+-]+$/.test(word) ? word : quoted(word)).join(" ");
+}
+
+/** One of our own commands, for this home. */
+export function ownCommand(home: Home, ...words: string[]): string {
+  return shellCommand("mcp-discovery", ...words, ...home.flags());
+}

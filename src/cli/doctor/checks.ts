@@ -1,0 +1,16 @@
+import { checkAgents } from "./agents.ts";
+import type { Check } from "./check.ts";
+import { checkDaemon, checkSharedMemory } from "./daemon.ts";
+import { checkFolders, checkState } from "./home.ts";
+import { checkDuplicates, checkToolFiles } from "./tools.ts";
+
+/** By name, in the order in which they run. Those after the daemon's can count on a current list. */
+export const CHECKS: Record<string, Check> = {
+  "daemon": checkDaemon,
+  "shared memory": checkSharedMemory,
+  "folders": checkFolders,
+  "state": checkState,
+  "tool files": checkToolFiles,
+  "duplicate ids": checkDuplicates,
+  "agents": checkAgents,
+};

@@ -1,0 +1,21 @@
+import { formatProblem } from "../../base/problem.ts";
+import { plural } from "../../base/text.ts";
+import { Toolbox } from "../../runner/toolbox.ts";
+import { type DoctorContext, failed, ok, ownCommand, type Verdict } from "./check.ts";
+
+export function checkToolFiles({ home, daemon }: DoctorContext): Verdict {
+  const problems = new Toolbox(daemon, {}).problems();
+  const tools = plural(daemon.catalog().tools.length, "tool");
+  if (problems.length === 0) return ok(`${tools}, no problems`);
+  const lines = [`${tools}, ${plural(problems.length, "problem")}`, ...problems.map(formatProblem)];
+  return failed(lines.join("\n"), ownCommand(home, "check"));
+}
+
+export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
+  const { tools, disabledTools, shadowedTools } = daemon.catalog();
+  const holders = new Map([...tools, ...disabledTools].map(({ id, source }) => [id, source]));
+  const verdicts = shadowedTools.map(({ id, source }) =>
+    failed(`"${id}" in ${source} is hidden by ${holders.get(id)}\nRename one of the two.`, ownCommand(home, "check"))
+  );
+  return verdicts.length > 0 ? verdicts : [ok("None")];
+}

@@ -1,0 +1,58 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Agent } from "../../agents/agent.ts";
+import { configsOf, connect, disconnect, hasEntry, inspect } from "../../agents/connection.ts";
+import type { LocatedAgent } from "../../agents/locate.ts";
+import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { isProgramKept } from "../../base/program.ts";
+import type { Home } from "../../home/home.ts";
+import type { State } from "../../home/state.ts";
+import { UsageError } from "../command.ts";
+import { type Plan, planEach } from "./plan.ts";
+import type { Step } from "./step.ts";
+
+export const AGENT_NAMES = AGENTS.map(({ name }) => name);
+export const RESTART_ADVICE = "Agents that are open pick this up when they are next started.";
+
+export function agentsNamed(names: string[]): Agent[] {
+  return [...new Set(names)].map((name) => {
+    const agent = agentNamed(name);
+    if (agent) return agent;
+    throw new UsageError(
+      `There is no agent "${name}".${didYouMean(name, AGENT_NAMES)} The agents are ${AGENT_NAMES.join(", ")}.\n` +
+        "  For any other client, `mcp-discovery connect --print` gives the command to configure.",
+    );
+  });
+}
+
+export async function planConnecting(home: Home, state: State, agents: LocatedAgent[]): Promise<Plan> {
+  if (agents.length === 0) {
+    return { actions: [], notes: ["No agent was found. To connect one anyway: `mcp-discovery connect AGENT`."] };
+  }
+  return await planEach(agents, async (place) => {
+    const { agent, config, skills } = place;
+    const { standing } = await inspect(home, place);
+    const isRecorded = isDeepStrictEqual(state.agents[agent.name], { config, skills });
+    if (standing === "current" && isRecorded && isProgramKept(home.root)) {
+      return { actions: [], notes: [`${agent.title} is already connected.`] };
+    }
+    const change = { missing: "add one entry to", stale: "update the command in", current: "keep the entry in" };
+    const description = `Connect ${agent.title}: ${change[standing]} ${config}`;
+    return { actions: [{ description, apply: () => connect(home, place) }] };
+  });
+}
+
+export function planDisconnecting(home: Home, state: State, agents: readonly Agent[]): Promise<Plan> {
+  return planEach(agents.flatMap((agent) => configsOf(agent, state)), async (file) => {
+    const { agent, config } = file;
+    const isRecorded = state.agents[agent.name]?.config === config;
+    const isThere = await hasEntry(file);
+    const description = `Disconnect ${agent.title}: ${isThere ? "remove our entry from" : "forget"} ${config}`;
+    return { actions: isThere || isRecorded ? [{ description, apply: () => disconnect(home, file) }] : [] };
+  });
+}
+
+export const agentsStep: Step = {
+  setup: ({ home, state, agents }) => planConnecting(home, state, agents),
+  teardown: ({ home, state }) => planDisconnecting(home, state, AGENTS),
+};

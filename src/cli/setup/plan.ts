@@ -1,0 +1,93 @@
+// Commands that change other programs' files first say what they would do. This is that list, and the doing of it.
+import { type Problem, ProblemError } from "../../base/problem.ts";
+import type { Home } from "../../home/home.ts";
+import { JSON_OPTION, type Option } from "../command.ts";
+import { print, printError, printJson, printProblems } from "../output.ts";
+
+/** Puts a yes-or-no question to the user. */
+export type Ask = (question: string) => boolean;
+
+export interface Action {
+  /** In the imperative, as in "Connect Codex: add one entry to FILE". */
+  description: string;
+  /** `ask` is missing where nobody can answer, as under `--yes`. A `ProblemError` fails this action alone. */
+  apply(context: { ask?: Ask }): Promise<void> | void;
+}
+
+/** Making a plan changes nothing. */
+export interface Plan {
+  actions: Action[];
+  /** What is already as it should be, or otherwise worth knowing. */
+  notes?: string[];
+  /** What is in the way of something. The rest still goes ahead, and the exit code is 1. */
+  problems?: Problem[];
+}
+
+export interface PlanOptions {
+  yes?: boolean;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+export const PLAN_OPTIONS: Option[] = [{ flags: "--dry-run", help: "only show what would be done" }, JSON_OPTION];
+export const YES_OPTION: Option = { flags: "-y, --yes", help: "go ahead without asking" };
+
+export function joinPlans(plans: Plan[]): Required<Plan> {
+  return {
+    actions: plans.flatMap(({ actions }) => actions),
+    notes: plans.flatMap(({ notes = [] }) => notes),
+    problems: plans.flatMap(({ problems = [] }) => problems),
+  };
+}
+
+/** Plans for each item apart, so that a problem with one costs the others nothing. */
+export async function planEach<T>(items: readonly T[], plan: (item: T) => Promise<Plan>): Promise<Required<Plan>> {
+  const plans: Plan[] = [];
+  for (const item of items) {
+    plans.push(await plan(item).catch((error) => ({ actions: [], problems: [problemOf(error)] })));
+  }
+  return joinPlans(plans);
+}
+
+function problemOf(error: unknown): Problem {
+  if (error instanceof ProblemError) return error.problem;
+  throw error;
+}
+
+const ask: Ask = (question) => /^y(es)?$/i.test(prompt(`${question} [y/N]`)?.trim() ?? "");
+
+/** Shows a plan, asks unless told yes, and carries it out. `closing` is said once something has been done. */
+export async function carryOut(home: Home, plan: Plan, options: PlanOptions, closing?: string): Promise<number> {
+  const { actions, notes, problems } = joinPlans([plan]);
+  const say = options.json ? () => {} : print;
+  const canAsk = !options.yes && !options.json && Deno.stdin.isTerminal();
+  notes.forEach((note) => say(note));
+
+  let isApproved = !options.dryRun && options.yes === true;
+  if (actions.length === 0) say("Nothing to do.");
+  else if (!isApproved) {
+    say(["The plan:", ...actions.map(({ description }) => `  - ${description}`)].join("\n"));
+    isApproved = !options.dryRun && canAsk && ask("Go ahead?");
+    if (!isApproved) say(`Nothing was changed.${options.dryRun || canAsk ? "" : " Add --yes to go ahead."}`);
+  }
+
+  const done = new Set<Action>();
+  for (const action of isApproved ? actions : []) {
+    try {
+      home.create();
+      await action.apply({ ask: canAsk ? ask : undefined });
+      done.add(action);
+    } catch (error) {
+      problems.push(problemOf(error));
+    }
+    say(`${done.has(action) ? "done  " : "FAILED"}  ${action.description}`);
+  }
+  if (closing && done.size > 0) say(closing);
+
+  if (!options.json) printProblems(problems, printError);
+  else {
+    const outcomes = actions.map((action) => ({ description: action.description, done: done.has(action) }));
+    printJson({ actions: outcomes, notes, problems });
+  }
+  return problems.length > 0 ? 1 : 0;
+}

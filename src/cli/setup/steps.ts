@@ -1,0 +1,21 @@
+import { foundAgents } from "../../agents/locate.ts";
+import type { Home } from "../../home/home.ts";
+import { readState } from "../../home/state.ts";
+import { agentsStep } from "./agents.ts";
+import { daemonStep } from "./daemon.ts";
+import { type Plan, planEach } from "./plan.ts";
+import { searchPathStep } from "./search_path.ts";
+import type { Step } from "./step.ts";
+
+/** `teardown` goes backwards, so the daemon has stopped before anything that it looks after is taken away. */
+const STEPS: Step[] = [
+  searchPathStep,
+  agentsStep,
+  daemonStep,
+];
+
+export function planSteps(home: Home, direction: keyof Step): Promise<Plan> {
+  const state = readState(home);
+  const context = { home, state, agents: foundAgents(state) };
+  return planEach(direction === "setup" ? STEPS : STEPS.toReversed(), async (step) => await step[direction](context));
+}
