@@ -41,6 +41,8 @@ export interface EntryShape {
   hasCommandList?: boolean;
   /** The key of its variables, if not `env`. */
   environmentKey?: string;
+  /** The keys, dotted where nested, of its own lists of tools to offer or hide. */
+  filterKeys?: string[];
 }
 
 export interface Agent {
@@ -53,6 +55,8 @@ export interface Agent {
   overrides: string[];
   places(machine: Machine): Places;
   format: FormatName;
+  /** It writes its config only while it holds a folder of the same name plus `.lock`. */
+  locksConfig?: boolean;
   /** The top-level key that holds its servers by name. */
   rootKey: string;
   entry: EntryShape;
@@ -64,6 +68,8 @@ export interface Agent {
   toolCap?: number;
   /** The longest tool name that it passes on whole, after adding its prefix for our server. */
   longestToolName: number;
+  /** It drops, without a word, a tool that has an argument named otherwise. */
+  argumentName?: RegExp;
 }
 
 /** The keys of an entry that say what to run. */

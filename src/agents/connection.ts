@@ -2,8 +2,9 @@
 import { isDeepStrictEqual } from "node:util";
 import { isObject } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
-import { type CommandLine, keepProgram, lastingCommand } from "../base/program.ts";
-import { type Home, homeArguments } from "../home/home.ts";
+import { type CommandLine, lastingCommand } from "../base/program.ts";
+import { homeFlags } from "../home/flags.ts";
+import type { Home } from "../home/home.ts";
 import { type State, updateState } from "../home/state.ts";
 import { type Agent, ENTRY_NAME, launchKeys, launchOf } from "./agent.ts";
 import { type ConfigFile, readConfig } from "./config.ts";
@@ -23,7 +24,7 @@ export function entryPath({ rootKey }: Agent): KeyPath {
 }
 
 export function serveCommand(home: Home, flags: string[] = []): CommandLine {
-  return lastingCommand(["serve", ...flags, ...homeArguments(home)], home.root);
+  return lastingCommand(["serve", ...flags, ...homeFlags(home)], home.root);
 }
 
 /** What the entry should be, given what it is. Only its command is ours: other keys and flags are kept. */
@@ -66,7 +67,6 @@ function refuseVariables(home: Home, { agent, config }: ConfigFile): void {
 
 export async function connect(home: Home, place: LocatedAgent): Promise<void> {
   const { agent, config, skills } = place;
-  keepProgram(home.root);
   await setValue(home, place, entryPath(agent), (old) => wantedEntry(home, agent, old));
   updateState(home, (state) => void (state.agents[agent.name] = { config, skills }));
 }

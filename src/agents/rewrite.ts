@@ -34,7 +34,8 @@ export async function rewriteConfig(home: Home, file: ConfigFile, revise: Revisi
     }
   } catch (error) {
     if (error instanceof UserError) throw error;
-    const hint = "Make the file and its folder writable, or add the entry by hand: see `mcp-discovery connect --print`.";
+    const hint =
+      "Make the file and its folder writable, or add the entry by hand: see `mcp-discovery connect --print`.";
     throw new ProblemError({ file: file.config, message: `Cannot write this config: ${messageOf(error)}.`, hint });
   }
   const hint = `Close ${file.agent.title} and try again. Nothing was changed.`;

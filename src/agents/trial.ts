@@ -23,7 +23,9 @@ export function serverEnvironment(agent: Agent, entry: JsonObject, own: Environm
   const isDesktop = agent.inherits.isDesktop && !isWindows;
   const { only = isDesktop ? DESKTOP_SESSION : ["*"], except = [] } = agent.inherits;
   const [isKept, isDropped] = [matcher([...only, ...isWindows ? WINDOWS_BASICS : []]), matcher(except)];
-  const inherited = Object.entries(own).filter(([name]) => isKept(name.toUpperCase()) && !isDropped(name.toUpperCase()));
+  const inherited = Object.entries(own).filter(([name]) =>
+    isKept(name.toUpperCase()) && !isDropped(name.toUpperCase())
+  );
 
   const declared = entry[agent.entry.environmentKey ?? "env"];
   const added = Object.entries(isObject(declared) ? declared : {})
@@ -52,7 +54,10 @@ export async function listAsAgent(agent: Agent, launch: CommandLine, entry: Json
     stderr: "pipe",
   });
   let printed = "";
-  (transport.stderr as Readable).setEncoding("utf8").on("data", (text) => printed = (printed + text).slice(-STDERR_KEPT));
+  (transport.stderr as Readable).setEncoding("utf8").on(
+    "data",
+    (text) => printed = (printed + text).slice(-STDERR_KEPT),
+  );
   const client = new Client({ name: "mcp-discovery-doctor", version: VERSION });
   try {
     await client.connect(transport, { timeout: START_MS });

@@ -55,18 +55,31 @@ export function randomHex(bytes: number): string {
 /**
  * Replaces a file so that readers see the old content or the new, never a mix. A symlink is written through, and the
  * file keeps its mode; a new file is private. `durable` also waits for the disk, which derived files can do without.
+ * `onlyIf` is asked at the last instant, and its answer is the result.
  */
-export function writeAtomically(path: string, content: Uint8Array | string, { durable = false } = {}): void {
+export function writeAtomically(
+  path: string,
+  content: Uint8Array | string,
+  { durable = false, onlyIf = (): boolean => true } = {},
+): boolean {
   const target = realPathOf(path) ?? path;
   const temporary = join(dirname(target), `.${basename(target)}.${randomHex(4)}.tmp`);
   const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const old = statOf(target);
   try {
-    Deno.writeFileSync(temporary, bytes, { createNew: true, mode: (statOf(target)?.mode ?? 0o600) & 0o777 });
+    Deno.writeFileSync(temporary, bytes, { createNew: true, mode: (old?.mode ?? 0o600) & 0o777 });
+    // Under sudo, the file would otherwise become root's.
+    if (old && (old.uid !== Deno.uid() || old.gid !== Deno.gid())) {
+      attempt(() => Deno.chownSync(temporary, old.uid, old.gid));
+    }
     if (durable) {
       using file = Deno.openSync(temporary, { write: true });
       file.syncSync();
     }
-    Deno.renameSync(temporary, target);
+    const isWanted = onlyIf();
+    if (isWanted) Deno.renameSync(temporary, target);
+    else Deno.removeSync(temporary);
+    return isWanted;
   } catch (error) {
     attempt(() => Deno.removeSync(temporary));
     throw error;

@@ -14,16 +14,40 @@ export interface AgentPaths {
   skills: string[];
 }
 
+/** How a value came into the text of a config. */
+export interface Origin {
+  /** How many keys on the way to it were there before. */
+  existing: number;
+  /** At this offset, `removed` gave way to `added`. */
+  offset: number;
+  removed: string;
+  added: string;
+}
+
+/** A value that we added to an agent's config, with what it takes to remove it without a trace. */
+export interface Addition extends Origin {
+  agent: string;
+  file: string;
+  path: string[];
+  /** The outermost of the file and its folders that had to be made. */
+  created?: string;
+}
+
 export interface State {
   version: number;
   /** The PATH of the user's shell. Agents often pass on a shorter one. */
   path?: string;
   /** The connected agents, by name. */
   agents: Record<string, AgentPaths>;
+  additions?: Addition[];
+}
+
+export function emptyState(): State {
+  return { version: STATE_VERSION, agents: {} };
 }
 
 function parseState(bytes: Uint8Array | undefined, file: string): State {
-  const empty: State = { version: STATE_VERSION, agents: {} };
+  const empty = emptyState();
   if (!bytes) return empty;
   const value = parseJson(decodeText(bytes));
   if (isObject(value) && Number(value.version) > STATE_VERSION) {
@@ -35,8 +59,8 @@ function parseState(bytes: Uint8Array | undefined, file: string): State {
   throw new ProblemError({ file, message: "This record of the setup is damaged.", hint });
 }
 
-function isWellFormed({ path = "", agents }: State): boolean {
-  return typeof path === "string" && isObject(agents) &&
+function isWellFormed({ path = "", agents, additions = [] }: State): boolean {
+  return Array.isArray(additions) && additions.every(isObject) && typeof path === "string" && isObject(agents) &&
     Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
 }
 

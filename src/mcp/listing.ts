@@ -1,22 +1,72 @@
+// The tool list in the form that one agent accepts.
 import type { Tool as McpTool } from "@modelcontextprotocol/server";
+import crc32 from "crc-32";
+import type { Agent } from "../agents/agent.ts";
 import type { Tool } from "../catalog/types.ts";
+import { withPlainOptionals } from "../schemas/plain.ts";
 import type { Schema } from "../schemas/schema.ts";
+import { CALL_TOOL, SEARCH_TOOL } from "./builtins.ts";
+
+const CHECKSUM_ENDING = /_[0-9a-f]{8}$/;
+
+export class Listing {
+  /** With no agent, it is a client that we know nothing about. */
+  constructor(private readonly agent: Agent | undefined) {}
+
+  /** What is left out here can still be found and called through the built-in tools. */
+  of(tools: Tool[]): McpTool[] {
+    const { followsListChanges = false, toolCap = Infinity } = this.agent ?? {};
+    const ids = new Set(tools.map(({ id }) => id));
+    const accepted = tools.map((tool) => listTool(tool, this.#nameOf(tool.id, ids))).filter((tool) =>
+      this.#takes(tool)
+    );
+    const isComplete = followsListChanges && accepted.length === tools.length && tools.length < toolCap;
+    const builtIn = (isComplete ? [SEARCH_TOOL] : [SEARCH_TOOL, CALL_TOOL]).map((tool) => listTool(tool, tool.id));
+    // Other servers count towards a cap too, and it is the end of a list that an agent then drops.
+    return toolCap === Infinity ? [...accepted, ...builtIn] : [...builtIn, ...accepted].slice(0, toolCap);
+  }
+
+  /** The id behind a listed name. */
+  idOf(name: string, tools: () => Tool[]): string {
+    if (!this.agent || !CHECKSUM_ENDING.test(name) || tools().some(({ id }) => id === name)) return name;
+    return tools().find(({ id }) => this.#shortName(id) === name)?.id ?? name;
+  }
+
+  #nameOf(id: string, ids: Set<string>): string {
+    if (!this.agent) return id;
+    // Codex and Hermes spell "-" as "_", which would give two tools one name.
+    const hasTwin = id.includes("-") && ids.has(id.replaceAll("-", "_"));
+    return hasTwin || id.length > this.agent.longestToolName ? this.#shortName(id) : id;
+  }
+
+  /** Depends on the id alone, so an approval that names it keeps working. */
+  #shortName(id: string): string {
+    const ending = `_${(crc32.str(id) >>> 0).toString(16).padStart(8, "0")}`;
+    return id.slice(0, this.agent!.longestToolName - ending.length) + ending;
+  }
+
+  #takes({ inputSchema }: McpTool): boolean {
+    const pattern = this.agent?.argumentName;
+    return !pattern || Object.keys(inputSchema.properties ?? {}).every((name) => pattern.test(name));
+  }
+}
 
 /** Agents take only an object as structured content, and some drop every tool over an output schema of another type. */
-export function listedOutputSchema({ outputSchema }: Tool): Schema | undefined {
+function listedOutputSchema({ outputSchema }: Tool): Schema | undefined {
   const schema: Schema | undefined = outputSchema && JSON.parse(outputSchema);
   return schema?.type === "object" ? schema : undefined;
 }
 
-export function listTool(tool: Tool): McpTool {
-  const { id, name, description, readOnly, destructive, idempotent } = tool;
-  const title = name === id ? undefined : name;
+function listTool(tool: Tool, listedName: string): McpTool {
+  const { name, description, readOnly, destructive, idempotent } = tool;
+  const title = name === listedName ? undefined : name;
   const annotations = { title, readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent };
+  const inputSchema = JSON.parse(tool.inputSchema);
   return {
-    name: id,
+    name: listedName,
     title,
     description,
-    inputSchema: JSON.parse(tool.inputSchema),
+    inputSchema: tool.inputSchema.includes("null") ? withPlainOptionals(inputSchema) : inputSchema,
     outputSchema: listedOutputSchema(tool) as McpTool["outputSchema"],
     annotations: Object.values(annotations).some((value) => value !== undefined) ? annotations : undefined,
   };

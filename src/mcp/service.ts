@@ -5,8 +5,8 @@ import {
   ProtocolError,
   ProtocolErrorCode,
   type ServerContext,
-  type Tool as McpTool,
 } from "@modelcontextprotocol/server";
+import { agentNamed } from "../agents/registry.ts";
 import { VERSION } from "../base/version.ts";
 import type { Tool } from "../catalog/types.ts";
 import { CallFailure } from "../runner/errors.ts";
@@ -15,16 +15,20 @@ import type { Toolbox } from "../runner/toolbox.ts";
 import { checkArguments } from "../runner/validation.ts";
 import { CALL_TOOL, search, SEARCH_TOOL } from "./builtins.ts";
 import { instructionsFor } from "./instructions.ts";
-import { listTool } from "./listing.ts";
+import { Listing } from "./listing.ts";
 import { errorResult, toMcpResult, valueResult } from "./results.ts";
 
 export class ToolService {
+  readonly #listing: Listing;
+
   /** `ready` resolves when the list is worth showing. Some agents ask only once. */
   constructor(
     private readonly toolbox: Toolbox,
     private readonly runner: Runner,
     private readonly ready: Promise<unknown>,
-  ) {}
+  ) {
+    this.#listing = new Listing(agentNamed(toolbox.caller.agent));
+  }
 
   /** A server object speaks one era of the protocol, so each connection gets its own. */
   createServer(): McpServer {
@@ -35,7 +39,7 @@ export class ToolService {
     mcp.server.setRequestHandler("tools/list", async ({ params }) => {
       if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
       await this.ready;
-      return { tools: this.#list() };
+      return { tools: this.#listing.of(this.toolbox.tools()) };
     });
     mcp.server.setRequestHandler(
       "tools/call",
@@ -54,8 +58,8 @@ export class ToolService {
     });
   }
 
-  #list(): McpTool[] {
-    return [...this.toolbox.tools(), SEARCH_TOOL, CALL_TOOL].map(listTool);
+  #idOf(name: string): string {
+    return this.#listing.idOf(name, () => this.toolbox.tools());
   }
 
   async #call(name: string, args: unknown, options: CallOptions): Promise<CallToolResult> {
@@ -66,13 +70,13 @@ export class ToolService {
       }
       if (name === CALL_TOOL.id) {
         const { id, arguments: inner } = checkArguments(CALL_TOOL, args);
-        return toMcpResult(await this.runner.call(id as string, inner, options));
+        return toMcpResult(await this.runner.call(this.#idOf(id as string), inner, options));
       }
     } catch (error) {
       if (error instanceof CallFailure) return errorResult(error.message);
       throw error;
     }
-    const result = await this.runner.call(name, args, options);
+    const result = await this.runner.call(this.#idOf(name), args, options);
     if (result.kind === "error" && result.cause === "unknown") {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.message);
     }

@@ -14,10 +14,12 @@ export const claudeCode: Agent = {
     return { configs: [join(moved ?? machine.userHome, ".claude.json")], folder, skills: [join(folder, "skills")] };
   },
   format: "json",
+  locksConfig: true,
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [BRACED_WITH_DEFAULT] },
   inherits: {},
   followsListChanges: true,
   longestToolName: 64,
+  argumentName: /^[\w.-]{1,64}$/,
 };

@@ -12,7 +12,7 @@ export const codex: Agent = {
   },
   format: "toml",
   rootKey: "mcp_servers",
-  entry: {},
+  entry: { filterKeys: ["enabled_tools", "disabled_tools"] },
   variables: { patterns: [] },
   inherits: { only: ["HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ"] },
   followsListChanges: false,

@@ -14,7 +14,7 @@ export const copilot: Agent = {
   format: "json",
   rootKey: "mcpServers",
   // `tools` says which are offered. It approves none.
-  entry: { defaults: { type: "stdio", tools: ["*"] } },
+  entry: { defaults: { type: "stdio", tools: ["*"] }, filterKeys: ["tools"] },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   inherits: { except: ["COPILOT_PROVIDER_*"] },
   followsListChanges: true,

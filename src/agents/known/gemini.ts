@@ -19,7 +19,7 @@ export const gemini: Agent = {
   },
   format: "json",
   rootKey: "mcpServers",
-  entry: {},
+  entry: { filterKeys: ["includeTools", "excludeTools"] },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   inherits: { except: SECRET_WORDS.map((word) => `*${word}*`) },
   followsListChanges: true,

@@ -18,7 +18,7 @@ export const hermes: Agent = {
   },
   format: "yaml",
   rootKey: "mcp_servers",
-  entry: {},
+  entry: { filterKeys: ["tools.include", "tools.exclude"] },
   variables: { patterns: [BRACED, ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
   inherits: { only: ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TERM", "SHELL", "TMPDIR", "XDG_*"] },
   // It lists again at once, but shows the model the new list only after the user's next message.

@@ -13,7 +13,7 @@ export const qwen: Agent = {
   },
   format: "json",
   rootKey: "mcpServers",
-  entry: {},
+  entry: { filterKeys: ["includeTools", "excludeTools"] },
   variables: { patterns: [BARE, BRACED] },
   inherits: {},
   followsListChanges: false,

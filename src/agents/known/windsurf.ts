@@ -18,7 +18,7 @@ export const windsurf: Agent = {
   },
   format: "json",
   rootKey: "mcpServers",
-  entry: {},
+  entry: { filterKeys: ["disabledTools"] },
   variables: { patterns: [ENV_PREFIXED] },
   inherits: { isDesktop: true },
   followsListChanges: false,

@@ -60,7 +60,10 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
     const names = await listAsAgent(agent, launch, entry);
     if (!names.includes(SEARCH_TOOL.id)) throw new Error("it is some other server");
     const count = names.filter((name) => name !== SEARCH_TOOL.id && name !== CALL_TOOL.id).length;
-    const listed = { launch: ok(plural(count, "tool")), allowlists: checkHidden(context, place, entry, names, reconnect) };
+    const listed = {
+      launch: ok(plural(count, "tool")),
+      allowlists: checkHidden(context, place, entry, names, reconnect),
+    };
     return { ...verdicts, ...listed };
   } catch (error) {
     const fix = standing === "stale" ? connect : reconnect;
@@ -81,7 +84,9 @@ function checkHidden(
   const denied = tools.map(({ id }) => id).filter(access);
   if (denied.length > 0) {
     const reasons = denied.slice(0, NAMES_SHOWN).map((id) => `${id} ${access(id)}`);
-    const fix = ownCommand(home, "enable", denied[0], "--agent", agent.name);
+    // No command edits allowed_tools.
+    const disabled = denied.filter((id) => access(id)!.startsWith("is disabled")).slice(0, NAMES_SHOWN);
+    const fix = disabled.length > 0 ? ownCommand(home, "enable", ...disabled, "--agent", agent.name) : undefined;
     return warning([`${home.config} hides ${plural(denied.length, "tool")}`, ...reasons].join("\n"), fix);
   }
   const filter = filterOf(agent, entry);

@@ -1,4 +1,5 @@
 import type { DaemonClient } from "../../daemon/client.ts";
+import { homeFlags } from "../../home/flags.ts";
 import type { Home } from "../../home/home.ts";
 import type { State } from "../../home/state.ts";
 
@@ -9,12 +10,9 @@ export interface Verdict {
   detail: string;
   /** The command that mends it. */
   fix?: string;
-}
-
-export interface Finding extends Verdict {
-  check: string;
-  /** Puts the finding in that agent's row of the table, in the column of its check. */
+  /** These two put it in the table of agents: in that agent's row, and that column. */
   agent?: string;
+  check?: string;
 }
 
 export interface DoctorContext {
@@ -25,10 +23,10 @@ export interface DoctorContext {
 }
 
 /** Looks at one link of the chain. One that throws has failed. */
-export type Check = (context: DoctorContext) => Promise<Finding[]> | Finding[];
+export type Check = (context: DoctorContext) => Promise<Verdict | Verdict[]> | Verdict | Verdict[];
 
 export const ok = (detail: string): Verdict => ({ status: "ok", detail });
-export const warning = (detail: string, fix: string): Verdict => ({ status: "warning", detail, fix });
+export const warning = (detail: string, fix?: string): Verdict => ({ status: "warning", detail, fix });
 export const failed = (detail: string, fix: string): Verdict => ({ status: "failed", detail, fix });
 
 /** A command as it is typed, with each word quoted if the shell needs it. */
@@ -40,5 +38,5 @@ export function shellCommand(...words: string[]): string {
 
 /** One of our own commands, for this home. */
 export function ownCommand(home: Home, ...words: string[]): string {
-  return shellCommand("mcp-discovery", ...words, ...home.flags());
+  return shellCommand("mcp-discovery", ...words, ...homeFlags(home));
 }

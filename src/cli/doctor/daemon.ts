@@ -7,7 +7,9 @@ import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } fro
 /** Agents start the daemon when they need it, so the question is whether it can run, not whether it was running. */
 export async function checkDaemon({ home, daemon }: DoctorContext): Promise<Verdict> {
   const wasRunning = isRunning(home);
-  if (!await daemon.start()) return failed("Not running, and it cannot start", ownCommand(home, "start", "--foreground"));
+  if (!await daemon.start()) {
+    return failed("Not running, and it cannot start", ownCommand(home, "start", "--foreground"));
+  }
   const pid = readDaemonInfo(home)?.pid;
   if (!await daemon.refresh({ retry: true })) {
     return failed(`Running (PID: ${pid}), but it does not answer`, ownCommand(home, "restart"));

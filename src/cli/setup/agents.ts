@@ -1,14 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Agent } from "../../agents/agent.ts";
-import { configsOf, connect, disconnect, hasEntry, inspect } from "../../agents/connection.ts";
+import { configsOf, connect, disconnect, hasEntry, inspect, serveCommand } from "../../agents/connection.ts";
 import type { LocatedAgent } from "../../agents/locate.ts";
 import { agentNamed, AGENTS } from "../../agents/registry.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { isProgramKept } from "../../base/program.ts";
+import { keepProgram, keptProgramFolder } from "../../base/program.ts";
 import type { Home } from "../../home/home.ts";
 import type { State } from "../../home/state.ts";
 import { UsageError } from "../command.ts";
-import { type Plan, planEach } from "./plan.ts";
+import { joinPlans, type Plan, planEach } from "./plan.ts";
 import type { Step } from "./step.ts";
 
 export const AGENT_NAMES = AGENTS.map(({ name }) => name);
@@ -29,17 +29,25 @@ export async function planConnecting(home: Home, state: State, agents: LocatedAg
   if (agents.length === 0) {
     return { actions: [], notes: ["No agent was found. To connect one anyway: `mcp-discovery connect AGENT`."] };
   }
-  return await planEach(agents, async (place) => {
+  const connecting = await planEach(agents, async (place) => {
     const { agent, config, skills } = place;
     const { standing } = await inspect(home, place);
     const isRecorded = isDeepStrictEqual(state.agents[agent.name], { config, skills });
-    if (standing === "current" && isRecorded && isProgramKept(home.root)) {
+    if (standing === "current" && isRecorded) {
       return { actions: [], notes: [`${agent.title} is already connected.`] };
     }
     const change = { missing: "add one entry to", stale: "update the command in", current: "keep the entry in" };
     const description = `Connect ${agent.title}: ${change[standing]} ${config}`;
     return { actions: [{ description, apply: () => connect(home, place) }] };
   });
+  return joinPlans([planKeepingProgram(home), connecting]);
+}
+
+function planKeepingProgram(home: Home): Plan {
+  const folder = keptProgramFolder(home.root);
+  const description = `Copy this program to ${folder}, as it is running from a place that will not last`;
+  const isNeeded = serveCommand(home).command.startsWith(folder);
+  return { actions: isNeeded ? [{ description, apply: () => keepProgram(home.root) }] : [] };
 }
 
 export function planDisconnecting(home: Home, state: State, agents: readonly Agent[]): Promise<Plan> {

@@ -18,6 +18,8 @@ export const daemonStep: Step = {
   teardown({ home }) {
     // One that crashed has left shared memory behind, and would be revived.
     if (!isRunning(home) && !readDaemonInfo(home)) return { actions: [] };
-    return { actions: [{ description: "Stop the daemon", apply: async () => void await new DaemonClient(home).stop() }] };
+    return {
+      actions: [{ description: "Stop the daemon", apply: async () => void await new DaemonClient(home).stop() }],
+    };
   },
 };
