@@ -10,6 +10,7 @@ export interface FileKind {
 
 const FILE_KINDS: FileKind[] = [
   { runtime: "deno", extensions: [".ts", ".js", ".mjs"], marker: /mcptool/i },
+  { runtime: "python", extensions: [".py"], marker: /^@[\w.]*mcp_tool\b/m },
 ];
 
 export function fileKindOf(path: string): FileKind | undefined {

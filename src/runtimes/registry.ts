@@ -3,6 +3,7 @@ import type { Runtime, RuntimeContext } from "./runtime.ts";
 // Each is loaded on first use, so that a process pays only for the languages it meets.
 const RUNTIMES: Record<string, () => Promise<{ createRuntime(context: RuntimeContext): Runtime }>> = {
   deno: () => import("./deno/runtime.ts"),
+  python: () => import("./python/runtime.ts"),
 };
 
 export class Runtimes {

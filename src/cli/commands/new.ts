@@ -6,11 +6,13 @@ import { type Command, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
 
-export const command: Command = {
+export const command: Command<{ python?: boolean }> = {
   summary: "Write a working tool to start from",
   args: [{ name: "<name>", help: "the tool's id, such as word_count" }],
-  async run({ home, args: [name] }) {
-    const id = snakeCase(name.replace(/^tool_|\.ts$/g, "")).replace(/[-\s]+/g, "_");
+  options: [{ flags: "--python", help: "write it in Python instead of TypeScript" }],
+  async run({ home, args: [name], options }) {
+    const isPython = options.python || name.endsWith(".py");
+    const id = snakeCase(name.replace(/^tool_|\.(ts|py)$/g, "")).replace(/[-\s]+/g, "_");
     if (!/^[a-z]\w{0,63}$/.test(id) || id.startsWith("discovery_")) {
       throw new UsageError(
         `"${name}" cannot be a tool's name. Use up to 64 ASCII letters, digits and _, starting with a letter but not with discovery_.`,
@@ -23,10 +25,13 @@ export const command: Command = {
     if (holder) throw new UserError(`${holder.source} already has a tool "${id}". Edit it, or choose another name.`);
 
     const folder = new Toolbox(daemon, {}).toolsFolder();
-    const path = join(folder, `tool_${id}.ts`);
+    const path = join(folder, `tool_${id}.${isPython ? "py" : "ts"}`);
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     try {
-      Deno.writeTextFileSync(path, typeScriptTemplate(id), { createNew: true, mode: 0o644 });
+      Deno.writeTextFileSync(path, (isPython ? pythonTemplate : typeScriptTemplate)(id), {
+        createNew: true,
+        mode: 0o644,
+      });
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
       throw new UserError(`${path} already exists. Edit it, or choose another name.`);
@@ -46,5 +51,21 @@ function typeScriptTemplate(id: string): string {
 export function run(name: string, excited = false): string {
   return \`Hello, \${name}\${excited ? "!" : "."}\`;
 }
+`;
+}
+
+function pythonTemplate(id: string): string {
+  return `from mcp_sdk import mcp_tool
+
+
+@mcp_tool(id="${id}")
+def run(name: str, excited: bool = False) -> str:
+    """Greet someone. Agents read this text to decide when to call the tool.
+
+    Args:
+        name: Who to greet.
+        excited: End with an exclamation mark.
+    """
+    return f"Hello, {name}{'!' if excited else '.'}"
 `;
 }

@@ -1,0 +1,43 @@
+import { isObject, parseJson } from "../../base/json.ts";
+import type { Log } from "../../home/log.ts";
+import { type Child, logOutput } from "../child.ts";
+import { type Launch, spawnTree } from "../process_tree.ts";
+
+/** Far above any result that the runner would take. It keeps a runaway one from filling our memory. */
+const LONGEST_LINE = 64 * 1024 * 1024;
+
+/** Starts a child that speaks JSON lines on standard input and output, and prints only to standard error. */
+export function startLineChild<Request, Reply>(launch: Launch, log: Log): Child<Request, Reply> {
+  const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "pipe"]);
+  const output = logOutput([root.stderr], log);
+  const listeners: ((reply: Reply) => void)[] = [];
+  let unfinished = "";
+  let isFlooding = false;
+
+  root.stdout?.setEncoding("utf8").on("error", () => {}).on("data", (text: string) => {
+    const lines = text.split("\n");
+    lines[0] = unfinished + lines[0];
+    unfinished = lines.pop()!;
+    for (const line of lines.filter(Boolean)) {
+      const reply = parseJson(line);
+      if (isObject(reply)) listeners.forEach((listener) => listener(reply as Reply));
+      // Printed before the channel was taken over, as by a sitecustomize.
+      else log(line);
+    }
+    if (unfinished.length <= LONGEST_LINE) return;
+    [unfinished, isFlooding] = ["", true];
+    kill();
+  });
+  // A message to a child that has just died is lost, and `ended` says why.
+  root.stdin?.on("error", () => {});
+  return {
+    send: (request) => void root.stdin?.write(`${JSON.stringify(request)}\n`),
+    onReply: (listener) => void listeners.push(listener),
+    ended: ended.then(async (how) => {
+      await output.drained();
+      for (const stream of [root.stdin, root.stdout]) stream?.destroy();
+      return isFlooding ? "was ended for sending far more than the limit on results" : how;
+    }),
+    kill,
+  };
+}

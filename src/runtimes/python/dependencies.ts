@@ -1,0 +1,121 @@
+// Has uv install what a file's header asks for, in an environment of the file's own under cache/.
+import { homedir } from "node:os";
+import { delimiter, dirname, join } from "node:path";
+import { findExecutable } from "../../base/executables.ts";
+import { hashBytes } from "../../base/file_hashes.ts";
+import { attempt, decodeText, statOf } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { ProblemError } from "../../base/problem.ts";
+import { shorten } from "../../base/text.ts";
+import type { Environment } from "../../home/environment.ts";
+import type { RuntimeContext } from "../runtime.ts";
+import { type Header, readHeader } from "./comments.ts";
+import { pythonIn } from "./interpreter.ts";
+import { runToEnd } from "./run.ts";
+
+export const INSTALL_UV = Deno.build.os === "windows"
+  ? "Run `winget install astral-sh.uv`"
+  : "Run `curl -LsSf https://astral.sh/uv/install.sh | sh` or `pipx install uv`";
+
+/** A call may still be running in the one before the newest. */
+const ENVIRONMENTS_KEPT = 2;
+
+/** Its installer's folder is searched too, since the saved PATH dates from before the user was told to install it. */
+export function findUv({ PATH = "" }: Environment): string | undefined {
+  return findExecutable("uv", [PATH, join(homedir(), ".local", "bin")].join(delimiter));
+}
+
+export interface Installation {
+  python: string;
+  /** Exists once all is installed, and goes with the cache. */
+  receipt: string;
+}
+
+interface Request {
+  path: string;
+  header: Header;
+  /** The hash of the file's `uv lock --script`, if any. */
+  lock: string;
+  /** The interpreter to build on, where the header leaves that open. */
+  base(): Promise<string | undefined>;
+}
+
+export class Dependencies {
+  readonly #installing = new Map<string, Promise<void>>();
+  readonly #closing = new AbortController();
+
+  constructor(private readonly context: RuntimeContext) {}
+
+  /** Saving the file again joins an installation that is under way, as long as the header is the same. */
+  async install(request: Request): Promise<Installation> {
+    const hash = (text: string): string => hashBytes(new TextEncoder().encode(text)).slice(0, 16);
+    const folder = join(
+      this.context.home.cache,
+      "environments",
+      hash(request.path),
+      hash(request.header.toml + request.lock),
+    );
+    const installation = { python: pythonIn(folder), receipt: join(folder, "installed") };
+    if (!isInstalled(installation) && !this.#installing.has(folder)) {
+      const job = this.#sync(request, folder, installation).finally(() => this.#installing.delete(folder));
+      this.#installing.set(folder, job);
+    }
+    await this.#installing.get(folder);
+    return installation;
+  }
+
+  close(): void {
+    this.#closing.abort();
+  }
+
+  async #sync({ path, header, base }: Request, folder: string, installation: Installation): Promise<void> {
+    const { home, log, environment } = this.context;
+    const fail = (message: string, hint: string): ProblemError =>
+      new ProblemError({ file: path, line: header.line, message, hint });
+    const uv = findUv(environment());
+    if (!uv) throw fail("This file lists dependencies, and installing them takes uv.", `${INSTALL_UV}.`);
+
+    home.restoreDerivedFolders();
+    Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
+    // `check`, or a call that has tired of waiting for the daemon, may be at the same work.
+    using lock = Deno.openSync(`${dirname(folder)}.lock`, { create: true, write: true, mode: 0o600 });
+    await lock.lock(true);
+    if (isInstalled(installation)) return;
+
+    const python = header.toml.includes("requires-python") ? undefined : await base();
+    this.#closing.signal.throwIfAborted();
+    attempt(() => Deno.removeSync(folder, { recursive: true }));
+    log(`Installing the dependencies of ${path}`);
+    const args = ["sync", "--script", path, "--active", "--color", "never", ...python ? ["--python", python] : []];
+    const env = { UV_CACHE_DIR: join(home.cache, "uv"), ...environment(), VIRTUAL_ENV: folder };
+    const launch = { command: uv, args, cwd: dirname(path), env };
+    const { failure, stderr } = await runToEnd(launch, LIMITS.downloadSeconds, this.#closing.signal);
+    if (failure) {
+      const hint = stderr.includes("unexpected argument")
+        ? "This uv is too old. Run `uv self update`."
+        : "Check the names, the versions and the network, then run `mcp-discovery check`.";
+      throw fail(`Cannot install this file's dependencies: uv ${failure}.\n${reasonIn(stderr)}`.trim(), hint);
+    }
+    // uv read the file after we did. If it saw another header, the file is about to be described again.
+    if (readHeader(path, decodeText(Deno.readFileSync(path)))?.toml !== header.toml) {
+      throw fail("The header changed while its dependencies were being installed.", "Save the file again.");
+    }
+    Deno.writeTextFileSync(installation.receipt, `${path}\n`);
+    removeOldEnvironments(dirname(folder));
+  }
+}
+
+function isInstalled({ python, receipt }: Installation): boolean {
+  return statOf(receipt) !== undefined && statOf(python) !== undefined;
+}
+
+function reasonIn(stderr: string): string {
+  const start = Math.max(0, stderr.search(/^\s*(error:|×)/m));
+  return shorten(stderr.slice(start).trim(), 2000);
+}
+
+function removeOldEnvironments(parent: string): void {
+  const age = (folder: string): number => -(statOf(join(folder, "installed"))?.mtime?.getTime() ?? 0);
+  const folders = [...Deno.readDirSync(parent)].map(({ name }) => join(parent, name)).sort((a, b) => age(a) - age(b));
+  for (const folder of folders.slice(ENVIRONMENTS_KEPT)) attempt(() => Deno.removeSync(folder, { recursive: true }));
+}

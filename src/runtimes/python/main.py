@@ -1,0 +1,25 @@
+"""Starts a Python indexer or host: python -I -B main.py ROLE [TOOLS_FOLDER]."""
+
+import os
+import sys
+
+if __name__ == "__main__":
+    # -B is there for multiprocessing to pass on. In this process, only users' own files go without bytecode.
+    sys.dont_write_bytecode = False
+    sys.path.insert(0, os.path.dirname(os.path.abspath(__file__)))
+
+    from mcp_runtime.channel import Channel
+    from mcp_runtime.loading import Loader
+
+    channel = Channel()
+    role, loader = sys.argv[1], Loader(sys.argv[2:])
+    # A tool file that parses its arguments must not find ours.
+    del sys.argv[1:]
+    if role == "indexer":
+        from mcp_runtime.indexer import Indexer
+
+        Indexer(channel, loader).run()
+    else:
+        from mcp_runtime.host import Host
+
+        Host(channel, loader).run()

@@ -1,0 +1,74 @@
+"""The indexer role: a short-lived process that imports tool files to learn what they define."""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from typing import Any
+
+from .channel import Channel, Message
+from .find_tools import find_misplaced_tools, find_tools
+from .import_graph import ImportGraph
+from .load_problems import explain_load_failure
+from .loading import Loader
+from .problems import Problem
+
+
+class Indexer:
+    def __init__(self, channel: Channel, loader: Loader) -> None:
+        self._channel = channel
+        self._loader = loader
+        self._environment = dict(os.environ)
+        self._is_fresh = True
+
+    def run(self) -> None:
+        self._channel.send({"type": "ready"})
+        while True:
+            reply = self._describe(self._channel.receive()["path"])
+            self._channel.flush_prints()
+            self._channel.send(reply)
+            self._loader.forget(list(self._loader.sources))
+
+    def _describe(self, known_as: str) -> Message:
+        is_tool_file = os.path.basename(known_as).startswith("tool_")
+        graph = ImportGraph(os.path.realpath(known_as), self._loader, follow_imports=is_tool_file)
+        if not is_tool_file:
+            return _described(graph, find_misplaced_tools(graph))
+        if graph.syntax_error:
+            return _described(graph, [explain_load_failure(graph.syntax_error, graph)], broken=True)
+
+        self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
+        was_fresh, self._is_fresh = self._is_fresh, False
+        try:
+            os.chdir(os.path.dirname(graph.path))
+            try:
+                module = self._loader.load(graph.path)
+            finally:
+                graph.sources.update(self._loader.sources)
+        except BaseException as error:
+            # What an earlier file left behind may be the cause, and a package may have been installed since.
+            if not was_fresh:
+                return {"type": "stale"}
+            return _described(graph, [explain_load_failure(error, graph), *graph.problems], broken=True, spent=True)
+
+        tools, problems = find_tools(module, graph)
+        # A file is empty for an instant whenever an editor saves it in place. Its tools must not flicker.
+        is_empty = not (graph.sources[graph.path] or b"").strip()
+        return _described(graph, [*graph.problems, *problems], tools, broken=is_empty, spent=self._is_tainted())
+
+    def _is_tainted(self) -> bool:
+        """Whether a file has left something behind that the next one would notice."""
+        return threading.active_count() > 1 or dict(os.environ) != self._environment or sys.stdout is not sys.__stdout__
+
+
+def _described(
+    graph: ImportGraph,
+    problems: list[Problem],
+    tools: list[dict[str, Any]] | None = None,
+    *,
+    broken: bool = False,
+    spent: bool = False,
+) -> Message:
+    description = {"files": graph.hashed_files(), "tools": tools or [], "problems": problems, "broken": broken}
+    return {"type": "described", "description": description, "spent": spent}

@@ -1,0 +1,45 @@
+"""Between what Python code returns and the outcomes of runtime.ts."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from mcp_sdk import Content, ToolError
+
+from .values import UnsendableError, to_json
+
+Outcome = dict[str, Any]
+
+
+def failure(message: str) -> Outcome:
+    return {"kind": "error", "message": message}
+
+
+def outcome_of(returned: Any, result_type: str | None) -> Outcome:
+    """`result_type` is the declared type, if None is not one of its values."""
+    if returned is None and result_type:
+        return failure(
+            f"The tool did run, but it returned None, and its result is declared as {result_type}. "
+            f"If None is a proper result, declare it as Optional[{result_type}]."
+        )
+    try:
+        if isinstance(returned, Content):
+            return {"kind": "content", "result": {"content": to_json(returned.blocks)}}
+        return {"kind": "value", "value": to_json(returned)}
+    except UnsendableError as error:
+        return failure(f"The tool ran, but its result cannot be sent: {error}.")
+
+
+def value_of(outcome: Outcome) -> Any:
+    """What `context.call` gives for another tool's outcome. Content can be returned again as it is."""
+    if outcome["kind"] == "error":
+        raise ToolError(outcome["message"])
+    if outcome["kind"] == "value":
+        return outcome.get("value")
+    result = outcome["result"]
+    texts = [block["text"] for block in result["content"] if block["type"] == "text"]
+    if result.get("isError"):
+        raise ToolError("\n".join(texts))
+    if result.get("structuredContent") is not None:
+        return result["structuredContent"]
+    return "\n".join(texts) if len(texts) == len(result["content"]) else Content(*result["content"])

@@ -1,0 +1,72 @@
+import { basename } from "node:path";
+import type { HashedFile } from "../../base/file_hashes.ts";
+import { statOf } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
+import { ProblemError, UserError } from "../../base/problem.ts";
+import type { Log } from "../../home/log.ts";
+import type { Child } from "../child.ts";
+import { ChildHost } from "../child_host.ts";
+import { isToolFile } from "../file_kinds.ts";
+import { Indexer, Indexers } from "../indexer.ts";
+import type { Launch } from "../process_tree.ts";
+import type { HostReply, HostRequest } from "../protocol.ts";
+import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
+import { startLineChild } from "./child.ts";
+import { withDebugger } from "./debugger.ts";
+import { Environments } from "./environments.ts";
+import { INSTALL_PYTHON, pythonsOn } from "./interpreter.ts";
+import { type PythonLaunch, pythonProcess, unpackRuntime } from "./launch.ts";
+
+/** Python tools. */
+export function createRuntime(context: RuntimeContext): Runtime {
+  const { home, log, environment } = context;
+  const indexers = new Indexers();
+  const environments = new Environments(context);
+
+  function start<Request, Reply>(process: Launch, log: Log): Child<Request, Reply> {
+    unpackRuntime(home);
+    return startLineChild(process, log);
+  }
+
+  async function describe(id: string, signal: AbortSignal): Promise<Description> {
+    const grounds: HashedFile[] = [];
+    try {
+      const launch = await environments.choose(id, grounds);
+      const process = pythonProcess("indexer", launch, home, environment());
+      const create = (): Indexer =>
+        new Indexer(() => start(process, (text) => log(`[loading] ${text}`)), LIMITS.loadSeconds);
+      const [own, ...others] = grounds;
+      const description = await indexers.describe(JSON.stringify([process, others]), create, id, signal);
+      // Ours is the earlier reading of the file. If the indexer saw a later one, this is out of date and is done again.
+      return { ...description, files: [own, ...description.files.slice(1), ...others], launch };
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      if (!isToolFile(id)) return { files: grounds, tools: [], problems: [], broken: false };
+      return brokenDescription(grounds, error.problem);
+    }
+  }
+
+  return {
+    async describe(id, signal): Promise<Description> {
+      const description = await describe(id, signal);
+      if (description.broken && !description.launch) environments.forget();
+      return description;
+    },
+
+    startHost(source, options): Host {
+      const launch: PythonLaunch = JSON.parse(source.launch);
+      // An upgrade of Python takes the old one away, and changes no file of the user's.
+      const [python] = statOf(launch.python) ? [launch.python] : pythonsOn(options.environment.PATH);
+      if (!python) throw new UserError(`${launch.python}, which ran ${source.id}, has gone. ${INSTALL_PYTHON}.`);
+      const process = pythonProcess("host", { ...launch, python }, home, options.environment);
+      const child = start<HostRequest, HostReply>(process, (text) => log(`[${basename(source.id)}] ${text}`));
+      const isDebugged = options.inspectPort !== undefined;
+      return new ChildHost(isDebugged ? withDebugger(child) : child, source, options, LIMITS.loadSeconds);
+    },
+
+    close(): void {
+      indexers.close();
+      environments.close();
+    },
+  };
+}

@@ -1,0 +1,50 @@
+// The Python half of the runtime, as text: Python cannot open the files inside a compiled binary.
+import sdk from "../../../sdk/python/src/mcp_sdk/__init__.py" with { type: "text" };
+import main from "./main.py" with { type: "text" };
+import packageFile from "./mcp_runtime/__init__.py" with { type: "text" };
+import channel from "./mcp_runtime/channel.py" with { type: "text" };
+import context from "./mcp_runtime/context.py" with { type: "text" };
+import converter from "./mcp_runtime/converter.py" with { type: "text" };
+import debuggerFile from "./mcp_runtime/debugger.py" with { type: "text" };
+import docstrings from "./mcp_runtime/docstrings.py" with { type: "text" };
+import findTools from "./mcp_runtime/find_tools.py" with { type: "text" };
+import host from "./mcp_runtime/host.py" with { type: "text" };
+import importGraph from "./mcp_runtime/import_graph.py" with { type: "text" };
+import indexer from "./mcp_runtime/indexer.py" with { type: "text" };
+import loadProblems from "./mcp_runtime/load_problems.py" with { type: "text" };
+import loading from "./mcp_runtime/loading.py" with { type: "text" };
+import outcomes from "./mcp_runtime/outcomes.py" with { type: "text" };
+import problems from "./mcp_runtime/problems.py" with { type: "text" };
+import pydanticTypes from "./mcp_runtime/pydantic_types.py" with { type: "text" };
+import records from "./mcp_runtime/records.py" with { type: "text" };
+import scalars from "./mcp_runtime/scalars.py" with { type: "text" };
+import shapes from "./mcp_runtime/shapes.py" with { type: "text" };
+import signature from "./mcp_runtime/signature.py" with { type: "text" };
+import unions from "./mcp_runtime/unions.py" with { type: "text" };
+import values from "./mcp_runtime/values.py" with { type: "text" };
+
+export const PYTHON_SOURCES: Record<string, string> = {
+  "main.py": main,
+  "mcp_sdk/__init__.py": sdk,
+  "mcp_runtime/__init__.py": packageFile,
+  "mcp_runtime/channel.py": channel,
+  "mcp_runtime/context.py": context,
+  "mcp_runtime/converter.py": converter,
+  "mcp_runtime/debugger.py": debuggerFile,
+  "mcp_runtime/docstrings.py": docstrings,
+  "mcp_runtime/find_tools.py": findTools,
+  "mcp_runtime/host.py": host,
+  "mcp_runtime/import_graph.py": importGraph,
+  "mcp_runtime/indexer.py": indexer,
+  "mcp_runtime/load_problems.py": loadProblems,
+  "mcp_runtime/loading.py": loading,
+  "mcp_runtime/outcomes.py": outcomes,
+  "mcp_runtime/problems.py": problems,
+  "mcp_runtime/pydantic_types.py": pydanticTypes,
+  "mcp_runtime/records.py": records,
+  "mcp_runtime/scalars.py": scalars,
+  "mcp_runtime/shapes.py": shapes,
+  "mcp_runtime/signature.py": signature,
+  "mcp_runtime/unions.py": unions,
+  "mcp_runtime/values.py": values,
+};
