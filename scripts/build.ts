@@ -36,6 +36,8 @@ async function bundle(entry: string, options: esbuild.BuildOptions = {}): Promis
     format: "esm",
     platform: "node",
     mainFields: ["module", "main"],
+    // CommonJS libraries, such as yaml, ask for Node's own modules with `require`.
+    banner: { js: "const require=id=>globalThis.process.getBuiltinModule(id);" },
     define: { BUILD_ID: JSON.stringify(BUILD_ID_MARK) },
     ...options,
     write: false,
