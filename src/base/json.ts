@@ -12,3 +12,16 @@ export function parseJson(text: string): unknown {
     return undefined;
   }
 }
+
+export function isNestedDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  const children = Array.isArray(value) ? value : Object.values(value);
+  return levels === 0 || children.some((child) => isNestedDeeperThan(levels - 1, child));
+}
+
+/** `JSON.stringify`, with U+FFFD for half a character, as `slice` leaves of an emoji. Strict parsers refuse those. */
+export function wellFormedJson(value: unknown): string | undefined {
+  const text: string | undefined = JSON.stringify(value);
+  if (!text?.includes("\\ud")) return text;
+  return text.replace(/\\\\|\\ud[89a-f]../g, (escape) => escape === "\\\\" ? escape : "\ufffd");
+}

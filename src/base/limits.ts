@@ -15,7 +15,9 @@ export const LIMITS = {
   // MCP sends an object twice, as text and as structure, and clients hang up on a message over 10 MB.
   valueBytes: 4 * MIB,
   contentBytes: 8 * MIB,
-  valueDepth: 100,
+  messageBytes: 9 * MIB,
+  // Clients written in Rust give up on JSON that is 128 deep.
+  jsonDepth: 100,
   checkSeconds: 2,
   loadSeconds: 10,
   downloadSeconds: 180,

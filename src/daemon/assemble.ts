@@ -2,6 +2,7 @@ import { formatPlace, formatProblem, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { CatalogContent, DescribedSource, Tool } from "../catalog/types.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
+import { findSurplus } from "./capacity.ts";
 
 export interface Ingredients {
   sources: DescribedSource[];
@@ -30,6 +31,9 @@ export function assemble({ sources, leaving, previous, isDisabled, toolsDirs, pr
     shadowedTools.push(...losers);
     clashes.push(...losers.filter(({ source }) => !leaving.has(source)).map((loser) => clash(loser, winner)));
   }
+  // Tools that are listed stay listed, however many a new file brings.
+  const enabled = winners.filter(({ id }) => !isDisabled(id)).sort((a, b) => rank(a) - rank(b));
+  const { surplus, problems: overflows } = findSurplus(enabled);
   winners.sort((a, b) => compareText(a.id, b.id));
 
   // A tool file answers for the helpers that it imports.
@@ -39,12 +43,12 @@ export function assemble({ sources, leaving, previous, isDisabled, toolsDirs, pr
   );
   // Every file that imports a broken helper reports the same thing.
   const distinct = new Map(
-    [...problems, ...ownProblems, ...clashes].map((problem) => [formatProblem(problem), problem]),
+    [...problems, ...ownProblems, ...clashes, ...overflows].map((problem) => [formatProblem(problem), problem]),
   );
   return {
-    tools: winners.filter(({ id }) => !isDisabled(id)),
+    tools: winners.filter((tool) => !isDisabled(tool.id) && !surplus.has(tool)),
     disabledTools: winners.filter(({ id }) => isDisabled(id)),
-    shadowedTools,
+    shadowedTools: [...shadowedTools, ...surplus],
     sources: sorted.map(({ source }) => source),
     problems: [...distinct.values()],
     toolsDirs,

@@ -1,6 +1,7 @@
 import { dirname, resolve, sep } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";
@@ -31,10 +32,12 @@ export function isIgnoredName(name: string): boolean {
 export class Scanner {
   readonly #marked = new FileCache((bytes, path) => fileKindOf(path)!.marker.test(decodeText(bytes)));
   #helpers = new Set<string>();
+  #isCutShort = false;
 
   scan(roots: string[]): Scan {
     const scan: Scan = { sources: [], folders: new Set(), linkTargets: [], problems: [] };
     this.#helpers = new Set();
+    this.#isCutShort = false;
     for (const root of roots) {
       const realRoot = realPathOf(root);
       if (realRoot !== undefined) this.#scanFolder(root, realRoot, scan);
@@ -60,6 +63,7 @@ export class Scanner {
     // Links last, so that a folder with two names goes by its own.
     entries.sort((a, b) => Number(a.isSymlink) - Number(b.isSymlink) || compareText(a.name, b.name));
     for (const entry of entries.filter(({ name }) => !isIgnoredName(name))) {
+      if (this.#isFull(folder, scan)) return;
       const path = `${folder}${sep}${entry.name}`;
       const ownPath = `${realFolder}${sep}${entry.name}`;
       const realPath = entry.isSymlink ? followLink(ownPath, scan) : ownPath;
@@ -71,6 +75,17 @@ export class Scanner {
         scan.problems.push({ file: path, message, hint: "Put the file back, or delete the link." });
       }
     }
+  }
+
+  /** A link to the wrong place can make a whole disk part of the tools folder. */
+  #isFull(folder: string, { folders, sources, problems }: Scan): boolean {
+    if (!this.#isCutShort && (folders.size > LIMITS.folders || sources.length > LIMITS.tools)) {
+      this.#isCutShort = true;
+      const limit = folders.size > LIMITS.folders ? `${LIMITS.folders} folders` : `${LIMITS.tools} tool files`;
+      const hint = "Move data out of the tools folders, or into a folder whose name starts with a dot.";
+      problems.push({ file: folder, message: `The scan stopped here, past its limit of ${limit}.`, hint });
+    }
+    return this.#isCutShort;
   }
 
   #consider(id: string, realPath: string, scan: Scan): void {

@@ -11,6 +11,8 @@ interface Entry {
   /** What the host has loaded, and with which environment. */
   fingerprint: string;
   users: number;
+  /** Resolves when it is known whether the calls that were cancelled have stopped. */
+  unwound?: Promise<unknown>;
   idleTimer?: ReturnType<typeof setTimeout>;
 }
 
@@ -32,9 +34,14 @@ export class HostPool {
   readonly #current = new Map<string, Entry>();
   readonly #alive = new Set<Host>();
 
-  lease(source: Source, fingerprint: string, start: () => Host): Lease {
+  /** `onFault` hears why a host ended of its own accord, which no call may be there to hear. */
+  constructor(private readonly onFault: (fault: string) => void) {}
+
+  async lease(source: Source, fingerprint: string, start: () => Host): Promise<Lease> {
+    // A cancelled call may be spinning, and a new one would be stuck behind it.
+    await this.#current.get(source.id)?.unwound;
     const known = this.#current.get(source.id);
-    if (known && known.fingerprint !== fingerprint) this.#retire(source.id, known);
+    if (known && (known.fingerprint !== fingerprint || known.host.fault)) this.#retire(source.id, known);
     const entry = this.#current.get(source.id) ?? this.#start(source.id, fingerprint, start());
     this.#current.delete(source.id);
     this.#current.set(source.id, entry);
@@ -44,15 +51,13 @@ export class HostPool {
       host: entry.host,
       isNew: entry !== known,
       retire: () => this.#retire(source.id, entry),
-      abandon: (call) => {
-        const stubborn = setTimeout(() => this.#retire(source.id, entry), CANCEL_GRACE_MS);
-        call.then(() => clearTimeout(stubborn));
-      },
+      abandon: (call) => void (entry.unwound = this.#unwind(source.id, entry, call, entry.unwound)),
       release: () => this.#release(source.id, entry),
     };
   }
 
   async close(): Promise<void> {
+    for (const [id, entry] of this.#current) this.#retire(id, entry);
     await Promise.all([...this.#alive].map((host) => (host.stop(), host.ended)));
   }
 
@@ -66,8 +71,21 @@ export class HostPool {
     return entry;
   }
 
+  async #unwind(id: string, entry: Entry, call: Promise<unknown>, earlier?: Promise<unknown>): Promise<void> {
+    entry.users++;
+    const { promise, resolve } = Promise.withResolvers();
+    const stubborn = setTimeout(() => resolve(this.#retire(id, entry)), CANCEL_GRACE_MS);
+    await Promise.race([call, promise]);
+    clearTimeout(stubborn);
+    this.#release(id, entry);
+    await earlier;
+  }
+
   #retire(id: string, entry: Entry): void {
-    if (this.#current.get(id) === entry) this.#current.delete(id);
+    if (this.#current.get(id) === entry) {
+      this.#current.delete(id);
+      if (entry.host.fault) this.onFault(entry.host.fault);
+    }
     clearTimeout(entry.idleTimer);
     if (entry.users === 0) entry.host.stop();
   }

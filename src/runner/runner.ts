@@ -10,10 +10,12 @@ import { exposureOf } from "../runtimes/exposure.ts";
 import { failure, type Outcome, type Progress } from "../runtimes/runtime.ts";
 import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
+import { rationed } from "./progress.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 import { checkArguments, checkOutcome } from "./validation.ts";
 
 const MOST_LOAD_ATTEMPTS = 5;
+const LONGEST_ERROR = 20_000;
 
 export interface RunnerOptions {
   /** The folder that tools run in. */
@@ -32,7 +34,7 @@ export type CallResult =
   | { kind: "error"; message: string; cause: FailureKind };
 
 export class Runner {
-  readonly #hosts = new HostPool();
+  readonly #hosts = new HostPool((fault) => this.toolbox.log(shorten(fault, LONGEST_ERROR)));
 
   constructor(private readonly toolbox: Toolbox, private readonly options: RunnerOptions) {}
 
@@ -52,7 +54,8 @@ export class Runner {
     const { signal = new AbortController().signal, onProgress } = options;
     const result = await this.#run(id, args, { signal, onProgress }, depth).catch((error): CallResult => {
       if (signal.aborted) return { kind: "error", cause: "cancelled", message: "The call was cancelled." };
-      return { kind: "error", cause: error instanceof CallFailure ? error.kind : "error", message: messageOf(error) };
+      const message = shorten(messageOf(error), LONGEST_ERROR).toWellFormed();
+      return { kind: "error", cause: error instanceof CallFailure ? error.kind : "error", message };
     });
     const isError = result.kind === "content" && result.result.isError;
     logCall(this.toolbox.daemon.home, {
@@ -75,7 +78,7 @@ export class Runner {
       throw new CallFailure("error", `Tools are calling one another more than ${LIMITS.nestedCalls} deep.`);
     }
     for (let attempt = 0; attempt < MOST_LOAD_ATTEMPTS; attempt++) {
-      const { tool, source } = await this.toolbox.resolve(id, options.signal);
+      const { tool, source } = await unlessAborted(this.toolbox.resolve(id, options.signal), options.signal);
       const args = checkArguments(tool, sent);
       const lease = await this.#lease(source);
       try {
@@ -85,6 +88,7 @@ export class Runner {
         if (isOutdated || loadFailure) lease.retire();
         if (isOutdated) continue;
         if (loadFailure) throw new CallFailure("error", loadFailure);
+        options.signal.throwIfAborted();
         return { ...checkOutcome(tool, await this.#execute(lease, { tool, source }, args, options, depth)), tool };
       } finally {
         lease.release();
@@ -98,8 +102,11 @@ export class Runner {
     const environment = this.toolbox.environment();
     const fingerprint = JSON.stringify([source.files, source.launch, environment]);
     return this.#hosts.lease(source, fingerprint, () => {
+      // A host would make the home again, for its cache.
+      const { home } = this.toolbox.daemon;
+      if (!home.exists()) throw new CallFailure("error", `${home.root} has been deleted. Restart the agent.`);
       // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
-      const exposure = exposureOf(source, this.toolbox.daemon.home);
+      const exposure = exposureOf(source, home);
       if (exposure) throw new CallFailure("error", formatProblem(exposure));
       return runtime.startHost(source, { ...this.options, environment });
     });
@@ -123,13 +130,15 @@ export class Runner {
       stop.abort(new CallFailure("timeout", `The tool ${tool.id} timed out after ${seconds} s. ${advice}`));
     };
     let timer: ReturnType<typeof setTimeout> | undefined;
+    let isOver = false;
     const restartClock = (): void => {
       clearTimeout(timer);
-      if (this.options.inspectPort === undefined && !signal.aborted) timer = setTimeout(timeOut, seconds * 1000);
+      if (this.options.inspectPort === undefined && !isOver) timer = setTimeout(timeOut, seconds * 1000);
     };
+    const passOn = options.onProgress && rationed(options.onProgress);
     const onProgress = (progress: Progress): void => {
       restartClock();
-      if (!signal.aborted) options.onProgress?.(progress);
+      if (!signal.aborted) passOn?.(progress);
     };
 
     restartClock();
@@ -148,6 +157,7 @@ export class Runner {
       lease.abandon(finished);
       throw reason;
     } finally {
+      isOver = true;
       clearTimeout(timer);
       options.signal?.removeEventListener("abort", cancel);
     }
@@ -163,7 +173,7 @@ function denyCall({ permissions }: Source, id: string): Outcome | undefined {
 function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
   return new Promise((resolve, reject) => {
     const abort = (): void => reject(signal.reason);
-    if (signal.aborted) return abort();
+    if (signal.aborted) abort();
     signal.addEventListener("abort", abort);
     promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
   });

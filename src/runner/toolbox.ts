@@ -102,6 +102,12 @@ export class Toolbox {
     return found;
   }
 
+  /** Loads the code that calls will need, for a process that may still be running when an upgrade removes it. */
+  async prepareForCalls(): Promise<void> {
+    const names = new Set(["deno", ...this.daemon.catalog().sources.map(({ runtime }) => runtime)]);
+    await Promise.allSettled([...names].map(async (name) => await this.runtimes.get(name)));
+  }
+
   close(): void {
     this.runtimes.close();
   }

@@ -1,6 +1,6 @@
 // Arguments are checked on the way in and results on the way out, the same for every language and every caller.
 import { Compile, type Validator } from "typebox/schema";
-import { isObject, type JsonObject } from "../base/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject, wellFormedJson } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { byteLength } from "../base/text.ts";
 import type { Tool } from "../catalog/types.ts";
@@ -8,11 +8,13 @@ import type { Outcome } from "../runtimes/runtime.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { forgive } from "../schemas/forgive.ts";
 import type { Schema } from "../schemas/schema.ts";
+import { withinDeadline } from "./deadline.ts";
 import { CallFailure } from "./errors.ts";
 
 /** Gemini CLI adds this to every tool's schema for its own use, and then passes it on. */
 const INJECTED_KEYS = ["wait_for_previous"];
 const MOST_COMPILED = 256;
+const TOO_DEEP = `nested more than ${LIMITS.jsonDepth} deep`;
 
 const compiled = new Map<string, { schema: Schema; validator: Validator }>();
 
@@ -26,8 +28,7 @@ function compile(text: string): { schema: Schema; validator: Validator } {
   return entry;
 }
 
-function exceeds(value: unknown, limit: number): boolean {
-  const text = JSON.stringify(value) ?? "";
+function exceeds(text: string, limit: number): boolean {
   // A character is at most three bytes.
   return text.length * 3 > limit && byteLength(text) > limit;
 }
@@ -40,7 +41,8 @@ function list(faults: Fault[]): string {
 export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
   const refuse = (detail: string): CallFailure =>
     new CallFailure("invalid", `Input validation failed for ${tool.id}:${detail}`);
-  if (exceeds(sent, LIMITS.argumentBytes)) {
+  if (isNestedDeeperThan(LIMITS.jsonDepth, sent)) throw refuse(` the arguments are ${TOO_DEEP}.`);
+  if (exceeds(JSON.stringify(sent) ?? "", LIMITS.argumentBytes)) {
     throw refuse(
       ` the arguments are over the limit of ${formatBytes(LIMITS.argumentBytes)}. Pass a file's path instead.`,
     );
@@ -51,9 +53,13 @@ export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unk
     const isInjected = (key: string): boolean => INJECTED_KEYS.includes(key) && !schema.properties?.[key];
     args = Object.fromEntries(Object.entries(args).filter(([key]) => !isInjected(key)));
   }
-  if (!validator.Check(args)) args = forgive(args, schema);
-
-  const faults = [...findUnknownKeys(args, schema), ...validator.Check(args) ? [] : explainInvalid(args, schema)];
+  const faults = withinDeadline(tool.inputSchema, `the arguments of ${tool.id}`, () => {
+    if (validator.Check(args)) return findUnknownKeys(args, schema);
+    args = forgive(args, schema);
+    // Forgiving parses JSON text, which may hide any depth.
+    if (isNestedDeeperThan(LIMITS.jsonDepth, args)) throw refuse(` the arguments are ${TOO_DEEP}.`);
+    return [...findUnknownKeys(args, schema), ...validator.Check(args) ? [] : explainInvalid(args, schema)];
+  });
   if (faults.length > 0) throw refuse(list([...new Map(faults.map((fault) => [formatFault(fault), fault])).values()]));
   return args as JsonObject;
 }
@@ -66,13 +72,26 @@ export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { k
   const [result, limit] = outcome.kind === "value"
     ? [outcome.value, LIMITS.valueBytes]
     : [outcome.result, LIMITS.contentBytes];
-  if (exceeds(result, limit)) {
-    throw refuse(`is over the limit of ${formatBytes(limit)}. Write it to a file and return the path.`);
+  if (isNestedDeeperThan(LIMITS.jsonDepth, result)) throw refuse(`is ${TOO_DEEP}.`);
+  const json = wellFormedJson(result) ?? "";
+  const advice = "Write it to a file and return the path.";
+  if (exceeds(json, limit)) throw refuse(`is over the limit of ${formatBytes(limit)}. ${advice}`);
+  // An object is sent a second time as text, in which every quote and backslash is doubled.
+  const isSentTwice = outcome.kind === "value" && isObject(result) && json.length * 6 > LIMITS.messageBytes;
+  if (isSentTwice && exceeds(json + JSON.stringify(json), LIMITS.messageBytes)) {
+    throw refuse(`makes a message over the limit of ${formatBytes(LIMITS.messageBytes)}. ${advice}`);
+  }
+  if (json.includes("\ufffd")) {
+    outcome = { ...outcome, [outcome.kind === "value" ? "value" : "result"]: JSON.parse(json) };
   }
   if (tool.outputSchema === undefined || (outcome.kind === "content" && outcome.result.isError)) return outcome;
 
   const { schema, validator } = compile(tool.outputSchema);
   const value = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
-  if (!validator.Check(value)) throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);
+  withinDeadline(tool.outputSchema, `the result of ${tool.id}, which did run,`, () => {
+    if (!validator.Check(value)) {
+      throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);
+    }
+  });
   return outcome;
 }

@@ -7,6 +7,7 @@ import { type Launch, spawnTree } from "./process_tree.ts";
 const OUTPUT_CHARACTERS = 256 * 1024;
 const OUTPUT_WINDOW_MS = 10_000;
 const DRAIN_MS = 100;
+const GARBLED = "was ended for writing to descriptor 3, which carries its messages";
 
 /** A process that runs users' code, and talks to us in JSON messages on a channel that the code cannot print to. */
 export interface Child<Request, Reply> {
@@ -21,11 +22,26 @@ export interface Child<Request, Reply> {
 export function startChild<Request extends object, Reply>(launch: Launch, log: Log): Child<Request, Reply> {
   const { root, ended, kill } = spawnTree(launch, ["ignore", "pipe", "pipe", "ipc"]);
   const output = logOutput([root.stdout, root.stderr], log);
+  // Programs that a tool starts inherit the channel, so anything may arrive on it. That costs only this child.
+  let isGarbled = false;
+  const giveUp = (): void => (isGarbled = true, kill());
+  root.on("error", giveUp);
   return {
     // A message to a child that has just died is lost, and `ended` says why.
     send: (request) => attempt(() => root.send(request, () => {})),
-    onReply: (listener) => root.on("message", (reply) => listener(reply as Reply)),
-    ended: ended.then(async (how) => (await output.drained()).ranOutOfMemory ? "ran out of memory" : how),
+    onReply: (listener) =>
+      root.on("message", (reply) => {
+        try {
+          // The channel's own decoder gives up at 128 levels, so a reply may come as JSON text instead.
+          listener(typeof reply === "string" ? JSON.parse(reply) : reply);
+        } catch {
+          giveUp();
+        }
+      }),
+    ended: ended.then(async (how) => {
+      if ((await output.drained()).ranOutOfMemory) return "ran out of memory";
+      return isGarbled && how.includes("SIGKILL") ? GARBLED : how;
+    }),
     kill,
   };
 }

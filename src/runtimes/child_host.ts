@@ -9,7 +9,6 @@ export class ChildHost implements Host {
   readonly ended: Promise<void>;
   readonly #calls = new Map<number, { call: HostCall; finish(outcome: Outcome): void }>();
   #lastCall = 0;
-  /** Why the host is no use any more. */
   #fault?: string;
 
   constructor(
@@ -31,6 +30,10 @@ export class ChildHost implements Host {
     child.onReply((reply) => reply.type === "loaded" ? loading.resolve(undefined) : this.#receive(reply));
     const files = source.files.map(({ path }) => path);
     child.send({ type: "load", path: files[0], files, cwd, inspect });
+  }
+
+  get fault(): string | undefined {
+    return this.#fault;
   }
 
   call(call: HostCall): Promise<Outcome> {

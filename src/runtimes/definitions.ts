@@ -1,6 +1,9 @@
 // The rules that hold for a tool in every language.
-import { type Place, type Problem, ProblemError } from "../base/problem.ts";
+import { isNestedDeeperThan, wellFormedJson } from "../base/json.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import { messageOf, type Place, type Problem, ProblemError } from "../base/problem.ts";
 import { didYouMean } from "../base/nearest.ts";
+import { listedBytes } from "../catalog/size.ts";
 import type { Tool } from "../catalog/types.ts";
 import { checkSchema, SchemaError } from "../schemas/check.ts";
 import { describeValue } from "../schemas/describe.ts";
@@ -43,6 +46,10 @@ export function checkDefinitions(
   definitions: ToolDefinition[],
   source: { id: string; lastModified: number },
 ): { tools: Tool[]; problems: Problem[] } {
+  if (definitions.length > LIMITS.tools) {
+    const message = `This defines ${definitions.length} tools, and the limit is ${LIMITS.tools}.`;
+    return { tools: [], problems: [{ file: source.id, message, hint: "Offer one tool that takes the choice." }] };
+  }
   const tools = new Map<string, Tool>();
   const problems: Problem[] = [];
   for (const definition of definitions) {
@@ -50,22 +57,28 @@ export function checkDefinitions(
     try {
       const { id, name, description, input, output, timeout, ...hints } = checkOptions(definition, place);
       if (tools.has(id)) reject(place, `The id "${id}" is used twice in this file.`, "Give one of them another id.");
-      tools.set(id, {
+      const tool: Tool = {
         id,
         name: name || id,
         description: description ?? "",
-        inputSchema: JSON.stringify(input ?? { type: "object", properties: {} }),
-        outputSchema: JSON.stringify(output),
+        inputSchema: wellFormedJson(input ?? { type: "object", properties: {} })!,
+        outputSchema: wellFormedJson(output),
         lastModified: source.lastModified,
         source: source.id,
         ...hints,
         timeoutSeconds: timeout,
         line: definition.line,
         binding: JSON.stringify(definition.binding),
-      });
+      };
+      if (listedBytes(tool) > LIMITS.toolBytes) {
+        const limit = formatBytes(LIMITS.toolBytes);
+        reject(place, `The description and schemas of ${id} are over the limit of ${limit}.`, "Shorten them.");
+      }
+      tools.set(id, tool);
     } catch (error) {
-      if (!(error instanceof ProblemError)) throw error;
-      problems.push(error.problem);
+      // This runs in the daemon, which no definition may bring down.
+      const message = `This tool's definition cannot be read: ${messageOf(error)}.`;
+      problems.push(error instanceof ProblemError ? error.problem : { ...place, message, hint: "Check its schemas." });
     }
   }
   return { tools: [...tools.values()], problems };
@@ -109,6 +122,9 @@ function checkOptions(definition: ToolDefinition, place: Place): Options {
   for (const [role, schema] of Object.entries({ input, output })) {
     try {
       if (schema) checkSchema(schema);
+      if (isNestedDeeperThan(LIMITS.jsonDepth, schema)) {
+        throw new SchemaError(`is nested more than ${LIMITS.jsonDepth} deep as JSON`);
+      }
     } catch (error) {
       if (!(error instanceof SchemaError)) throw error;
       reject(place, `The ${role} schema of ${id} ${error.message}.`, "Use only types that JSON can carry.");

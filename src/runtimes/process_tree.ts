@@ -25,6 +25,14 @@ interface Enclosure {
 }
 
 const HAS_GROUPS = Deno.build.os !== "windows";
+const IS_LINUX = Deno.build.os === "linux";
+
+const END_GROUP = "read _ || kill -s KILL -- -$1";
+/** Programs such as `timeout` make a group of their own, but stay in the session: the sixth field of `stat`. */
+const END_SESSION = String.raw`
+  for stat in $(grep -lsE "\) . [0-9]+ [0-9]+ $1 [^)]*$" /proc/[0-9]*/stat); do
+    pid=$(IFS=/; set -- $stat; echo $3); kill -s KILL -- -$pid $pid
+  done`;
 
 export function spawnTree({ command, args, cwd, env }: Launch, stdio: StdioOptions): ProcessTree {
   const root = spawn(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
@@ -44,6 +52,8 @@ export function spawnTree({ command, args, cwd, env }: Launch, stdio: StdioOptio
 }
 
 function asGroup(leader: number): Enclosure {
+  // When memory runs out, Linux is to end a tool rather than the agent or the user's editor.
+  if (IS_LINUX) attempt(() => Deno.writeTextFileSync(`/proc/${leader}/oom_score_adj`, "800", { create: false }));
   return { kill: () => attempt(() => Deno.kill(-leader, "SIGKILL")), release: guard(leader) };
 }
 
@@ -64,9 +74,9 @@ function asJob(root: ChildProcess): Enclosure {
  * PR_SET_PDEATHSIG would reach the root alone, and a root that is spinning cannot clean up after itself.
  */
 function guard(group: number): () => void {
-  const shell = spawn("/bin/sh", ["-c", `read _ || kill -s KILL -- -${group}`], {
+  const shell = spawn("/bin/sh", ["-c", IS_LINUX ? END_GROUP + END_SESSION : END_GROUP, "guard", String(group)], {
     cwd: "/",
-    env: {},
+    env: { PATH: "/usr/bin:/bin:/run/current-system/sw/bin" },
     stdio: ["pipe", "ignore", "ignore"],
     detached: true,
   });

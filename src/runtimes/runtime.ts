@@ -56,6 +56,8 @@ export interface HostOptions {
 export interface Host {
   /** Resolves when the source has loaded, or to the reason why it did not. */
   readonly loaded: Promise<string | undefined>;
+  /** Why it can take no more calls, as soon as that is known. */
+  readonly fault?: string;
   /** Resolves when the process is gone. */
   readonly ended: Promise<void>;
   /** Resolves when the tool has really finished, cancelled or not, or its process has ended. */

@@ -11,6 +11,7 @@ import { printError } from "../output.ts";
 
 /** Agents wait about a second for the list. Past this, the last published one is better than none. */
 const CATCH_UP_MS = 600;
+const AFTER_LISTING_MS = 1000;
 
 export const command: Command<{ agent?: string; allow?: string[]; cwd?: string; http?: string }> = {
   summary: "Serve the tools over MCP, on standard input and output or over HTTP",
@@ -30,6 +31,7 @@ export const command: Command<{ agent?: string; allow?: string[]; cwd?: string; 
     // The daemon starts while the protocol's code loads.
     const ready = catchUp(daemon);
     ready.then(() => daemon.keepAlive());
+    ready.then(() => setTimeout(() => toolbox.prepareForCalls(), AFTER_LISTING_MS));
 
     const [{ ToolService }, serve] = await Promise.all([import("../../mcp/service.ts"), loadTransport(home, port)]);
     await serve(new ToolService(toolbox, runner, ready), toolbox.log);

@@ -14,7 +14,7 @@ export function connectToParent<Request, Reply>(onRequest: (request: Request) =>
   for (const name of OWN_VARIABLES) Deno.env.delete(name);
   process.on("message", (request) => onRequest(request as Request));
   process.on("disconnect", () => exit(0));
-  return (reply) => void send(reply);
+  return (reply) => void send(JSON.stringify(reply));
 }
 
 /** Calls back for any error that nothing caught, which would otherwise end the process. */
