@@ -22,6 +22,11 @@ export const LIMITS = {
   loadSeconds: 10,
   downloadSeconds: 180,
   callSeconds: 60,
+  // Shared servers may download themselves first, and agents allow their calls minutes.
+  serverStartSeconds: 60,
+  serverCallSeconds: 300,
+  serverTools: 2000,
+  skillFolders: 1000,
   nestedCalls: 16,
   idleHosts: 8,
   httpBodyBytes: 10 * MIB,

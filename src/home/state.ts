@@ -39,6 +39,8 @@ export interface State {
   path?: string;
   /** The connected agents, by name. */
   agents: Record<string, AgentPaths>;
+  /** The links that we made to skills, each with its target, and the folders that we made to hold them. */
+  skills?: { links: Record<string, string>; folders: string[] };
   additions?: Addition[];
 }
 
@@ -59,7 +61,8 @@ function parseState(bytes: Uint8Array | undefined, file: string): State {
   throw new ProblemError({ file, message: "This record of the setup is damaged.", hint });
 }
 
-function isWellFormed({ path = "", agents, additions = [] }: State): boolean {
+function isWellFormed({ path = "", agents, additions = [], skills }: State): boolean {
+  if (skills && !(isObject(skills.links) && Array.isArray(skills.folders))) return false;
   return Array.isArray(additions) && additions.every(isObject) && typeof path === "string" && isObject(agents) &&
     Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
 }

@@ -1,0 +1,82 @@
+// Checks a SKILL.md against the Agent Skills format.
+import { isMap, isScalar, parseDocument, type YAMLError } from "yaml";
+import type { Problem } from "../base/problem.ts";
+
+const VALID_NAME = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
+const LONGEST = { name: 64, description: 1024 };
+
+export interface Frontmatter {
+  /** As declared, else the folder's. */
+  name: string;
+  /** False if agents would skip it. They only warn of the other problems. */
+  isUsable: boolean;
+  problems: Problem[];
+}
+
+export function readFrontmatter(whole: string, file: string, folderName: string): Frontmatter {
+  const unusable = (line: number, message: string, hint: string): Frontmatter => ({
+    name: folderName,
+    isUsable: false,
+    problems: [{ file, line, message, hint }],
+  });
+  if (whole.includes("\0")) return unusable(1, "This is not UTF-8 text.", "Save it as UTF-8.");
+  const lines = whole.split(/\r\n|\n|\r/);
+  const isFence = (line: string): boolean => line.trimEnd() === "---";
+  if (!isFence(lines[0])) {
+    const hint = `Make the first lines: ---, name: ${folderName}, description: when to use it, ---.`;
+    return unusable(1, "This skill does not begin with frontmatter.", hint);
+  }
+  const end = lines.findIndex((line, index) => index > 0 && isFence(line));
+  if (end < 0) return unusable(1, "This skill's frontmatter never ends.", "Add a line of --- after its last field.");
+
+  const text = lines.slice(1, end).join("\n");
+  const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length + 1;
+  const { contents, errors: [error] } = parseDocument(text, { prettyErrors: false, logLevel: "error" });
+  if (error) {
+    return unusable(lineAt(error.pos[0]), `This skill's frontmatter is not valid YAML: ${error.message}.`, mend(error));
+  }
+  const field = (key: string): { line: number; value: string } => {
+    const pair = isMap(contents)
+      ? contents.items.find((item) => isScalar(item.key) && item.key.value === key)
+      : undefined;
+    const value = isScalar(pair?.value) ? String(pair.value.value ?? "").trim() : "";
+    return { line: pair ? lineAt(pair.key.range[0]) : 1, value };
+  };
+  const [name, description] = [field("name"), field("description")];
+  if (description.value === "") {
+    const hint = "Give it one line of text: description: what it does, and when to use it.";
+    return unusable(description.line, "This skill has no description.", hint);
+  }
+
+  const problems: Problem[] = [];
+  const nameFault = checkName(name.value, folderName);
+  if (nameFault) problems.push({ file, line: name.line, ...nameFault });
+  const { length } = [...description.value];
+  if (length > LONGEST.description) {
+    const message = `This skill's description has ${length} characters, and the limit is ${LONGEST.description}.`;
+    problems.push({ file, line: description.line, message, hint: "Move the detail into the body." });
+  }
+  return { name: name.value || folderName, isUsable: true, problems };
+}
+
+function mend({ code }: YAMLError): string {
+  if (code === "DUPLICATE_KEY") return "Keep one of the two.";
+  if (code === "TAB_AS_INDENT") return "Indent with spaces.";
+  return `Put the value in quotes if it holds ": " or begins with a sign.`;
+}
+
+function checkName(name: string, folderName: string): Pick<Problem, "message" | "hint"> | undefined {
+  const isValid = (text: string): boolean => VALID_NAME.test(text) && [...text].length <= LONGEST.name;
+  const asFolder = `Write name: ${folderName}`;
+  const rule = `Use up to ${LONGEST.name} lower-case letters, digits and single hyphens, for the name and the folder.`;
+  if (name === "") return { message: "This skill has no name, so some agents skip it.", hint: `${asFolder}.` };
+  if (!isValid(name.normalize())) {
+    return { message: `"${name}" is not a valid name for a skill.`, hint: isValid(folderName) ? `${asFolder}.` : rule };
+  }
+  // macOS may hand a folder's name back with its accents apart.
+  if (name.normalize() === folderName.normalize()) return undefined;
+  return {
+    message: `This skill is named "${name}" but its folder "${folderName}", and agents differ in which they use.`,
+    hint: isValid(folderName) ? `${asFolder}, or rename the folder.` : "Rename the folder.",
+  };
+}

@@ -1,0 +1,123 @@
+// Decides which links should exist, so that every connected agent sees each shared skill, and sees it once.
+import { basename, join } from "node:path";
+import { attempt } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import { type Selection, selects } from "../home/selection.ts";
+import { areCopies } from "./compare.ts";
+import { type Sighting, SKILL_FILE } from "./find.ts";
+import type { Reader, Root } from "./roots.ts";
+
+/** Links by path, with where each leads. */
+export type Links = Map<string, string>;
+
+export interface Skill {
+  name: string;
+  /** The place that the links lead to. */
+  origin: Sighting;
+  /** Its other places too: the user's own links to it, and exact copies. */
+  sightings: Sighting[];
+  /** The folders that hold a link of ours to it. */
+  linkedInto: Root[];
+  isShared: boolean;
+  /** Why it is selected and yet not shared, as the end of a sentence that begins with its name. */
+  withheld?: string;
+}
+
+export interface Situation {
+  sightings: Sighting[];
+  connected: Reader[];
+  selection: Selection;
+  /** Our links, as they are now. */
+  existing: Links;
+}
+
+export interface Plan {
+  skills: Skill[];
+  links: Links;
+  problems: Problem[];
+}
+
+export function sees({ roots, isNested }: Reader, { sightings, linkedInto }: Skill): boolean {
+  return linkedInto.some((root) => roots.includes(root)) ||
+    sightings.some((sighting) => roots.includes(sighting.root) && (isNested || !sighting.isNested));
+}
+
+export function planLinks({ sightings, connected, selection, existing }: Situation): Plan {
+  const plan: Plan = { skills: [], links: new Map(), problems: [] };
+  const linked = new Set(existing.values());
+  const readersOf = (root: Root): Reader[] => connected.filter(({ roots }) => roots.includes(root));
+  // A link in a folder that several agents read saves each of them one of its own.
+  const inOrder = connected.toSorted((a, b) => readersOf(b.roots[0]).length - readersOf(a.roots[0]).length);
+
+  function link(skill: Skill, rivals: Skill[]): void {
+    const { origin } = skill;
+    for (const reader of inOrder) {
+      const [root] = reader.roots;
+      // Nobody is shown a second skill of a name that they have.
+      if (sees(reader, skill) || readersOf(root).some((other) => rivals.some((rival) => sees(other, rival)))) continue;
+      const path = join(root.path, basename(origin.path));
+      // A skill that is broken in the middle of an edit keeps its links, but gets no more.
+      if (!origin.isUsable && existing.get(path) !== origin.realPath) continue;
+      if (plan.links.has(path) || (!existing.has(path) && attempt(() => Deno.lstatSync(path)))) {
+        const message = `${reader.name} cannot have the skill ${origin.path}, as something else has this name.`;
+        plan.problems.push({ file: path, message, hint: "Rename or remove one of them." });
+        continue;
+      }
+      plan.links.set(path, origin.realPath);
+      skill.linkedInto.push(root);
+    }
+  }
+
+  for (const namesakes of groupByName(sightings)) {
+    // The one that agents have been given keeps the name.
+    const rank = ({ realPath, isUsable, isShipped }: Sighting): number =>
+      isShipped ? 3 : linked.has(realPath) ? 0 : isUsable ? 1 : 2;
+    const skills = distinguish(namesakes.toSorted((a, b) => rank(a) - rank(b)));
+    const [holder, ...rivals] = skills;
+    const own = skills.filter(({ origin }) => !origin.isShipped);
+    plan.skills.push(...own);
+    if (own.length === 0 || !selects(selection, holder.name, basename(holder.origin.path))) continue;
+
+    link(holder, rivals);
+    holder.isShared = holder.origin.isUsable || holder.linkedInto.length > 0;
+    if (!holder.isShared) holder.withheld = "has invalid frontmatter";
+    for (const rival of rivals) rival.withheld = `differs from ${holder.origin.path}`;
+    plan.problems.push(...own.flatMap(({ origin }) => origin.problems), ...rivals.map((rival) => clash(rival, holder)));
+  }
+  return plan;
+}
+
+/** A folder is one skill under one name, whatever other links call it. */
+function groupByName(sightings: Sighting[]): Sighting[][] {
+  const folders = [...Map.groupBy(sightings, ({ realPath }) => realPath).values()];
+  // The folder itself goes before links to it.
+  const placed = folders.map((same) => same.toSorted((a, b) => Number(isLink(a)) - Number(isLink(b))));
+  return [...Map.groupBy(placed, ([{ name }]) => name.normalize()).values()].map((same) => same.flat());
+}
+
+function isLink({ path, realPath }: Sighting): boolean {
+  return path !== realPath;
+}
+
+function distinguish(namesakes: Sighting[]): Skill[] {
+  const skills: Skill[] = [];
+  for (const sighting of namesakes) {
+    const { realPath } = sighting;
+    const same = skills.find(({ sightings }) => sightings.some((known) => known.realPath === realPath)) ??
+      skills.find(({ origin }) => areCopies(origin.realPath, realPath));
+    if (same) same.sightings.push(sighting);
+    else skills.push({ name: sighting.name, origin: sighting, sightings: [sighting], linkedInto: [], isShared: false });
+  }
+  return skills;
+}
+
+function clash({ name, origin: rival }: Skill, { origin: holder }: Skill): Problem {
+  const [file, other] = rival.isShipped
+    ? [holder.path, `a different one that comes with ${rival.root.label}, which keeps its own`]
+    : [rival.path, `a different one, ${holder.path}, which is the one that is shared`];
+  return {
+    file: join(file, SKILL_FILE),
+    message: `The skill "${name}" has the same name as ${other}.`,
+    hint: rival.isShipped ? "Rename it to give it to that agent too." : "Both stay as they are. Rename or delete one.",
+  };
+}
