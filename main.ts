@@ -9,4 +9,6 @@ else if (first === ROLES.confinedHost) (await import("./src/runtimes/deno/confin
 else if (first === ROLES.host) (await import("./src/runtimes/deno/host_main.ts")).main();
 else if (first === ROLES.indexer) (await import("./src/runtimes/deno/indexer_main.ts")).main(rest);
 else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).main(rest);
+else if (first === ROLES.survey) await (await import("./src/daemon/survey_main.ts")).main(rest);
+else if (first === ROLES.keeper) (await import("./src/runtimes/upstream/keeper_main.ts")).main();
 else await (await import("./src/cli/main.ts")).main(Deno.args);

@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file discovery.proto.
  */
 export const file_discovery: GenFile = /*@__PURE__*/
-  fileDesc("Cg9kaXNjb3ZlcnkucHJvdG8SDW1jcC5kaXNjb3ZlcnkioQIKCVRvb2xzTGlzdBItCgV0b29scxgBIAMoCzIeLm1jcC5kaXNjb3ZlcnkuVG9vbERlc2NyaXB0aW9uEg8KB3ZlcnNpb24YAiABKAMSJgoHc291cmNlcxgDIAMoCzIVLm1jcC5kaXNjb3ZlcnkuU291cmNlEjYKDmRpc2FibGVkX3Rvb2xzGAQgAygLMh4ubWNwLmRpc2NvdmVyeS5Ub29sRGVzY3JpcHRpb24SNgoOc2hhZG93ZWRfdG9vbHMYBSADKAsyHi5tY3AuZGlzY292ZXJ5LlRvb2xEZXNjcmlwdGlvbhIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRISCgp0b29sc19kaXJzGAcgAygJIusCCg9Ub29sRGVzY3JpcHRpb24SCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIUCgxpbnB1dF9zY2hlbWEYBCABKAwSFQoNb3V0cHV0X3NjaGVtYRgFIAEoDBIVCg1sYXN0X21vZGlmaWVkGAYgASgDEg4KBnNvdXJjZRgHIAEoCRIWCglyZWFkX29ubHkYCCABKAhIAIgBARIYCgtkZXN0cnVjdGl2ZRgJIAEoCEgBiAEBEhcKCmlkZW1wb3RlbnQYCiABKAhIAogBARIcCg90aW1lb3V0X3NlY29uZHMYCyABKAFIA4gBARIRCgRsaW5lGAwgASgNSASIAQESDwoHYmluZGluZxgNIAEoCUIMCgpfcmVhZF9vbmx5Qg4KDF9kZXN0cnVjdGl2ZUINCgtfaWRlbXBvdGVudEISChBfdGltZW91dF9zZWNvbmRzQgcKBV9saW5lIv8BCgZTb3VyY2USCgoCaWQYASABKAkSDwoHcnVudGltZRgCIAEoCRIoCgVmaWxlcxgDIAMoCzIZLm1jcC5kaXNjb3ZlcnkuU291cmNlRmlsZRIVCg1sYXN0X21vZGlmaWVkGAQgASgDEg4KBmJyb2tlbhgFIAEoCBIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRIOCgZsYXVuY2gYByABKAkSLwoLcGVybWlzc2lvbnMYDiABKAsyGi5tY3AuZGlzY292ZXJ5LlBlcm1pc3Npb25zEhIKBWJ1aWxkGA8gASgJSACIAQFCCAoGX2J1aWxkInkKC1Blcm1pc3Npb25zEgwKBHJlYWQYASADKAkSDQoFd3JpdGUYAiADKAkSCwoDbmV0GAMgAygJEgsKA2VudhgEIAMoCRILCgNzeXMYBSADKAkSCwoDcnVuGAYgAygJEgsKA2ZmaRgHIAMoCRIMCgRjYWxsGAggAygJIigKClNvdXJjZUZpbGUSDAoEcGF0aBgBIAEoCRIMCgRoYXNoGAIgASgJInIKB1Byb2JsZW0SDAoEZmlsZRgBIAEoCRIRCgRsaW5lGAIgASgNSACIAQESEwoGY29sdW1uGAMgASgNSAGIAQESDwoHbWVzc2FnZRgEIAEoCRIMCgRoaW50GAUgASgJQgcKBV9saW5lQgkKB19jb2x1bW5iBnByb3RvMw");
+  fileDesc("Cg9kaXNjb3ZlcnkucHJvdG8SDW1jcC5kaXNjb3ZlcnkioQIKCVRvb2xzTGlzdBItCgV0b29scxgBIAMoCzIeLm1jcC5kaXNjb3ZlcnkuVG9vbERlc2NyaXB0aW9uEg8KB3ZlcnNpb24YAiABKAMSJgoHc291cmNlcxgDIAMoCzIVLm1jcC5kaXNjb3ZlcnkuU291cmNlEjYKDmRpc2FibGVkX3Rvb2xzGAQgAygLMh4ubWNwLmRpc2NvdmVyeS5Ub29sRGVzY3JpcHRpb24SNgoOc2hhZG93ZWRfdG9vbHMYBSADKAsyHi5tY3AuZGlzY292ZXJ5LlRvb2xEZXNjcmlwdGlvbhIoCghwcm9ibGVtcxgGIAMoCzIWLm1jcC5kaXNjb3ZlcnkuUHJvYmxlbRISCgp0b29sc19kaXJzGAcgAygJIpMDCg9Ub29sRGVzY3JpcHRpb24SCgoCaWQYASABKAkSDAoEbmFtZRgCIAEoCRITCgtkZXNjcmlwdGlvbhgDIAEoCRIUCgxpbnB1dF9zY2hlbWEYBCABKAwSFQoNb3V0cHV0X3NjaGVtYRgFIAEoDBIVCg1sYXN0X21vZGlmaWVkGAYgASgDEg4KBnNvdXJjZRgHIAEoCRIWCglyZWFkX29ubHkYCCABKAhIAIgBARIYCgtkZXN0cnVjdGl2ZRgJIAEoCEgBiAEBEhcKCmlkZW1wb3RlbnQYCiABKAhIAogBARIcCg90aW1lb3V0X3NlY29uZHMYCyABKAFIA4gBARIRCgRsaW5lGAwgASgNSASIAQESDwoHYmluZGluZxgNIAEoCRIXCgpvcGVuX3dvcmxkGA4gASgISAWIAQFCDAoKX3JlYWRfb25seUIOCgxfZGVzdHJ1Y3RpdmVCDQoLX2lkZW1wb3RlbnRCEgoQX3RpbWVvdXRfc2Vjb25kc0IHCgVfbGluZUINCgtfb3Blbl93b3JsZCKeAgoGU291cmNlEgoKAmlkGAEgASgJEg8KB3J1bnRpbWUYAiABKAkSKAoFZmlsZXMYAyADKAsyGS5tY3AuZGlzY292ZXJ5LlNvdXJjZUZpbGUSFQoNbGFzdF9tb2RpZmllZBgEIAEoAxIOCgZicm9rZW4YBSABKAgSKAoIcHJvYmxlbXMYBiADKAsyFi5tY3AuZGlzY292ZXJ5LlByb2JsZW0SDgoGbGF1bmNoGAcgASgJEg4KBm93bmVycxgIIAMoCRINCgVuZWVkcxgJIAMoCRIvCgtwZXJtaXNzaW9ucxgOIAEoCzIaLm1jcC5kaXNjb3ZlcnkuUGVybWlzc2lvbnMSEgoFYnVpbGQYDyABKAlIAIgBAUIICgZfYnVpbGQieQoLUGVybWlzc2lvbnMSDAoEcmVhZBgBIAMoCRINCgV3cml0ZRgCIAMoCRILCgNuZXQYAyADKAkSCwoDZW52GAQgAygJEgsKA3N5cxgFIAMoCRILCgNydW4YBiADKAkSCwoDZmZpGAcgAygJEgwKBGNhbGwYCCADKAkiKAoKU291cmNlRmlsZRIMCgRwYXRoGAEgASgJEgwKBGhhc2gYAiABKAkicgoHUHJvYmxlbRIMCgRmaWxlGAEgASgJEhEKBGxpbmUYAiABKA1IAIgBARITCgZjb2x1bW4YAyABKA1IAYgBARIPCgdtZXNzYWdlGAQgASgJEgwKBGhpbnQYBSABKAlCBwoFX2xpbmVCCQoHX2NvbHVtbmIGcHJvdG8z");
 
 /**
  * @generated from message mcp.discovery.ToolsList
@@ -152,6 +152,11 @@ export type ToolDescription = Message<"mcp.discovery.ToolDescription"> & {
    * @generated from field: string binding = 13;
    */
   binding: string;
+
+  /**
+   * @generated from field: optional bool open_world = 14;
+   */
+  openWorld?: boolean | undefined;
 };
 
 /**
@@ -168,7 +173,7 @@ export const ToolDescriptionSchema: GenMessage<ToolDescription> = /*@__PURE__*/
  */
 export type Source = Message<"mcp.discovery.Source"> & {
   /**
-   * For a tool file, its path in the tools folder.
+   * For a tool file, its path in the tools folder. For a shared MCP server, its owner's config, "#" and its name.
    *
    * @generated from field: string id = 1;
    */
@@ -211,6 +216,20 @@ export type Source = Message<"mcp.discovery.Source"> & {
    * @generated from field: string launch = 7;
    */
   launch: string;
+
+  /**
+   * For a shared MCP server: the agents that have it themselves, and so are not offered its tools.
+   *
+   * @generated from field: repeated string owners = 8;
+   */
+  owners: string[];
+
+  /**
+   * For a shared MCP server: the variables without which its tools cannot be learned.
+   *
+   * @generated from field: repeated string needs = 9;
+   */
+  needs: string[];
 
   /**
    * What the source has confined itself to. Absent if it has all of the user's rights.

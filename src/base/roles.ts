@@ -5,4 +5,6 @@ export const ROLES = {
   host: "__host",
   confinedHost: "__confined_host",
   cell: "__cell",
+  survey: "__survey",
+  keeper: "__keeper",
 } as const;

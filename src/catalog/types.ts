@@ -16,6 +16,7 @@ export interface Tool {
   readOnly?: boolean;
   destructive?: boolean;
   idempotent?: boolean;
+  openWorld?: boolean;
   timeoutSeconds?: number;
   line?: number;
   binding: string;
@@ -29,6 +30,8 @@ export interface Source {
   broken: boolean;
   problems: Problem[];
   launch: string;
+  owners?: string[];
+  needs?: string[];
   permissions?: Permissions;
   build?: string;
 }

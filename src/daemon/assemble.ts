@@ -2,6 +2,7 @@ import { formatPlace, formatProblem, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { CatalogContent, DescribedSource, Tool } from "../catalog/types.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
+import { isUpstream } from "../runtimes/upstream/shared_server.ts";
 import { findSurplus } from "./capacity.ts";
 
 export interface Ingredients {
@@ -20,7 +21,10 @@ export interface Ingredients {
 export function assemble({ sources, leaving, previous, isDisabled, toolsDirs, problems }: Ingredients): CatalogContent {
   const sorted = sources.toSorted((a, b) => compareText(a.source.id, b.source.id));
   const holders = new Map([...previous.tools, ...previous.disabledTools].map(({ id, source }) => [id, source]));
-  const rank = ({ id, source }: Tool): number => leaving.has(source) ? 2 : holders.get(id) === source ? 0 : 1;
+  // A shared server never displaces a file's tool.
+  const servers = new Set(sorted.filter(({ source }) => isUpstream(source)).map(({ source }) => source.id));
+  const rank = ({ id, source }: Tool): number =>
+    (servers.has(source) ? 3 : 0) + (leaving.has(source) ? 2 : holders.get(id) === source ? 0 : 1);
 
   const winners: Tool[] = [];
   const shadowedTools: Tool[] = [];

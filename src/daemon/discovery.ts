@@ -22,6 +22,7 @@ import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
 import { closeRequest, readRequests, type Request } from "./requests.ts";
 import { isIgnoredName, type Scan, Scanner } from "./scan.ts";
+import { Sharing } from "./sharing.ts";
 import { DELETION_GRACE_MS, SourceIndex } from "./source_index.ts";
 import { Timer } from "./timer.ts";
 
@@ -47,6 +48,7 @@ export class Discovery {
   readonly #dotenv: ToolEnvironment;
   readonly #runtimes: Runtimes;
   readonly #index: SourceIndex;
+  readonly #sharing: Sharing;
   readonly #publisher: CatalogPublisher;
   readonly #watcher: PathWatcher;
   readonly #scanTimer = new Timer(() => this.scan());
@@ -76,6 +78,7 @@ export class Discovery {
         this.#publishTimer.within(this.#index.isDescribing ? Math.max(BATCH_MS, 5 * this.#publishMs) : 0);
       },
     );
+    this.#sharing = new Sharing(home, previous, () => this.#environment!, () => this.#publishTimer.within(0));
     this.#watcher = new PathWatcher({
       onChange: (paths) =>
         paths?.every((path) => this.#isOutput(path)) ? supervisor.checkUp() : this.#scanTimer.within(SETTLE_MS),
@@ -114,6 +117,7 @@ export class Discovery {
     const hasNewExposure = (source: Source): boolean =>
       exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
     this.#index.update(scan.sources, (source) => deservesRetry(source) || hasNewExposure(source));
+    this.#sharing.update(settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#publish();
   }
@@ -127,6 +131,7 @@ export class Discovery {
     this.#scanTimer.cancel();
     this.#publishTimer.cancel();
     this.#watcher.close();
+    this.#sharing.close();
     this.#runtimes.close();
     this.#publisher.close();
   }
@@ -141,15 +146,22 @@ export class Discovery {
   #publish(): void {
     if (!this.supervisor.mayProceed()) return this.supervisor.checkUp();
     const began = performance.now();
-    const { sources, leaving } = this.#index;
-    const problems = [...this.#lastScan.problems, ...this.#watchProblem ? [this.#watchProblem] : []];
+    const { leaving } = this.#index;
+    const sources = [...this.#index.sources, ...this.#sharing.sources];
+    const problems = [
+      ...this.#lastScan.problems,
+      ...this.#sharing.problems,
+      ...this.#watchProblem ? [this.#watchProblem] : [],
+    ];
     const content = assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#publisher.publish(content);
     const changes = describeChanges(this.#published, content);
     this.#published = content;
     changes.forEach((line) => this.log(line));
 
-    for (const [path, { source }] of this.#requests) if (this.#index.isSettled(source)) closeRequest(path);
+    for (const [path, request] of this.#requests) {
+      if (this.#index.isSettled(request.source) && this.#sharing.isSettled(path)) closeRequest(path);
+    }
     this.#watch(content.sources);
     this.#publishMs = performance.now() - began;
   }
@@ -161,8 +173,8 @@ export class Discovery {
     const files = [config, dotenv, state, ...imports].flatMap((path) => [path, realPathOf(path) ?? path]);
     const own = [root, cache, logs, snapshotPath(this.home), this.supervisor.programFile];
     this.#watcher.watch({
-      folders: [run, ...folders],
-      paths: [...own, ...toolsDirs, ...linkTargets, ...files],
+      folders: [run, ...folders, ...this.#sharing.watch.folders],
+      paths: [...own, ...toolsDirs, ...linkTargets, ...files, ...this.#sharing.watch.paths],
     });
     this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
   }

@@ -11,6 +11,8 @@ export interface Request {
   source?: string;
   /** Try every broken source again. */
   retry?: boolean;
+  /** Wait for the shared server that this id may belong to, or with "*" for all, and try it again if it failed. */
+  tool?: string;
   /** Stop, if this is your PID. */
   stop?: number;
   /** The version of the list that the sender holds. */

@@ -2,6 +2,7 @@ import type { FileHashes } from "../base/file_hashes.ts";
 import type { Catalog, DescribedSource, Source } from "../catalog/types.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import type { Describer } from "../runtimes/sources.ts";
+import { isUpstream } from "../runtimes/upstream/shared_server.ts";
 import type { FoundSource } from "./scan.ts";
 
 /** Editors, git and rsync replace a file by removing it first. It counts as deleted only after this long. */
@@ -31,7 +32,7 @@ export class SourceIndex {
       [...previous.tools, ...previous.disabledTools, ...previous.shadowedTools],
       (t) => t.source,
     );
-    for (const source of previous.sources) {
+    for (const source of previous.sources.filter((source) => !isUpstream(source))) {
       this.#described.set(source.id, { source, tools: tools.get(source.id) ?? [] });
     }
   }

@@ -58,9 +58,15 @@ function listedOutputSchema({ outputSchema }: Tool): Schema | undefined {
 }
 
 function listTool(tool: Tool, listedName: string): McpTool {
-  const { name, description, readOnly, destructive, idempotent } = tool;
+  const { name, description, readOnly, destructive, idempotent, openWorld } = tool;
   const title = name === listedName ? undefined : name;
-  const annotations = { title, readOnlyHint: readOnly, destructiveHint: destructive, idempotentHint: idempotent };
+  const annotations = {
+    title,
+    readOnlyHint: readOnly,
+    destructiveHint: destructive,
+    idempotentHint: idempotent,
+    openWorldHint: openWorld,
+  };
   const inputSchema = JSON.parse(tool.inputSchema);
   return {
     name: listedName,

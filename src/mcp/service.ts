@@ -52,7 +52,7 @@ export class ToolService {
   async onListChanged(listener: () => void): Promise<void> {
     await this.ready;
     let last = this.toolbox.tools();
-    this.toolbox.daemon.onChange(() => {
+    this.toolbox.onChange(() => {
       const [before, after] = [last, last = this.toolbox.tools()];
       if (before.length !== after.length || after.some((tool, index) => !looksTheSame(tool, before[index]))) listener();
     });
@@ -80,6 +80,9 @@ export class ToolService {
     if (result.kind === "error" && result.cause === "unknown") {
       throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.message);
     }
+    if (result.kind === "error" && result.protocolError) {
+      throw new ProtocolError(result.protocolError.code, result.message, result.protocolError.data);
+    }
     return toMcpResult(result);
   }
 }
@@ -93,6 +96,7 @@ const LISTED_FIELDS = [
   "readOnly",
   "destructive",
   "idempotent",
+  "openWorld",
 ] as const;
 
 function looksTheSame(a: Tool, b: Tool): boolean {

@@ -10,6 +10,7 @@ interface Entry {
   host: Host;
   /** What the host has loaded, and with which environment. */
   fingerprint: string;
+  launch: string;
   users: number;
   /** Resolves when it is known whether the calls that were cancelled have stopped. */
   unwound?: Promise<unknown>;
@@ -42,7 +43,7 @@ export class HostPool {
     await this.#current.get(source.id)?.unwound;
     const known = this.#current.get(source.id);
     if (known && (known.fingerprint !== fingerprint || known.host.fault)) this.#retire(source.id, known);
-    const entry = this.#current.get(source.id) ?? this.#start(source.id, fingerprint, start());
+    const entry = this.#current.get(source.id) ?? this.#start(source, fingerprint, start());
     this.#current.delete(source.id);
     this.#current.set(source.id, entry);
     clearTimeout(entry.idleTimer);
@@ -56,13 +57,22 @@ export class HostPool {
     };
   }
 
+  /** Retires the hosts that hold state, and so are never idle for too long, unless their source is among these. */
+  retainHolders(sources: () => Source[]): void {
+    for (const [id, entry] of this.#current) {
+      if (entry.host.holdsState && !sources().some((source) => source.id === id && source.launch === entry.launch)) {
+        this.#retire(id, entry);
+      }
+    }
+  }
+
   async close(): Promise<void> {
     for (const [id, entry] of this.#current) this.#retire(id, entry);
     await Promise.all([...this.#alive].map((host) => (host.stop(), host.ended)));
   }
 
-  #start(id: string, fingerprint: string, host: Host): Entry {
-    const entry = { host, fingerprint, users: 0 };
+  #start({ id, launch }: Source, fingerprint: string, host: Host): Entry {
+    const entry = { host, fingerprint, launch, users: 0 };
     this.#alive.add(host);
     host.ended.then(() => {
       this.#alive.delete(host);
@@ -72,6 +82,7 @@ export class HostPool {
   }
 
   async #unwind(id: string, entry: Entry, call: Promise<unknown>, earlier?: Promise<unknown>): Promise<void> {
+    if (entry.host.holdsState) return;
     entry.users++;
     const { promise, resolve } = Promise.withResolvers();
     const stubborn = setTimeout(() => resolve(this.#retire(id, entry)), CANCEL_GRACE_MS);
@@ -93,8 +104,9 @@ export class HostPool {
   #release(id: string, entry: Entry): void {
     if (--entry.users > 0) return;
     if (this.#current.get(id) !== entry) return entry.host.stop();
+    if (entry.host.holdsState) return;
     entry.idleTimer = setTimeout(() => this.#retire(id, entry), IDLE_MS);
-    const idle = [...this.#current].filter(([, { users }]) => users === 0);
+    const idle = [...this.#current].filter(([, { users, host }]) => users === 0 && !host.holdsState);
     for (const [oldId, oldEntry] of idle.slice(0, -LIMITS.idleHosts)) this.#retire(oldId, oldEntry);
   }
 }

@@ -7,12 +7,13 @@ import { shorten } from "../base/text.ts";
 import type { Source, Tool } from "../catalog/types.ts";
 import { logCall } from "../home/log.ts";
 import { exposureOf } from "../runtimes/exposure.ts";
-import { failure, type Outcome, type Progress } from "../runtimes/runtime.ts";
+import { failure, type Outcome, type Progress, type ProtocolFault } from "../runtimes/runtime.ts";
+import { isUpstream } from "../runtimes/upstream/shared_server.ts";
 import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
 import { rationed } from "./progress.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
-import { checkArguments, checkOutcome } from "./validation.ts";
+import { checkArguments, checkOutcome, passArguments } from "./validation.ts";
 
 const MOST_LOAD_ATTEMPTS = 5;
 const LONGEST_ERROR = 20_000;
@@ -31,10 +32,11 @@ export interface CallOptions {
 
 export type CallResult =
   | (Exclude<Outcome, { kind: "error" }> & { tool: Tool })
-  | { kind: "error"; message: string; cause: FailureKind };
+  | { kind: "error"; message: string; cause: FailureKind; protocolError?: ProtocolFault };
 
 export class Runner {
   readonly #hosts = new HostPool((fault) => this.toolbox.log(shorten(fault, LONGEST_ERROR)));
+  #stopFollowing?: () => void;
 
   constructor(private readonly toolbox: Toolbox, private readonly options: RunnerOptions) {}
 
@@ -45,6 +47,7 @@ export class Runner {
 
   /** Ends every host. Resolves when they have gone and their last output is in the log. */
   close(): Promise<void> {
+    this.#stopFollowing?.();
     return this.#hosts.close();
   }
 
@@ -55,7 +58,8 @@ export class Runner {
     const result = await this.#run(id, args, { signal, onProgress }, depth).catch((error): CallResult => {
       if (signal.aborted) return { kind: "error", cause: "cancelled", message: "The call was cancelled." };
       const message = shorten(messageOf(error), LONGEST_ERROR).toWellFormed();
-      return { kind: "error", cause: error instanceof CallFailure ? error.kind : "error", message };
+      if (!(error instanceof CallFailure)) return { kind: "error", cause: "error", message };
+      return { kind: "error", cause: error.kind, message, protocolError: error.protocolError };
     });
     const isError = result.kind === "content" && result.result.isError;
     logCall(this.toolbox.daemon.home, {
@@ -79,7 +83,9 @@ export class Runner {
     }
     for (let attempt = 0; attempt < MOST_LOAD_ATTEMPTS; attempt++) {
       const { tool, source } = await unlessAborted(this.toolbox.resolve(id, options.signal), options.signal);
-      const args = checkArguments(tool, sent);
+      // A shared server judges its own arguments and results, by what its own schemas mean to it.
+      const args = isUpstream(source) ? passArguments(tool, sent) : checkArguments(tool, sent);
+      const checked = isUpstream(source) ? { ...tool, outputSchema: undefined } : tool;
       const lease = await this.#lease(source);
       try {
         const loadFailure = await unlessAborted(lease.host.loaded, options.signal);
@@ -89,7 +95,7 @@ export class Runner {
         if (isOutdated) continue;
         if (loadFailure) throw new CallFailure("error", loadFailure);
         options.signal.throwIfAborted();
-        return { ...checkOutcome(tool, await this.#execute(lease, { tool, source }, args, options, depth)), tool };
+        return { ...checkOutcome(checked, await this.#execute(lease, { tool, source }, args, options, depth)), tool };
       } finally {
         lease.release();
       }
@@ -108,8 +114,16 @@ export class Runner {
       // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
       const exposure = exposureOf(source, home);
       if (exposure) throw new CallFailure("error", formatProblem(exposure));
-      return runtime.startHost(source, { ...this.options, environment });
+      if (isUpstream(source)) this.#stopFollowing ??= this.#followServers();
+      const onTools = (tools: Tool[] | undefined): void => this.toolbox.announce(source, tools);
+      return runtime.startHost(source, { ...this.options, environment, onTools });
     });
+  }
+
+  /** A server that is removed or changed ends now, not at its next call. */
+  #followServers(): () => void {
+    const { daemon } = this.toolbox;
+    return daemon.onChange(() => this.#hosts.retainHolders(() => daemon.catalog().sources));
   }
 
   async #execute(

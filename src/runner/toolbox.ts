@@ -13,6 +13,7 @@ import { Runtimes } from "../runtimes/registry.ts";
 import type { Describer } from "../runtimes/sources.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import { CallFailure } from "./errors.ts";
+import { LiveServers } from "./live_servers.ts";
 
 const PROBLEMS_SHOWN = 5;
 
@@ -40,6 +41,8 @@ export class Toolbox {
   readonly #hashes = new FileHashes();
   /** Sources that this process described itself, because no daemon would. */
   readonly #ownDescriptions = new Map<string, DescribedSource>();
+  readonly #servers: LiveServers;
+  readonly #listeners = new Set<() => void>();
   #describer?: Describer;
   #view?: View;
 
@@ -51,11 +54,31 @@ export class Toolbox {
     this.runtimes = new Runtimes({ home, log: this.log, environment: () => this.environment() });
     this.#settings = new SettingsFile(home);
     this.#dotenv = new ToolEnvironment(home);
+    this.#servers = new LiveServers(home, caller.agent);
   }
 
   /** Sorted by id. It is the same array until the list or the settings change. */
   tools(): Tool[] {
     return this.#currentView().tools;
+  }
+
+  /** Calls back whenever `tools` may give something else. */
+  onChange(listener: () => void): void {
+    this.#listeners.add(listener);
+    this.daemon.onChange(() => (this.lendVariables(), listener()));
+    this.lendVariables();
+  }
+
+  /** Takes a running server's word for which tools it has. */
+  announce(source: Source, tools: Tool[] | undefined): void {
+    if (!this.#servers.announce(source, tools)) return;
+    this.#view = undefined;
+    for (const listener of this.#listeners) listener();
+  }
+
+  /** Learns the tools of the shared servers whose variables this process has and the daemon lacks, if there are any. */
+  lendVariables(): Promise<boolean> {
+    return this.#servers.lendVariables(this.daemon.catalog(), () => this.environment());
   }
 
   problems(): Problem[] {
@@ -86,7 +109,10 @@ export class Toolbox {
     const denial = this.#currentView().access(id);
     if (denial) throw this.#unavailable(`The tool "${shorten(id, 128)}" ${denial}.`);
     const until = (): boolean => isUsable(this.#find(id));
-    const isRefreshed = await this.daemon.refresh(found ? { source: found.source.id } : { retry: true }, { until });
+    const isRefreshed = await this.daemon.refresh(found ? { source: found.source.id } : { retry: true, tool: id }, {
+      until,
+    });
+    if (!found && await this.lendVariables()) await this.daemon.refresh({}, { until });
     // The tool may have moved to a file that is still being described.
     if (isRefreshed && found && !this.#find(id)) await this.daemon.refresh({}, { until });
     found = this.#find(id);
@@ -129,9 +155,8 @@ export class Toolbox {
 
     const access = accessOf(settings, this.caller);
     // The settings on disk decide, even where the daemon has not caught up with them.
-    const enabledSince = catalog.disabledTools.filter(({ id }) => !access(id));
-    const tools = [...catalog.tools.filter(({ id }) => !access(id)), ...enabledSince];
-    if (enabledSince.length > 0) tools.sort((a, b) => compareText(a.id, b.id));
+    const tools = this.#servers.toolsOf(catalog).filter(({ id }) => !access(id));
+    tools.sort((a, b) => compareText(a.id, b.id));
     return this.#view = { catalog, settings, access, tools };
   }
 

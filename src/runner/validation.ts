@@ -37,22 +37,36 @@ function list(faults: Fault[]): string {
   return faults.map((fault) => `\n- ${formatFault(fault)}`).join("");
 }
 
-/** The arguments that the tool is to get. Valid ones are never changed. */
-export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
-  const refuse = (detail: string): CallFailure =>
-    new CallFailure("invalid", `Input validation failed for ${tool.id}:${detail}`);
+function invalid({ id }: Pick<Tool, "id">, detail: string): CallFailure {
+  return new CallFailure("invalid", `Input validation failed for ${id}:${detail}`);
+}
+
+/** What was sent, within our limits and without what an agent added for its own use. */
+function admit(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): unknown {
+  const refuse = (detail: string): CallFailure => invalid(tool, detail);
   if (isNestedDeeperThan(LIMITS.jsonDepth, sent)) throw refuse(` the arguments are ${TOO_DEEP}.`);
   if (exceeds(JSON.stringify(sent) ?? "", LIMITS.argumentBytes)) {
     throw refuse(
       ` the arguments are over the limit of ${formatBytes(LIMITS.argumentBytes)}. Pass a file's path instead.`,
     );
   }
+  const isInjected = (key: string): boolean =>
+    INJECTED_KEYS.includes(key) && !JSON.parse(tool.inputSchema).properties?.[key];
+  return isObject(sent) ? Object.fromEntries(Object.entries(sent).filter(([key]) => !isInjected(key))) : sent ?? {};
+}
+
+/** The arguments for a tool that checks its own. */
+export function passArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
+  const args = admit(tool, sent);
+  if (isObject(args)) return args;
+  throw invalid(tool, " the arguments must be an object.");
+}
+
+/** The arguments that the tool is to get. Valid ones are never changed. */
+export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
+  const refuse = (detail: string): CallFailure => invalid(tool, detail);
+  let args = admit(tool, sent);
   const { schema, validator } = compile(tool.inputSchema);
-  let args: unknown = sent ?? {};
-  if (isObject(args)) {
-    const isInjected = (key: string): boolean => INJECTED_KEYS.includes(key) && !schema.properties?.[key];
-    args = Object.fromEntries(Object.entries(args).filter(([key]) => !isInjected(key)));
-  }
   const faults = withinDeadline(tool.inputSchema, `the arguments of ${tool.id}`, () => {
     if (validator.Check(args)) return findUnknownKeys(args, schema);
     args = forgive(args, schema);
@@ -66,7 +80,7 @@ export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unk
 
 /** Throws if what a tool gave is an error, is too large, or breaks the type that it declared. */
 export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { kind: "error" }> {
-  if (outcome.kind === "error") throw new CallFailure("error", outcome.message);
+  if (outcome.kind === "error") throw new CallFailure("error", outcome.message, outcome.protocolError);
   const refuse = (detail: string): CallFailure =>
     new CallFailure("error", `The tool ${tool.id} did run, but its result ${detail}`);
   const [result, limit] = outcome.kind === "value"

@@ -8,5 +8,7 @@ export function isCurrent(
   hashes: FileHashes,
   realPath: string | undefined = realPathOf(source.id),
 ): boolean {
-  return source.files[0]?.path === realPath && source.files.every(({ path, hash }) => hashes.of(path) === hash);
+  // A shared server has no files of ours. Its keeper looks at its definition before each call.
+  if (source.files.length === 0) return true;
+  return source.files[0].path === realPath && source.files.every(({ path, hash }) => hashes.of(path) === hash);
 }

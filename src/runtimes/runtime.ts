@@ -2,7 +2,7 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../base/problem.ts";
-import type { Source } from "../catalog/types.ts";
+import type { Source, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
@@ -50,10 +50,14 @@ export interface HostOptions {
   environment: Environment;
   /** Wait for a debugger on this port, with no time limit. */
   inspectPort?: number;
+  /** Told when the host's tools have come to differ from the published ones, and with nothing when they no longer do. */
+  onTools?(tools: Tool[] | undefined): void;
 }
 
 /** A process that runs the tools of one source. */
 export interface Host {
+  /** It may hold a browser or a connection, so it is not stopped for being idle or for ignoring a cancellation. */
+  readonly holdsState?: boolean;
   /** Resolves when the source has loaded, or to the reason why it did not. */
   readonly loaded: Promise<string | undefined>;
   /** Why it can take no more calls, as soon as that is known. */
@@ -87,7 +91,13 @@ export type Outcome =
   | { kind: "value"; value?: unknown }
   /** An MCP result, to be passed on as it is. */
   | { kind: "content"; result: { content: JsonObject[]; structuredContent?: unknown; isError?: boolean } }
-  | { kind: "error"; message: string };
+  | { kind: "error"; message: string; protocolError?: ProtocolFault };
+
+/** What an MCP server answered instead of a result, to be passed on as it is. */
+export interface ProtocolFault {
+  code: number;
+  data?: unknown;
+}
 
 export function failure(message: string): Outcome {
   return { kind: "error", message };

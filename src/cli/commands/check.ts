@@ -40,7 +40,7 @@ export const command: Command<{ json?: boolean }> = {
 
 async function checkAll(toolbox: Toolbox): Promise<Findings> {
   const { daemon } = toolbox;
-  if (!await daemon.refresh({ retry: true }, { timeoutMs: 2000 * LIMITS.downloadSeconds })) {
+  if (!await daemon.refresh({ retry: true, tool: "*" }, { timeoutMs: 2000 * LIMITS.downloadSeconds })) {
     throw new UserError(isRunning(daemon.home) ? "Some files are still loading. Try again." : cannotStart(daemon.home));
   }
   return { problems: toolbox.problems(), tools: daemon.catalog().tools.length };
@@ -50,7 +50,7 @@ async function checkAll(toolbox: Toolbox): Promise<Findings> {
 async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> {
   await toolbox.daemon.refresh();
   const catalog = toolbox.daemon.catalog();
-  const published = new Map(catalog.sources.map((source) => [source.files[0].path, source.id]));
+  const published = new Map(catalog.sources.map((source) => [source.files[0]?.path, source.id]));
   const importersOf = (path: string): string[] =>
     catalog.sources.filter(({ files }) => files.slice(1).some((file) => file.path === path)).map(({ id }) => id);
   const ids = new Set(

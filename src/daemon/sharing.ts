@@ -1,0 +1,108 @@
+// The daemon's part in sharing: it says when to look, and publishes what was found.
+import { FileCache } from "../base/file_cache.ts";
+import { attempt, decodeText } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import type { Catalog, DescribedSource } from "../catalog/types.ts";
+import type { Environment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import { selectionOf, type ShareKind } from "../home/selection.ts";
+import type { Settings } from "../home/settings.ts";
+import { listingsFolder } from "../runtimes/upstream/listings.ts";
+import { idPrefix, isUpstream, serverOf } from "../runtimes/upstream/shared_server.ts";
+import type { Request } from "./requests.ts";
+import { SharedServers } from "./shared_servers.ts";
+import { EMPTY_REPORT, Survey, type SurveyReport } from "./survey.ts";
+
+/** A skill is a burst of writes and then nothing. Claude Code rewrites its config all through a conversation. */
+const PAUSE_MS: Record<ShareKind, number> = { skills: 100, servers: 750 };
+
+export class Sharing {
+  /** Only the kinds that are being shared have one. */
+  readonly #surveys = new Map<ShareKind, Survey>();
+  readonly #servers: SharedServers;
+  /** For each request that is waiting, by path: whether what it needs has happened. */
+  #awaited = new Map<string, () => boolean>();
+  readonly #linkCount = new FileCache((bytes) => Object.keys(JSON.parse(decodeText(bytes)).skills?.links ?? {}).length);
+  /** What the last daemon shared, which stands until the first survey is in. */
+  #inherited: SurveyReport;
+
+  constructor(
+    private readonly home: Home,
+    previous: Catalog,
+    environment: () => Environment,
+    private readonly onChange: () => void,
+  ) {
+    this.#inherited = { ...EMPTY_REPORT, servers: previous.sources.filter(isUpstream).map(serverOf) };
+    this.#servers = new SharedServers(home, previous, environment, () => this.#takeNews());
+  }
+
+  get sources(): DescribedSource[] {
+    return this.#servers.sources;
+  }
+
+  get problems(): Problem[] {
+    return [...this.#reports.flatMap(({ problems }) => problems), ...this.#servers.problems];
+  }
+
+  get watch(): SurveyReport["watch"] {
+    const listings = this.#surveys.has("servers") ? [listingsFolder(this.home)] : [];
+    return {
+      folders: [...listings, ...this.#reports.flatMap(({ watch }) => watch.folders)],
+      paths: this.#reports.flatMap(({ watch }) => watch.paths),
+    };
+  }
+
+  /** With no settings to go by, all stays as it is. */
+  update(settings: Settings | undefined, requests: Map<string, Request>, hasNewEnvironment: boolean): void {
+    if (settings) {
+      const includes = (kind: ShareKind): boolean => selectionOf(settings, kind).include.length > 0;
+      // Links that are no longer wanted still have to be removed.
+      const hasLinks = (): boolean => !!attempt(() => this.#linkCount.get(this.home.state)?.value);
+      this.#switch("skills", includes("skills") || hasLinks(), EMPTY_REPORT);
+      this.#switch("servers", includes("servers"), this.#inherited);
+      this.#inherited = EMPTY_REPORT;
+    }
+    const fresh = [...requests].filter(([path]) => !this.#awaited.has(path)).map(([, request]) => request);
+    const surveys = [...this.#surveys.values()].map((survey) => survey.update(fresh.length > 0));
+    // Listing never waits for a server. Only a request that is about one does.
+    const testFor = (request: Request) => (): boolean =>
+      request.source !== undefined ||
+      surveys.every((isDone) => isDone()) && !this.#servers.isLearning((name) => concerns(request, name));
+    this.#awaited = new Map(
+      [...requests].map(([path, request]) => [path, this.#awaited.get(path) ?? testFor(request)]),
+    );
+    this.#updateServers((name) => hasNewEnvironment || fresh.some((request) => concerns(request, name)));
+  }
+
+  isSettled(requestPath: string): boolean {
+    return this.#awaited.get(requestPath)?.() ?? true;
+  }
+
+  close(): void {
+    for (const survey of this.#surveys.values()) survey.close();
+  }
+
+  get #reports(): SurveyReport[] {
+    return [...this.#surveys.values()].map(({ report }) => report);
+  }
+
+  #switch(kind: ShareKind, isOn: boolean, initial: SurveyReport): void {
+    if (isOn === this.#surveys.has(kind)) return;
+    this.#surveys.get(kind)?.close();
+    this.#surveys.delete(kind);
+    if (isOn) this.#surveys.set(kind, new Survey(this.home, kind, PAUSE_MS[kind], initial, () => this.#takeNews()));
+  }
+
+  #updateServers(deservesRetry: (name: string) => boolean): void {
+    this.#servers.update((this.#surveys.get("servers")?.report ?? this.#inherited).servers, deservesRetry);
+  }
+
+  #takeNews(): void {
+    this.#updateServers(() => false);
+    this.onChange();
+  }
+}
+
+function concerns({ tool }: Request, serverName: string): boolean {
+  return tool === "*" || typeof tool === "string" && tool.startsWith(idPrefix(serverName));
+}

@@ -1,0 +1,102 @@
+// Agents' configs can be megabytes, and need parsers that the daemon would never be rid of. So a short-lived process
+// reads them, and the daemon runs it again only when something that it read has changed.
+import { decodeText } from "../base/files.ts";
+import { parseJson } from "../base/json.ts";
+import { messageOf, type Problem } from "../base/problem.ts";
+import { neutralFolder, selfCommand } from "../base/program.ts";
+import { ROLES } from "../base/roles.ts";
+import { Stamps } from "../base/stamps.ts";
+import type { Home } from "../home/home.ts";
+import type { ShareKind } from "../home/selection.ts";
+import type { SharedServer } from "../runtimes/upstream/shared_server.ts";
+import { Timer } from "./timer.ts";
+
+/** A folder on a network that has gone away can block a read for ever. */
+const LONGEST_RUN_MS = 30_000;
+
+export interface SurveyReport {
+  servers: SharedServer[];
+  problems: Problem[];
+  /** What it read. */
+  watch: { folders: string[]; paths: string[] };
+}
+
+export const EMPTY_REPORT: SurveyReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };
+
+export class Survey {
+  readonly #stamps = new Stamps();
+  readonly #timer = new Timer(() => this.#run());
+  #isClosed = false;
+  /** Runs are counted, so that a request can wait for the first that began after it. */
+  #begun = 0;
+  #finished = 0;
+  #wanted = 0;
+  #dueAt = 0;
+  #isUrgent = false;
+
+  /** `pauseMs` is the least time between runs that nobody is waiting for. */
+  constructor(
+    private readonly home: Home,
+    private readonly kind: ShareKind,
+    private readonly pauseMs: number,
+    public report: SurveyReport,
+    private readonly onReport: () => void,
+  ) {}
+
+  /** Returns a test of whether the report covers all that happened before now. */
+  update(isUrgent: boolean): () => boolean {
+    const { folders, paths } = this.report.watch;
+    if (this.#stamps.haveChanged([this.home.config, this.home.state, ...folders, ...paths])) {
+      this.#wanted = this.#begun + 1;
+    }
+    this.#isUrgent ||= isUrgent && this.#wanted > this.#begun;
+    this.#schedule();
+    const wanted = this.#wanted;
+    return () => this.#finished >= wanted || this.#isClosed;
+  }
+
+  close(): void {
+    this.#timer.cancel();
+    this.#isClosed = true;
+  }
+
+  #schedule(): void {
+    if (this.#begun > this.#finished || this.#wanted <= this.#begun) return;
+    this.#timer.within(this.#isUrgent ? 0 : Math.max(0, this.#dueAt - performance.now()));
+  }
+
+  async #run(): Promise<void> {
+    this.#begun++;
+    this.#isUrgent = false;
+    const report = await this.#spawn().catch((error): SurveyReport => {
+      const message = `Cannot look for ${this.kind} to share: ${messageOf(error)}`;
+      return { ...this.report, problems: [{ file: this.home.root, message, hint: "Run `mcp-discovery share`." }] };
+    });
+    if (this.#isClosed) return;
+    const readOthers = JSON.stringify(report.watch) !== JSON.stringify(this.report.watch);
+    this.report = report;
+    this.#finished++;
+    this.#dueAt = performance.now() + this.pauseMs;
+    // What it read for the first time was not being watched.
+    if (readOthers) this.update(false);
+    else this.#schedule();
+    this.onReport();
+  }
+
+  async #spawn(): Promise<SurveyReport> {
+    const { command, args } = selfCommand([ROLES.survey, this.kind, this.home.root]);
+    const child = new Deno.Command(command, {
+      args,
+      cwd: neutralFolder(),
+      stdin: "piped",
+      stdout: "piped",
+      stderr: "null",
+    }).spawn();
+    const timer = setTimeout(() => child.kill("SIGKILL"), LONGEST_RUN_MS);
+    new Blob([JSON.stringify(this.report.servers)]).stream().pipeTo(child.stdin).catch(() => {});
+    const { stdout, code, signal } = await child.output().finally(() => clearTimeout(timer));
+    const report = parseJson(decodeText(stdout));
+    if (report === undefined) throw new Error(`the process ended with ${signal ?? `code ${code}`}`);
+    return report as SurveyReport;
+  }
+}

@@ -1,0 +1,79 @@
+// The survey role: looks once at the agents' skills or servers, prints a report and exits.
+import { join } from "node:path";
+import { knownAgents } from "../agents/known_agents.ts";
+import { attempt, realPathOf, statOf } from "../base/files.ts";
+import { messageOf, ProblemError } from "../base/problem.ts";
+import { Home } from "../home/home.ts";
+import { openLog } from "../home/log.ts";
+import { type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
+import { SettingsFile } from "../home/settings.ts";
+import { readState } from "../home/state.ts";
+import type { SharedServer } from "../runtimes/upstream/shared_server.ts";
+import type { SurveyReport } from "./survey.ts";
+
+/** A listing that no entry has needed for this long is deleted. */
+const UNUSED_LISTING_MS = 7 * 24 * 3600_000;
+
+function currentSelection(home: Home, kind: ShareKind): Selection {
+  const { settings, problems } = new SettingsFile(home).read();
+  if (!settings) throw new ProblemError(problems[0]);
+  return selectionOf(settings, kind);
+}
+
+async function surveySkills(home: Home): Promise<SurveyReport> {
+  const { syncSkills } = await import("../skills/sync.ts");
+  const { changes, problems, watch } = syncSkills(home, () => currentSelection(home, "skills"));
+  const log = openLog(home);
+  for (const { action, path, target } of changes) {
+    log(action === "link" ? `Linked skill ${path} to ${target}` : `Unlinked skill ${path}`);
+  }
+  return { servers: [], problems, watch };
+}
+
+async function surveyServers(home: Home, previous: SharedServer[]): Promise<SurveyReport> {
+  const [{ takeInventory }, { entryFiles, REWRITE_MS }, { listingsFolder }] = await Promise.all([
+    import("../runtimes/upstream/inventory.ts"),
+    import("../runtimes/upstream/entries.ts"),
+    import("../runtimes/upstream/listings.ts"),
+  ]);
+  const agents = knownAgents(readState(home));
+  let inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);
+  const isAsBefore = (server: SharedServer): boolean =>
+    inventory.shared.some((now) => JSON.stringify(now) === JSON.stringify(server));
+  // What seems to have gone or changed may be in a file that is being written.
+  if (inventory.unreadable.length > 0 || !previous.every(isAsBefore)) {
+    await new Promise((resolve) => setTimeout(resolve, REWRITE_MS));
+    inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);
+  }
+  const { shared, unreadable, problems } = inventory;
+  removeUnusedListings(listingsFolder(home), shared);
+  const paths = agents.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]);
+  return {
+    servers: shared,
+    problems: [...unreadable, ...problems],
+    watch: { folders: [], paths: [...new Set(paths)] },
+  };
+}
+
+function removeUnusedListings(folder: string, shared: SharedServer[]): void {
+  const keys = new Set(shared.map(({ reference }) => reference.key));
+  for (const { name } of attempt(() => [...Deno.readDirSync(folder)]) ?? []) {
+    const path = join(folder, name);
+    const age = Date.now() - (statOf(path)?.mtime?.getTime() ?? 0);
+    if (!keys.has(name.split(".")[0]) && age > UNUSED_LISTING_MS) attempt(() => Deno.removeSync(path));
+  }
+}
+
+export async function main([kind, root]: string[]): Promise<void> {
+  const home = new Home(root);
+  const previous: SharedServer[] = await new Response(Deno.stdin.readable).json();
+  const report = await (kind === "skills" ? surveySkills(home) : surveyServers(home, previous)).catch((error) => {
+    const problem = error instanceof ProblemError ? error.problem : {
+      file: root,
+      message: `Cannot share ${kind}: ${messageOf(error)}`,
+      hint: "Mend that, and run `mcp-discovery restart`.",
+    };
+    return { servers: previous, problems: [problem], watch: { folders: [], paths: [] } };
+  });
+  await new Blob([JSON.stringify(report)]).stream().pipeTo(Deno.stdout.writable);
+}

@@ -1,0 +1,70 @@
+// An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
+// exists only in the short-lived processes that read configs and in the one that runs the server.
+import { hashBytes } from "../../base/file_hashes.ts";
+import { compareText } from "../../base/text.ts";
+import type { ToolFilter } from "./shared_server.ts";
+
+export type TemplatePart =
+  | string
+  | { variable: string; fallback?: string }
+  /** The content of a file. */
+  | { file: string }
+  /** The calling agent's folder. */
+  | { workspace: true };
+
+/** Text with references that are filled in when the server starts. */
+export type Template = TemplatePart[];
+
+export interface LocalServer<Text> {
+  transport: "stdio";
+  command: Text;
+  args: Text[];
+  env: Record<string, Text>;
+  cwd?: Text;
+  /** A file of further variables for it. */
+  envFile?: Text;
+}
+
+export interface RemoteServer<Text> {
+  transport: "http" | "sse";
+  url: Text;
+  headers: Record<string, Text>;
+}
+
+export type Definition = LocalServer<Template> | RemoteServer<Template>;
+
+/** A definition with every reference filled in. */
+export type Endpoint = LocalServer<string> | RemoteServer<string>;
+
+/** One server in one agent's config. */
+export interface ServerEntry {
+  name: string;
+  agent: string;
+  config: string;
+  /** Equal for entries that start the same server, however each agent spells it. */
+  identity: string;
+  /** Absent when there is an `obstacle`. */
+  definition?: Definition;
+  /** Why no other program can run it, as the end of a sentence that begins with its name. */
+  obstacle?: string;
+  isEnabled: boolean;
+  filter: ToolFilter;
+  startSeconds?: number;
+  callSeconds?: number;
+  /** Where the agent itself finds variables that are not in its environment. */
+  variablesFile?: string;
+}
+
+/** A hash that the order of keys does not affect. */
+export function fingerprint(value: unknown): string {
+  const sorted = (_key: string, part: unknown): unknown =>
+    typeof part === "object" && part !== null && !Array.isArray(part)
+      ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)))
+      : part;
+  return hashBytes(new TextEncoder().encode(JSON.stringify(value, sorted)));
+}
+
+/** Names the file that holds an entry's tools. */
+export function listingKey({ name, identity }: ServerEntry): string {
+  return fingerprint([name, identity]);
+}

@@ -1,0 +1,18 @@
+/** What went wrong with a server. It is stored and shown, so it holds nothing that has not been redacted. */
+export interface Fault {
+  /** The end of a sentence that begins with the server's name. */
+  reason: string;
+  hint: string;
+  /** Variables that nobody has set. A caller that has them can do better. */
+  needs?: string[];
+}
+
+export class ServerFailure extends Error {
+  constructor(readonly fault: Fault) {
+    super(fault.reason);
+  }
+}
+
+export function faultMessage(name: string, { reason }: Fault): string {
+  return `The server "${name}" ${reason}${reason.includes("\n") || reason.endsWith(".") ? "" : "."}`;
+}

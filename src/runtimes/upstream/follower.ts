@@ -1,0 +1,47 @@
+import { knownAgents } from "../../agents/known_agents.ts";
+import type { LocatedAgent } from "../../agents/locate.ts";
+import { Stamps } from "../../base/stamps.ts";
+import { ProblemError, UserError } from "../../base/problem.ts";
+import type { Home } from "../../home/home.ts";
+import { selectionOf, selects } from "../../home/selection.ts";
+import { SettingsFile } from "../../home/settings.ts";
+import { readState } from "../../home/state.ts";
+import type { ServerEntry } from "./definition.ts";
+import { entryFiles, readEntries, REWRITE_MS } from "./entries.ts";
+import type { ServerReference } from "./shared_server.ts";
+
+/** Follows one server's entry, so that a call never goes by an older definition than the one on disk. */
+export class EntryFollower {
+  readonly #stamps = new Stamps();
+  readonly #settings: SettingsFile;
+  #owner?: LocatedAgent;
+  #entry?: ServerEntry;
+
+  constructor(private readonly home: Home, private readonly reference: ServerReference) {
+    this.#settings = new SettingsFile(home);
+  }
+
+  /** Throws if the server is no longer to be run. */
+  async current(): Promise<ServerEntry> {
+    const { name, agent, config } = this.reference;
+    const refuse = (reason: string): UserError => new UserError(`The server "${name}" ${reason}.`);
+    if (!selects(selectionOf(this.#settings.read().settings ?? {}, "servers"), name)) throw refuse("is not shared");
+    this.#owner ??= { ...knownAgents(readState(this.home)).find((known) => known.agent.name === agent)!, config };
+    if (this.#stamps.haveChanged(entryFiles(this.#owner)) || !this.#entry) this.#entry = await this.#read(this.#owner);
+
+    if (!this.#entry) throw refuse(`is no longer in ${config}`);
+    if (!this.#entry.isEnabled) throw refuse(`is switched off in ${agent}`);
+    if (this.#entry.obstacle) throw refuse(this.#entry.obstacle);
+    return this.#entry;
+  }
+
+  async #read(owner: LocatedAgent): Promise<ServerEntry | undefined> {
+    const find = async (): Promise<ServerEntry | undefined> =>
+      (await readEntries(owner)).find(({ name }) => name === this.reference.name);
+    const found = await find().catch(() => undefined);
+    if (found) return found;
+    await new Promise((resolve) => setTimeout(resolve, REWRITE_MS));
+    // A server that is running does not need the file.
+    return find().catch((error) => error instanceof ProblemError && this.#entry || Promise.reject(error));
+  }
+}

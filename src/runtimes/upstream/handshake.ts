@@ -1,0 +1,57 @@
+// Opens a session with a server, in whichever era of the protocol and on whichever transport it speaks.
+import {
+  type Client,
+  type ClientOptions,
+  ProtocolError,
+  SdkHttpError,
+  SSEClientTransport,
+  SseError,
+  StreamableHTTPClientTransport,
+  type Transport,
+} from "@modelcontextprotocol/client";
+import type { RemoteServer } from "./definition.ts";
+import type { ServerProcess } from "./server_process.ts";
+
+export type Negotiation = NonNullable<ClientOptions["versionNegotiation"]>["mode"];
+export type Connect = (transport: Transport, negotiation: Negotiation) => Promise<Client>;
+
+/**
+ * `initialize` comes first: many servers exit on, or ignore, anything else, while one that speaks only the modern
+ * protocol refuses it cleanly.
+ */
+export async function greetLocal(process: ServerProcess, connect: Connect): Promise<Client> {
+  try {
+    return await connect(process.openTransport(), "legacy");
+  } catch (refusal) {
+    if (!(refusal instanceof ProtocolError)) throw refusal;
+    return connect(process.openTransport(), "auto");
+  }
+}
+
+/** The modern protocol comes first: a server that speaks both may send notifications only in that one. */
+export async function greetRemote(
+  { transport, url, headers }: RemoteServer<string>,
+  connect: Connect,
+): Promise<Client> {
+  const options = { requestInit: { headers } };
+  const overSse = (): Promise<Client> => connect(new SSEClientTransport(new URL(url), options), "legacy");
+  const overHttp = (negotiation: Negotiation): Promise<Client> =>
+    connect(new StreamableHTTPClientTransport(new URL(url), options), negotiation);
+  if (transport === "sse") return overSse();
+  try {
+    // An older server may answer the question about its era with anything at all.
+    return await overHttp("auto").catch((error) => isDenial(error) ? Promise.reject(error) : overHttp("legacy"));
+  } catch (error) {
+    // Several agents give a plain URL for either transport.
+    if (![400, 404, 405].includes(statusOf(error)!)) throw error;
+    return overSse().catch((second) => Promise.reject(isDenial(second) ? second : error));
+  }
+}
+
+export function statusOf(error: unknown): number | undefined {
+  return error instanceof SdkHttpError ? error.status : error instanceof SseError ? error.code : undefined;
+}
+
+export function isDenial(error: unknown): boolean {
+  return statusOf(error) === 401 || statusOf(error) === 403;
+}

@@ -1,0 +1,64 @@
+// What was last learned of each server, kept in the cache. Whichever process has the server running writes its file,
+// and the daemon publishes what the files say.
+import { join } from "node:path";
+import { attempt, writeAtomically } from "../../base/files.ts";
+import { isObject, parseJson } from "../../base/json.ts";
+import type { Problem } from "../../base/problem.ts";
+import type { Tool } from "../../catalog/types.ts";
+import type { Home } from "../../home/home.ts";
+import { type Fault, faultMessage } from "./failure.ts";
+import { isShown, type ServerReference } from "./shared_server.ts";
+
+const LISTING_VERSION = 1;
+
+export interface Listing {
+  /** Before any filter. The `binding` of each is the server's own name for it. */
+  tools: Tool[];
+  /** Tools that no agent could be shown, with the reason. */
+  rejected: { tool: string; reason: string }[];
+  /** Why the server last failed. Its tools are the ones it had before that. */
+  fault?: Fault;
+  /** The server is mcp-discovery itself. */
+  isSelf?: boolean;
+}
+
+export function listingsFolder(home: Home): string {
+  return join(home.cache, "servers");
+}
+
+export function listingPath(home: Home, key: string): string {
+  return join(listingsFolder(home), `${key}.json`);
+}
+
+/** Anything that cannot be understood is as good as missing: the server is just asked again. */
+export function parseListing(text: string): Listing | undefined {
+  const value = parseJson(text);
+  if (!isObject(value) || value.version !== LISTING_VERSION) return undefined;
+  const { version: _, ...listing } = value;
+  return Array.isArray(listing.tools) && Array.isArray(listing.rejected) ? listing as unknown as Listing : undefined;
+}
+
+export function readListing(home: Home, key: string): Listing | undefined {
+  return parseListing(attempt(() => Deno.readTextFileSync(listingPath(home, key))) ?? "");
+}
+
+/** Does not bring back a home that has been deleted. */
+export function makeListingsFolder(home: Home): void {
+  for (const path of [home.cache, listingsFolder(home)]) attempt(() => Deno.mkdirSync(path, { mode: 0o700 }));
+}
+
+export function writeListing(home: Home, key: string, listing: Listing): void {
+  makeListingsFolder(home);
+  attempt(() => writeAtomically(listingPath(home, key), JSON.stringify({ version: LISTING_VERSION, ...listing })));
+}
+
+export function listingProblems({ name, config, filters }: ServerReference, { fault, rejected }: Listing): Problem[] {
+  return [
+    ...fault ? [{ file: config, message: faultMessage(name, fault), hint: fault.hint }] : [],
+    ...rejected.filter(({ tool }) => filters.every((filter) => isShown(filter, tool))).map(({ reason }) => ({
+      file: config,
+      message: `A tool of the server "${name}" is left out. ${reason}`,
+      hint: "Update the server, or tell its authors. Its other tools still work.",
+    })),
+  ];
+}

@@ -1,0 +1,73 @@
+// What the daemon and the catalog know of a shared server: where its definition is, and nothing that is in it.
+import { matcher } from "../../base/glob.ts";
+import { LIMITS } from "../../base/limits.ts";
+import type { DescribedSource, Source, Tool } from "../../catalog/types.ts";
+
+export const UPSTREAM_RUNTIME = "upstream";
+
+/** Rules over a server's own tool names. The last that matches decides, and a tool that none matches is shown. */
+export type ToolFilter = [pattern: string, isShown: boolean][];
+
+/** This is the `launch` of its source, so a change to any of it restarts the server. */
+export interface ServerReference {
+  name: string;
+  /** The agent whose definition is used, and the file that holds it. */
+  agent: string;
+  config: string;
+  /** Changes whenever the definition does. */
+  key: string;
+  /** One from each agent that has the server and hides some of its tools. */
+  filters: ToolFilter[];
+  callSeconds?: number;
+}
+
+export interface SharedServer {
+  reference: ServerReference;
+  /** The agents that have it themselves, even switched off, or that have another server of its name. */
+  owners: string[];
+}
+
+export function isUpstream({ runtime }: Pick<Source, "runtime">): boolean {
+  return runtime === UPSTREAM_RUNTIME;
+}
+
+export function sourceIdOf({ config, name }: ServerReference): string {
+  return `${config}#${name}`;
+}
+
+export function serverOf({ launch, owners = [] }: Source): SharedServer {
+  return { reference: JSON.parse(launch), owners };
+}
+
+export function isShown(filter: ToolFilter, toolName: string): boolean {
+  return filter.findLast(([pattern]) => matcher([pattern])(toolName))?.[1] ?? true;
+}
+
+/** How the ids of a server's tools begin. */
+export function idPrefix(serverName: string): string {
+  // The built-in tools have `discovery_` to themselves.
+  return `${serverName.replace(/[^\w-]/g, "_").slice(0, 32)}_`.replace(/^discovery_/, "discovery-");
+}
+
+/** The tools of a listing that the server's owners do not hide. */
+export function offeredTools(reference: ServerReference, tools: Tool[]): Tool[] {
+  const { filters, callSeconds = LIMITS.serverCallSeconds } = reference;
+  return tools.filter(({ binding }) => filters.every((filter) => isShown(filter, JSON.parse(binding))))
+    .map((tool) => ({ ...tool, source: sourceIdOf(reference), timeoutSeconds: callSeconds }));
+}
+
+export function describeServer({ reference, owners }: SharedServer, tools: Tool[], needs: string[]): DescribedSource {
+  const source: Source = {
+    id: sourceIdOf(reference),
+    runtime: UPSTREAM_RUNTIME,
+    files: [],
+    lastModified: tools[0]?.lastModified ?? 0,
+    // Even a server that failed is tried again by the next call.
+    broken: false,
+    problems: [],
+    launch: JSON.stringify(reference),
+    owners,
+    needs,
+  };
+  return { source, tools: offeredTools(reference, tools) };
+}

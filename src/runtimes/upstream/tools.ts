@@ -1,0 +1,76 @@
+// Turns what a server lists into tools of ours.
+import { isObject, type JsonObject } from "../../base/json.ts";
+import type { Tool } from "../../catalog/types.ts";
+import { checkDefinitions } from "../definitions.ts";
+import { fingerprint } from "./definition.ts";
+import type { Listing } from "./listings.ts";
+import { idPrefix } from "./shared_server.ts";
+
+const LONGEST_ID = 64;
+const SUFFIX_LENGTH = 7;
+/** A password such as "object" must not be taken out of a schema's own vocabulary. */
+const STRUCTURAL = ["type", "format", "$ref", "$schema"];
+
+/**
+ * `SERVER_TOOL`, with `_` for each character that an id cannot have. Where that is too long, or could as well stand for
+ * another of the server's tools, a hash of the real names ends it. So an id never depends on the order of the list.
+ */
+export function toolIds(server: string, names: string[]): Map<string, string> {
+  const plain = (name: string): string => idPrefix(server) + name.replace(/[^\w-]/g, "_");
+  const rivals = Map.groupBy(new Set(names), plain);
+  return new Map(names.map((name) => {
+    const id = plain(name);
+    const isAmbiguous = /[^ -~]/.test(server + name) || (rivals.get(id)!.length > 1 && !id.endsWith(name));
+    if (id.length <= LONGEST_ID && !isAmbiguous) return [name, id];
+    const suffix = `_${fingerprint([server, name])}`.slice(0, SUFFIX_LENGTH);
+    return [name, id.slice(0, LONGEST_ID - SUFFIX_LENGTH) + suffix];
+  }));
+}
+
+/** A tool that breaks a rule costs the others nothing. */
+export function toListing(server: string, listed: unknown[], redact: (text: string) => string): Listing {
+  const named = listed.filter((tool): tool is JsonObject => isObject(tool) && typeof tool.name === "string");
+  const ids = toolIds(server, named.map(({ name }) => name as string));
+  const lastModified = Date.now() * 1000;
+  const tools = new Map<string, Tool>();
+  const rejected = named.length < listed.length ? [{ tool: "", reason: "It has no name." }] : [];
+  for (const tool of named) {
+    const name = tool.name as string;
+    // Such a tool refuses an ordinary call, and tasks are not passed on.
+    if (tools.has(name) || Object(tool.execution).taskSupport === "required") continue;
+    const definition = { options: optionsOf(ids.get(name)!, redacted(tool, redact)), binding: name };
+    const checked = checkDefinitions([definition], { id: "", lastModified });
+    const openWorld = ofType("boolean", Object(tool.annotations).openWorldHint) as boolean | undefined;
+    if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], openWorld });
+    else rejected.push({ tool: name, reason: checked.problems[0].message });
+  }
+  return { tools: [...tools.values()], rejected };
+}
+
+function redacted(tool: JsonObject, redact: (text: string) => string): JsonObject {
+  const visit = (key: string, value: unknown): unknown =>
+    typeof value === "string" && !STRUCTURAL.includes(key) ? redact(value) : value;
+  return JSON.parse(JSON.stringify(tool), visit);
+}
+
+function ofType(type: string, value: unknown): unknown {
+  const found: string = typeof value;
+  return found === type ? value : undefined;
+}
+
+function optionsOf(id: string, tool: JsonObject): JsonObject {
+  const annotations: JsonObject = Object(tool.annotations);
+  const { inputSchema: input, outputSchema: output } = tool;
+  const options = {
+    id,
+    name: ofType("string", tool.title ?? annotations.title),
+    description: ofType("string", tool.description),
+    // Servers often say nothing more of a tool that takes no arguments.
+    input: isObject(input) ? { type: "object", ...input } : input ?? undefined,
+    output: output ?? undefined,
+    readOnly: ofType("boolean", annotations.readOnlyHint),
+    destructive: ofType("boolean", annotations.destructiveHint),
+    idempotent: ofType("boolean", annotations.idempotentHint),
+  };
+  return Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined));
+}
