@@ -12,6 +12,8 @@ const OWNER_AND_DACL = 0x1 | 0x4;
 const ACE_SID_OFFSET = 8;
 
 export interface Security {
+  /** This user's SID, as text. */
+  readonly userId: string;
   /** SECURITY_ATTRIBUTES for an object that only this user can open. */
   readonly privateAttributes: BigUint64Array<ArrayBuffer>;
   /** Whether this user owns the object, and whether its access list names nobody else. */
@@ -55,12 +57,17 @@ export function windowsSecurity(): Security {
     return new Deno.UnsafePointerView(answer).getPointer();
   }
 
+  function textOf(sid: Deno.PointerValue): string {
+    const slot = new PointerSlot();
+    check(api.sidToText(sid, slot.buffer));
+    const text = Deno.UnsafePointerView.getCString(slot.value!);
+    kernel.LocalFree(slot.value);
+    return text;
+  }
+
   // The default owner would be the Administrators group in an elevated terminal, which other processes would refuse.
-  function describePrivate(user: Deno.PointerValue): bigint {
-    const [text, descriptor] = [new PointerSlot(), new PointerSlot()];
-    check(api.sidToText(user, text.buffer));
-    const sid = Deno.UnsafePointerView.getCString(text.value!);
-    kernel.LocalFree(text.value);
+  function describePrivate(sid: string): bigint {
+    const descriptor = new PointerSlot();
     check(api.parseDescriptor(wide(`O:${sid}D:P(A;;GA;;;${sid})`), SDDL_REVISION, descriptor.buffer, null));
     return descriptor.buffer[0];
   }
@@ -73,10 +80,12 @@ export function windowsSecurity(): Security {
   }
 
   const user = currentUser();
+  const userId = textOf(user);
   const isUser = (sid: Deno.PointerValue): boolean => sid !== null && api.EqualSid(sid, user) !== 0;
   return {
+    userId,
     // Its length, its descriptor, and "not inherited".
-    privateAttributes: BigUint64Array.of(24n, describePrivate(user), 0n),
+    privateAttributes: BigUint64Array.of(24n, describePrivate(userId), 0n),
     inspect(handle) {
       const [owner, list, whole] = [new PointerSlot(), new PointerSlot(), new PointerSlot()];
       api.GetSecurityInfo(

@@ -19,5 +19,6 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "restart": () => import("./commands/restart.ts"),
   "status": () => import("./commands/status.ts"),
   "logs": () => import("./commands/logs.ts"),
+  "service": () => import("./commands/service.ts"),
   "package": () => import("./commands/package.ts"),
 };

@@ -77,6 +77,16 @@ export class DaemonClient {
     return this.#starting ??= this.#start().catch(() => false).finally(() => this.#starting = undefined);
   }
 
+  /** Whether a terminal or a service manager runs the daemon. */
+  isInForeground(): boolean {
+    return isRunning(this.home) && readDaemonInfo(this.home)?.foreground === true;
+  }
+
+  /** Waits for the daemon that a service manager is starting. False if it did not come. */
+  untilInForeground(): Promise<boolean> {
+    return this.#waitFor(() => this.isInForeground(), START_MS);
+  }
+
   /** Stops the daemon, and says whether there was one. */
   async stop(): Promise<boolean> {
     const { home } = this;

@@ -8,7 +8,7 @@ import { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
 import { DaemonClient } from "./client.ts";
 import { Discovery } from "./discovery.ts";
-import { DaemonLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
+import { DaemonLock, openStartLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
 import { tidy } from "./tidy.ts";
 import { Timer } from "./timer.ts";
 import { ProgramFile } from "./upgrade.ts";
@@ -105,7 +105,7 @@ class Daemon {
 
 /**
  * Runs the daemon in this process until it is stopped. Resolves to false at once if the home already has one.
- * `echo` is for a daemon in the foreground, and hears its log.
+ * `echo` is for a daemon in the foreground, and hears its log. Such a daemon takes over from one in the background.
  */
 export async function runDaemon(home: Home, echo?: (record: string) => void): Promise<boolean> {
   const log = openLog(home, echo);
@@ -116,11 +116,23 @@ export async function runDaemon(home: Home, echo?: (record: string) => void): Pr
   addEventListener("error", (event) => crash(event.error));
   addEventListener("unhandledrejection", (event) => crash(event.reason));
 
-  const lock = await DaemonLock.acquire(home);
+  const lock = await DaemonLock.acquire(home) ?? (echo && await takeOver(home));
   if (!lock) return false;
-  const daemon = new Daemon(home, log, lock, echo !== undefined);
+  // Before the daemon gives out its PID. No listener runs until the constructor has returned.
   for (const signal of STOP_SIGNALS) Deno.addSignalListener(signal, () => daemon.stop(signal));
+  const daemon = new Daemon(home, log, lock, echo !== undefined);
   return new Promise(() => {});
+}
+
+/** At login, an agent may well wake a daemon before the service manager does. */
+async function takeOver(home: Home): Promise<DaemonLock | undefined> {
+  const other = new DaemonClient(home);
+  // While this is held, no agent starts yet another.
+  using turn = openStartLock(home);
+  await turn.lock(true);
+  if (other.isInForeground()) return undefined;
+  await other.stop().finally(() => other.close());
+  return await DaemonLock.acquire(home);
 }
 
 /** The daemon role. */

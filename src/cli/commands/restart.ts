@@ -1,4 +1,5 @@
 import { DaemonClient } from "../../daemon/client.ts";
+import { Service } from "../../service/service.ts";
 import type { Command } from "../command.ts";
 import { startAndReport } from "./start.ts";
 
@@ -7,7 +8,7 @@ export const command: Command = {
   async run({ home }) {
     home.create();
     const daemon = new DaemonClient(home);
-    await daemon.stop();
+    await new Service(daemon).stop();
     await startAndReport(daemon);
   },
 };

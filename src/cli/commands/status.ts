@@ -3,6 +3,7 @@ import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { toolsFolders } from "../../home/settings.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
+import { Service } from "../../service/service.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { print, printJson, printProblems } from "../output.ts";
 
@@ -22,6 +23,7 @@ export const command: Command<{ json?: boolean }> = {
       running,
       pid: running ? readDaemonInfo(home)?.pid ?? null : null,
       home: home.root,
+      service: await new Service(daemon).status(),
       tools_dirs: version > 0 ? toolsDirs : toolsFolders({}, home),
       tools: tools.length,
       disabled_tools: disabledTools.length,
@@ -31,6 +33,10 @@ export const command: Command<{ json?: boolean }> = {
     else {
       print(running ? `Running (PID: ${status.pid})` : "Not running");
       print(`Home: ${status.home}`);
+      if (status.service) {
+        const { name, manager, active } = status.service;
+        print(`Service: ${name} (${manager}), ${active ? "active" : "not active"}`);
+      }
       for (const folder of status.tools_dirs) {
         print(`Tools folder: ${folder}${statOf(folder) ? "" : " (does not exist)"}`);
       }

@@ -1,11 +1,13 @@
 import { DaemonClient } from "../../daemon/client.ts";
+import { Service } from "../../service/service.ts";
 import type { Command } from "../command.ts";
 import { print } from "../output.ts";
 
 export const command: Command = {
   summary: "Stop the daemon",
-  details: "Agents that are open keep the tools that they have, and no longer see new ones.",
+  details: "Agents that are open keep the tools that they have, and no longer see new ones. " +
+    "An installed service starts again at the next login.",
   async run({ home }) {
-    print(await new DaemonClient(home).stop() ? "Stopped" : "Not running");
+    print(await new Service(new DaemonClient(home)).stop() ? "Stopped" : "Not running");
   },
 };
