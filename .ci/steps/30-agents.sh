@@ -1,0 +1,7 @@
+source .ci/install.sh
+need npm npm
+need unshare util-linux
+need ip iproute2
+need python3 python3
+python3 -m pip --version >/dev/null 2>&1 || need pip3 python3-pip
+deno task test:agents

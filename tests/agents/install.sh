@@ -1,0 +1,38 @@
+#!/usr/bin/env bash
+# Installs the pinned agents into .tools/agents, side by side. What is there already is kept.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+mkdir -p "$here/../../.tools/agents"
+cd "$here/../../.tools/agents"
+platform=linux-$(node -p process.arch)
+
+# once FOLDER PIN COMMAND...: runs the command in an empty folder, unless that pin is installed there.
+once() {
+  local folder=$1 pin=$2
+  shift 2
+  [[ "$(cat "$folder/pin" 2>/dev/null)" == "$pin" ]] && return
+  rm -rf "$folder" && mkdir "$folder"
+  (cd "$folder" && "$@")
+  echo "$pin" >"$folder/pin"
+}
+
+from_npm() {
+  once "$1" "$2" npm install --prefix . --ignore-scripts --no-audit --no-fund --loglevel=error "$2"
+}
+
+# uv takes a fraction of pip's time.
+install_hermes() {
+  python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --target uv uv==0.13.15
+  uv/bin/uv venv --quiet --no-project --python python3 venv
+  uv/bin/uv pip install --quiet --python venv --requirement "$here/hermes-requirements.txt"
+}
+
+installs=()
+from_npm claude-code "@anthropic-ai/claude-code-$platform@2.1.358" & installs+=($!)
+from_npm codex @openai/codex@0.177.3 & installs+=($!)
+from_npm gemini @google/gemini-cli@0.72.0 & installs+=($!)
+from_npm opencode "opencode-$platform@1.19.5" & installs+=($!)
+from_npm copilot "@github/copilot-$platform@1.0.102" & installs+=($!)
+from_npm qwen @qwen-code/qwen-code@0.24.4 & installs+=($!)
+once hermes "$(cksum <"$here/hermes-requirements.txt")" install_hermes & installs+=($!)
+for install in "${installs[@]}"; do wait "$install"; done

@@ -1,0 +1,67 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { ScriptedModel } from "./model.ts";
+import { REAL_AGENTS } from "./real_agents.ts";
+
+const PATIENCE_MS = 180_000;
+
+/** Gives the sandbox's user these agents, configured for the scripted model. Returns each one's config path. */
+export function haveAgents(sandbox, names) {
+  return Object.fromEntries(names.map((name) => {
+    const { config, text } = REAL_AGENTS[name];
+    return [name, sandbox.save(join(sandbox.userHome, config), text)];
+  }));
+}
+
+/**
+ * Runs a real agent for one conversation, in which `script(model)` plays the model. It starts once the agent has
+ * offered our tools, and its result is returned.
+ */
+export async function converse(sandbox, name, script) {
+  const interfaces = new Set(Deno.networkInterfaces().map(({ name }) => name));
+  assert.deepEqual([...interfaces], ["lo"], "Agents run only where there is no network. Use `deno task test:agents`.");
+
+  const { command: [program, ...fixed], args = () => [], env } = REAL_AGENTS[name];
+  const model = new ScriptedModel();
+  const agent = new Deno.Command(program, {
+    args: [...fixed, ...args(model.url)],
+    cwd: sandbox.project,
+    clearEnv: true,
+    env: { ...sandbox.env, ...env(model.url) },
+    stdin: "null",
+    stdout: "piped",
+    stderr: "piped",
+    // In a group of its own, so that nothing it starts is left behind.
+    detached: true,
+  }).spawn();
+  const kill = () => {
+    try {
+      Deno.kill(-agent.pid, "SIGKILL");
+    } catch { /* All have gone. */ }
+  };
+  const timer = setTimeout(kill, PATIENCE_MS);
+  let printed = "";
+  const reading = [agent.stdout, agent.stderr].map(async (stream) => {
+    for await (const text of stream.pipeThrough(new TextDecoderStream())) printed += text;
+  });
+  agent.status.then(async ({ code }) => {
+    kill();
+    await Promise.all(reading);
+    model.abandon(new Error(`${name} exited with ${code} before the script ended:\n${printed.slice(-3000)}`));
+  });
+
+  try {
+    await model.begin();
+    await model.untilOffered("discovery_search");
+    const result = await script(model);
+    model.finish();
+    assert.equal((await agent.status).code, 0, printed);
+    return result;
+  } finally {
+    clearTimeout(timer);
+    model.finish();
+    kill();
+    await agent.status;
+    await model.close();
+  }
+}
