@@ -1,0 +1,48 @@
+// `deno task bench [SCENARIO]...` measures the program beside its peers. docs/performance.md gives the method.
+import { cpus, tmpdir } from "node:os";
+import { join } from "node:path";
+import { copyFolder } from "../src/base/files.ts";
+import { installPeers } from "./peers.ts";
+import { calls } from "./scenarios/calls.ts";
+import { crowd } from "./scenarios/crowd.ts";
+import { idle } from "./scenarios/idle.ts";
+import { reader } from "./scenarios/reader.ts";
+import { indexing } from "./scenarios/indexing.ts";
+import { saves } from "./scenarios/saves.ts";
+import { scale } from "./scenarios/scale.ts";
+import { startup } from "./scenarios/startup.ts";
+
+const SCENARIOS: Record<string, (root: string) => Promise<void>> = {
+  startup,
+  calls,
+  saves,
+  indexing,
+  idle,
+  reader,
+  crowd,
+  scale,
+};
+
+const names = Deno.args.length > 0 ? Deno.args : Object.keys(SCENARIOS);
+if (!names.every((name) => Object.hasOwn(SCENARIOS, name))) {
+  console.error(`The scenarios are: ${Object.keys(SCENARIOS).join(", ")}.`);
+  Deno.exit(2);
+}
+
+// The peers are other people's code, so everything runs where there is no network but loopback.
+if (Deno.networkInterfaces().some(({ name }) => name !== "lo")) {
+  installPeers();
+  const again = [Deno.execPath(), "run", "-A", import.meta.filename!, ...names];
+  const args = ["--map-root-user", "--net", "sh", "-c", `ip link set lo up && exec "$@"`, "sh", ...again];
+  Deno.exit((await new Deno.Command("unshare", { args }).spawn().status).code);
+}
+
+console.log(`Deno ${Deno.version.deno}, ${cpus().length} cores of ${cpus()[0].model}, load ${Deno.loadavg()[0]}`);
+const root = Deno.makeTempDirSync({ dir: tmpdir(), prefix: "mcp-bench-" });
+try {
+  copyFolder(join(import.meta.dirname!, "..", "dist"), join(root, "program"));
+  for (const name of names) await SCENARIOS[name](root);
+} finally {
+  Deno.removeSync(root, { recursive: true });
+}
+Deno.exit();

@@ -1,0 +1,52 @@
+import { join } from "node:path";
+import type { Launch } from "../src/runtimes/process_tree.ts";
+import { idOf, pythonFunction, range, typeScriptTool } from "./tools.ts";
+import { run, User } from "./user.ts";
+
+/** The program as it is installed: a copy of the build, away from the checkout, started as an agent starts it. */
+export class Product {
+  readonly user: User;
+
+  constructor(private readonly root: string, private readonly language: "ts" | "py" = "ts") {
+    this.user = new User(root);
+  }
+
+  static async withTools(root: string, count: number, language?: "ts" | "py"): Promise<Product> {
+    const product = new Product(root, language);
+    for (const index of range(count)) product.saveTool(index);
+    await product.run("check");
+    return product;
+  }
+
+  get home(): string {
+    return join(this.user.home, ".mcp");
+  }
+
+  get server(): Launch {
+    return this.launch("serve");
+  }
+
+  saveTool(index: number, edition = 0): void {
+    const text = this.language === "ts"
+      ? typeScriptTool(index, edition)
+      : `from mcp_sdk import mcp_tool\n${pythonFunction("mcp_tool", index, edition)}`;
+    this.user.save(`.mcp/tools/tool_${idOf(index)}.${this.language}`, text);
+  }
+
+  launch(...args: string[]): Launch {
+    const script = ["--config", join(this.root, "program/deno.json"), join(this.root, "program/main.js")];
+    return this.user.launch(Deno.execPath(), "run", "-A", ...script, ...args);
+  }
+
+  run(...args: string[]): Promise<string> {
+    return run(this.launch(...args));
+  }
+
+  async daemonPid(): Promise<number> {
+    return JSON.parse(await this.run("status", "--json")).pid;
+  }
+
+  async [Symbol.asyncDispose](): Promise<void> {
+    await this.run("stop");
+  }
+}
