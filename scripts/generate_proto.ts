@@ -1,26 +1,46 @@
-// Regenerates proto/generated. With --check, fails if the committed code is out of date instead.
-import { join } from "node:path";
+// Regenerates what is made from discovery.proto. With --check, fails if a committed file is out of date instead.
+import { dirname, join } from "node:path";
 
 const BUF = "npm:@bufbuild/buf@1.76.0/buf";
 const PLUGIN = "npm:@bufbuild/protoc-gen-es@2.17.0";
-const protoDir = join(import.meta.dirname!, "..", "proto");
-const committedDir = join(protoDir, "generated");
+const RUNTIME = "npm:@bufbuild/protobuf@2.17.0";
+const root = join(import.meta.dirname!, "..");
+const run = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--node-modules-dir=none"];
 
-async function generate(out: string): Promise<void> {
-  const run = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--node-modules-dir=none"];
-  const plugins = [{ local: [Deno.execPath(), ...run, PLUGIN], out, opt: ["target=ts"] }];
-  const args = [...run, BUF, "generate", "--template", JSON.stringify({ version: "v2", plugins })];
-  const { success } = await new Deno.Command(Deno.execPath(), { args, cwd: protoDir }).spawn().status;
+async function buf(...args: string[]): Promise<Uint8Array> {
+  const options = { args: [...run, BUF, ...args], cwd: join(root, "proto"), stderr: "inherit" } as const;
+  const { success, stdout } = await new Deno.Command(Deno.execPath(), options).output();
   if (!success) throw new Error("buf could not generate the protobuf code");
+  return stdout;
 }
 
-if (Deno.args.includes("--check")) {
-  const freshDir = await Deno.makeTempDir();
-  await generate(freshDir);
-  const read = (dir: string, name: string): string => Deno.readTextFileSync(join(dir, name));
-  const stale = [...Deno.readDirSync(freshDir)].filter(({ name }) => read(freshDir, name) !== read(committedDir, name));
-  await Deno.remove(freshDir, { recursive: true });
-  for (const { name } of stale) console.error(`proto/generated/${name} is out of date. Run: deno task proto`);
-  Deno.exit(stale.length > 0 ? 1 : 0);
+async function generateTypeScript(): Promise<string> {
+  const out = await Deno.makeTempDir();
+  const plugins = [{ local: [Deno.execPath(), ...run, PLUGIN], out, opt: ["target=ts"] }];
+  await buf("generate", "--template", JSON.stringify({ version: "v2", plugins }));
+  const code = await Deno.readTextFile(join(out, "discovery_pb.ts"));
+  await Deno.remove(out, { recursive: true });
+  return code;
 }
-await generate(committedDir);
+
+const code = await generateTypeScript();
+const encoder = new TextEncoder();
+const files = {
+  "proto/generated/discovery_pb.ts": encoder.encode(code),
+  // The agent SDK is imported from projects that know nothing of our import map.
+  "sdk/typescript/generated/discovery_pb.ts": encoder.encode(code.replaceAll('"@bufbuild/protobuf', `"${RUNTIME}`)),
+  "sdk/python/src/mcp_python_sdk/discovery.binpb": await buf(
+    ...["build", "--as-file-descriptor-set", "--exclude-source-info", "--output", "-"],
+  ),
+};
+
+for (const [name, content] of Object.entries(files)) {
+  const path = join(root, name);
+  if (!Deno.args.includes("--check")) {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    Deno.writeFileSync(path, content);
+  } else if (Deno.readFileSync(path).toHex() !== content.toHex()) {
+    console.error(`${name} is out of date. Run: deno task proto`);
+    Deno.exitCode = 1;
+  }
+}

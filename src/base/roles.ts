@@ -7,4 +7,6 @@ export const ROLES = {
   cell: "__cell",
   survey: "__survey",
   keeper: "__keeper",
+  /** Started by the agent SDKs, which are released apart: this name must stay. */
+  sdk: "__sdk",
 } as const;

@@ -6,6 +6,7 @@ import { VERSION } from "../base/version.ts";
 import { installEditorSupport } from "../home/editor_support.ts";
 import { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
+import { recordProgram } from "../home/program_record.ts";
 import { DaemonClient } from "./client.ts";
 import { Discovery } from "./discovery.ts";
 import { DaemonLock, openStartLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
@@ -92,6 +93,7 @@ class Daemon {
         this.#tidiedAt = performance.now();
         tidy(this.home);
       }
+      recordProgram(this.home);
       installEditorSupport(this.home);
       this.#lastFailure = undefined;
     } catch (error) {

@@ -1,6 +1,7 @@
 // Editors look upwards from a file for its project, so these files sit beside the tools folder rather than in it: the
 // folder itself holds only what its owner wrote, and can be synced between machines.
 import { join } from "node:path";
+import pythonSdk from "../../sdk/python/src/mcp_sdk/__init__.py" with { type: "text" };
 import { attempt, copyFolder } from "../base/files.ts";
 import { buildId, programFolder } from "../base/program.ts";
 import type { Home } from "./home.ts";
@@ -32,13 +33,18 @@ const DENO_CONFIG = {
   lock: false,
 };
 
-/** Lets TypeScript's and Deno's language servers resolve `mcp_sdk`. Config files that exist already are left alone. */
+const PYRIGHT_CONFIG = { include: ["tools"], extraPaths: ["cache/editor", "tools"] };
+
+const CONFIGS = { "tsconfig.json": TSCONFIG, "deno.json": DENO_CONFIG, "pyrightconfig.json": PYRIGHT_CONFIG };
+
+/** Lets language servers resolve `mcp_sdk`. Config files that exist already are left alone. */
 export function installEditorSupport(home: Home): void {
   const folder = join(home.cache, "editor");
   const stamp = join(folder, "build");
   if (attempt(() => Deno.readTextFileSync(stamp)) === buildId()) return;
   copyFolder(join(programFolder(), "editor"), folder);
-  for (const [name, config] of Object.entries({ "tsconfig.json": TSCONFIG, "deno.json": DENO_CONFIG })) {
+  Deno.writeTextFileSync(join(folder, "mcp_sdk.py"), pythonSdk);
+  for (const [name, config] of Object.entries(CONFIGS)) {
     const text = `${JSON.stringify(config, null, 2)}\n`;
     attempt(() => Deno.writeTextFileSync(join(home.root, name), text, { createNew: true }));
   }

@@ -1,16 +1,12 @@
 import { DaemonClient } from "../../daemon/client.ts";
-import { isRunning } from "../../daemon/lock.ts";
 import type { Home } from "../../home/home.ts";
 import type { Log } from "../../home/log.ts";
 import type { ToolService } from "../../mcp/service.ts";
 import { Runner } from "../../runner/runner.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { type Command, parsePort } from "../command.ts";
-import { cannotStart, workingFolder } from "../daemon_access.ts";
-import { printError } from "../output.ts";
+import { catchUp, workingFolder } from "../daemon_access.ts";
 
-/** Agents wait about a second for the list. Past this, the last published one is better than none. */
-const CATCH_UP_MS = 600;
 const AFTER_LISTING_MS = 1000;
 
 export const command: Command<{ agent?: string; allow?: string[]; cwd?: string; http?: string }> = {
@@ -44,12 +40,4 @@ async function loadTransport(home: Home, port?: number): Promise<(service: ToolS
   if (port === undefined) return (await import("../../mcp/stdio.ts")).serveOverStdio;
   const { serveUntilStopped } = await import("../http.ts");
   return (service, log) => serveUntilStopped(service, { home, port, log });
-}
-
-/** A running daemon's list is current. Otherwise files may have changed since the last one was published. */
-async function catchUp(daemon: DaemonClient): Promise<void> {
-  const hasList = daemon.catalog().tools.length > 0;
-  if (hasList && isRunning(daemon.home)) return;
-  if (await daemon.start()) await daemon.refresh({}, { timeoutMs: hasList ? CATCH_UP_MS : 5 * CATCH_UP_MS });
-  else printError(`warning: ${cannotStart(daemon.home)} Using the last published list.`);
 }

@@ -5,7 +5,7 @@ import { failure, type Outcome } from "../runtime.ts";
 
 const CONTENT = Symbol.for("mcp_sdk.content");
 
-function isContent(value: unknown): value is { blocks: JsonObject[] } {
+export function isContent(value: unknown): value is { blocks: JsonObject[] } {
   return typeof value === "object" && value !== null && CONTENT in value;
 }
 

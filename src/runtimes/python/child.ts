@@ -1,3 +1,4 @@
+import { onLines } from "../../../sdk/typescript/lines.ts";
 import { isObject, parseJson } from "../../base/json.ts";
 import type { Log } from "../../home/log.ts";
 import { type Child, logOutput } from "../child.ts";
@@ -11,23 +12,15 @@ export function startLineChild<Request, Reply>(launch: Launch, log: Log): Child<
   const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "pipe"]);
   const output = logOutput([root.stderr], log);
   const listeners: ((reply: Reply) => void)[] = [];
-  let unfinished = "";
   let isFlooding = false;
 
-  root.stdout?.setEncoding("utf8").on("error", () => {}).on("data", (text: string) => {
-    const lines = text.split("\n");
-    lines[0] = unfinished + lines[0];
-    unfinished = lines.pop()!;
-    for (const line of lines.filter(Boolean)) {
-      const reply = parseJson(line);
-      if (isObject(reply)) listeners.forEach((listener) => listener(reply as Reply));
-      // Printed before the channel was taken over, as by a sitecustomize.
-      else log(line);
-    }
-    if (unfinished.length <= LONGEST_LINE) return;
-    [unfinished, isFlooding] = ["", true];
-    kill();
+  const unfinishedLength = root.stdout && onLines(root.stdout, (line) => {
+    const reply = parseJson(line);
+    if (isObject(reply)) listeners.forEach((listener) => listener(reply as Reply));
+    // Printed before the channel was taken over, as by a sitecustomize.
+    else log(line);
   });
+  root.stdout?.on("error", () => {}).on("data", () => (isFlooding ||= unfinishedLength!() > LONGEST_LINE) && kill());
   // A message to a child that has just died is lost, and `ended` says why.
   root.stdin?.on("error", () => {});
   return {

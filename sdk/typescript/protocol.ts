@@ -1,0 +1,32 @@
+// What an agent SDK and `mcp-discovery __sdk` say to each other, one JSON text to a line. The two are released apart,
+// so this only ever grows, and each side ignores what it does not know.
+
+export const PROTOCOL_VERSION = 1;
+
+export interface Opening {
+  type: "open";
+  version: number;
+  home: string;
+  cwd: string;
+  allow: string[];
+  agent?: string;
+}
+
+export type SdkRequest =
+  | Opening
+  | { type: "call"; call: number; id: string; arguments: unknown }
+  | { type: "cancel"; call: number }
+  | { type: "close" };
+
+/** The globs by which config.json limits this agent. */
+export interface Rules {
+  allowed: string[];
+  disabled: string[];
+}
+
+export type SdkReply =
+  /** Read the list again. The first of these answers the opening. */
+  | { type: "changed" } & Rules
+  | { type: "refused"; error: string }
+  /** With none of the three, the tool returned nothing. */
+  | { type: "result"; call: number; value?: unknown; content?: Record<string, unknown>[]; error?: string };

@@ -1,0 +1,12 @@
+import { join } from "node:path";
+import { attempt, writeAtomically } from "../base/files.ts";
+import { selfCommand } from "../base/program.ts";
+import type { Home } from "./home.ts";
+
+/** Leaves word of how this program is started, so that an agent SDK finds it on no PATH. */
+export function recordProgram(home: Home): void {
+  const { command, args } = selfCommand([]);
+  const path = join(home.cache, "program.json");
+  const text = `${JSON.stringify({ version: 1, command: [command, ...args] })}\n`;
+  if (attempt(() => Deno.readTextFileSync(path)) !== text) writeAtomically(path, text);
+}
