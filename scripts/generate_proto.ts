@@ -8,7 +8,7 @@ const root = join(import.meta.dirname!, "..");
 const run = ["run", "-A", "--quiet", "--no-config", "--no-lock", "--node-modules-dir=none"];
 
 async function buf(...args: string[]): Promise<Uint8Array> {
-  const options = { args: [...run, BUF, ...args], cwd: join(root, "proto"), stderr: "inherit" } as const;
+  const options: Deno.CommandOptions = { args: [...run, BUF, ...args], cwd: join(root, "proto"), stderr: "inherit" };
   const { success, stdout } = await new Deno.Command(Deno.execPath(), options).output();
   if (!success) throw new Error("buf could not generate the protobuf code");
   return stdout;

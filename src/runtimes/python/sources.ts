@@ -18,6 +18,7 @@ import problems from "./mcp_runtime/problems.py" with { type: "text" };
 import pydanticTypes from "./mcp_runtime/pydantic_types.py" with { type: "text" };
 import records from "./mcp_runtime/records.py" with { type: "text" };
 import scalars from "./mcp_runtime/scalars.py" with { type: "text" };
+import scopes from "./mcp_runtime/scopes.py" with { type: "text" };
 import shapes from "./mcp_runtime/shapes.py" with { type: "text" };
 import signature from "./mcp_runtime/signature.py" with { type: "text" };
 import unions from "./mcp_runtime/unions.py" with { type: "text" };
@@ -43,6 +44,7 @@ export const PYTHON_SOURCES: Record<string, string> = {
   "mcp_runtime/pydantic_types.py": pydanticTypes,
   "mcp_runtime/records.py": records,
   "mcp_runtime/scalars.py": scalars,
+  "mcp_runtime/scopes.py": scopes,
   "mcp_runtime/shapes.py": shapes,
   "mcp_runtime/signature.py": signature,
   "mcp_runtime/unions.py": unions,

@@ -80,7 +80,7 @@ def _read_segment(home: Path) -> Any:
     if not SEGMENT_NAME.fullmatch(name):
         return None
     # multiprocessing's own wrapper asks for write access, and before 3.13 removes the segment when we exit.
-    import _posixshmem
+    import _posixshmem  # type: ignore[import-not-found]
 
     descriptor = _posixshmem.shm_open(f"/{name}", os.O_RDONLY, mode=0)
     try:

@@ -99,7 +99,9 @@ class _Process:
         result: Future[Any] = Future()
         request = _encode({"type": "call", "call": number, "id": tool_id, "arguments": arguments})
         self._calls[number] = result
-        result.add_done_callback(lambda _: result.cancelled() and self._send({"type": "cancel", "call": number}))
+        result.add_done_callback(
+            lambda _: self._send({"type": "cancel", "call": number}) if result.cancelled() else None
+        )
         self._write(request)
         if self.has_ended:
             self._fail_calls()

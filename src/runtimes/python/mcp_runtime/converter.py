@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import ast
 import collections
 import collections.abc as abc
 import enum
-import sys
 import types
 import typing
-from typing import Annotated, Any, Callable, NamedTuple, NoReturn, get_args, get_origin
+from typing import Annotated, Any, Callable, NoReturn, get_args, get_origin
 
 from mcp_sdk import Content
 
-from . import records, shapes, unions
+from . import records, shapes
 from .docstrings import parse_docstring
-from .problems import DefinitionError, summarise
+from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
 from .scalars import scalar_shape
+from .scopes import Scope, evaluate, names_in, scope_of
 from .shapes import Field, Schema, Shape
 from .values import UnsendableError, is_pydantic_type, to_json
 
@@ -38,12 +37,6 @@ MAPPINGS: dict[Any, Callable[[dict[Any, Any]], Any]] = {
 }
 UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))
 QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final")
-
-
-class Scope(NamedTuple):
-    names: dict[str, Any]
-    variables: dict[Any, Shape]
-    """What each type variable stands for."""
 
 
 class Converter:
@@ -108,8 +101,8 @@ class Converter:
 
     def _convert(self, annotation: Any, scope: Scope) -> Shape:
         if isinstance(annotation, (str, typing.ForwardRef)):
-            text = getattr(annotation, "__forward_arg__", annotation)
-            target, scope = evaluate(annotation, scope), _scope_of(annotation, scope)
+            text = annotation if isinstance(annotation, str) else annotation.__forward_arg__
+            target, scope = evaluate(annotation, scope), scope_of(annotation, scope)
             if isinstance(target, type) or not text.isidentifier() or isinstance(target, typing.TypeVar):
                 return self.convert(target, scope)
             return self._named((text, id(scope.names)), text, lambda: self.convert(target, scope))
@@ -184,7 +177,7 @@ class Converter:
         documented = parse_docstring(kind.__doc__).arguments
         fields = {}
         for member in members:
-            names = scope.names if member.module == kind.__module__ else _names_in(member.module)
+            names = scope.names if member.module == kind.__module__ else names_in(member.module)
             described = member._replace(description=member.description or documented.get(member.name))
             fields[member.name] = self.field(described, Scope(names, scope.variables))
         return shapes.record(fields, dict if is_dict else lambda parts: kind(**parts))
@@ -211,7 +204,7 @@ class Converter:
     def _scope_inside(self, generic: Any, args: tuple[Any, ...], outer: Scope) -> Scope:
         parameters = getattr(generic, "__parameters__", ())
         variables = {parameter: self.convert(arg, outer) for parameter, arg in zip(parameters, args)}
-        names = _names_in(generic.__module__)
+        names = names_in(generic.__module__)
         own = {parameter.__name__: parameter for parameter in getattr(generic, "__type_params__", ())}
         if names.get(generic.__name__) is not generic:
             own[generic.__name__] = generic
@@ -241,22 +234,6 @@ class Converter:
         return shape._replace(schema=reference)
 
 
-def evaluate(annotation: Any, scope: Scope) -> Any:
-    """What an annotation that is still text means. typing's own way remembers answers from before a file was edited."""
-    for _ in range(DEEPEST):
-        if not isinstance(annotation, (str, typing.ForwardRef)):
-            break
-        text = getattr(annotation, "__forward_arg__", annotation)
-        try:
-            tree = ast.parse(f"({text})", mode="eval")
-            code = compile(unions.spell_unions(tree), "<annotation>", "eval")
-            annotation = eval(code, _scope_of(annotation, scope).names)
-        except Exception as error:
-            hint = "Annotations are read when the file loads, so define or import their names at its top level."
-            raise DefinitionError(f"uses {text}, which cannot be evaluated. {summarise(error)}.", hint) from None
-    return annotation
-
-
 def spell(annotation: Any) -> str:
     is_class = isinstance(annotation, type) and not get_args(annotation)
     return annotation.__name__ if is_class else repr(annotation).replace("typing.", "")
@@ -266,16 +243,6 @@ def refuse(annotation: Any) -> NoReturn:
     is_binary = annotation in (bytes, bytearray)
     hint = "Take a Path or base64 text, and return image(), audio() or resource()." if is_binary else USE_JSON_TYPES
     raise DefinitionError(f"uses {spell(annotation)}, which JSON cannot carry.", hint)
-
-
-def _names_in(module: str) -> dict[str, Any]:
-    return getattr(sys.modules.get(module), "__dict__", {})
-
-
-def _scope_of(reference: Any, scope: Scope) -> Scope:
-    """A key that a TypedDict inherits remembers the module in which it was written."""
-    module = getattr(reference, "__forward_module__", None)
-    return scope._replace(names=_names_in(module)) if module and module != scope.names.get("__name__") else scope
 
 
 def _identity(generic: Any, scope: Scope) -> Any:

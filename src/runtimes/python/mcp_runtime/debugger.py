@@ -33,7 +33,7 @@ class Terminal(io.TextIOBase):
 class Debugger:
     def __init__(self, channel: Channel) -> None:
         self._terminal = Terminal(channel)
-        sys.breakpointhook = lambda: self._start().set_trace(sys._getframe(1))
+        sys.breakpointhook = lambda *_, **__: self._start().set_trace(sys._getframe(1))
 
     def hear(self, message: Message) -> None:
         self._terminal.typed.put(message["line"])

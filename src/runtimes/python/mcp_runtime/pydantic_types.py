@@ -77,7 +77,8 @@ def default_of(field: Any) -> tuple[Any, Callable[[], Any] | None]:
 
 
 def dump(value: Any) -> Any:
-    return _adapter_of(type(value)).dump_python(value, mode="json", by_alias=True)
+    kind: Any = type(value)
+    return _adapter_of(kind).dump_python(value, mode="json", by_alias=True)
 
 
 @functools.cache

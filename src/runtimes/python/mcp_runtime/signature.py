@@ -12,10 +12,11 @@ from typing import Any, get_args
 from mcp_sdk import ToolContext
 
 from . import shapes
-from .converter import UNIONS, Converter, Scope, evaluate, spell
+from .converter import UNIONS, Converter, spell
 from .docstrings import parse_docstring
 from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
+from .scopes import Scope, evaluate
 from .shapes import Field, Schema
 
 Parameter = inspect.Parameter

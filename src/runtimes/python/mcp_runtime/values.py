@@ -99,7 +99,7 @@ def _simplify(value: Any) -> Any:
         # A set's own order differs from one process to the next.
         items = [_convert(item) for item in value]
         return sorted(items, key=lambda item: (0, item, "") if type(item) in (int, float) else (1, 0, str(item)))
-    if isinstance(value, (abc.Sequence, abc.MappingView, abc.Set)):
+    if isinstance(value, (abc.Sequence, abc.ValuesView, abc.Set)):
         return list(value)
     if isinstance(value, abc.Awaitable):
         raise UnsendableError("it holds something that was not awaited")
