@@ -12,9 +12,10 @@ export function hang(text: string, indent: string): string {
   return text.replaceAll("\n", `\n${indent}`);
 }
 
-/** Quotes a word for a command that the user may paste into a POSIX shell. */
+/** Quotes a word for a command that the user may paste into a shell: PowerShell on Windows, and elsewhere sh. */
 export function shellWord(word: string): string {
-  return /^[\w/.,:@%+=-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+  if (/^[\w./:=+-]+$/.test(word)) return word;
+  return `'${word.replaceAll("'", Deno.build.os === "windows" ? "''" : "'\\''")}'`;
 }
 
 export function plural(count: number, noun: string): string {

@@ -8,6 +8,8 @@ import { isPrivateGroup } from "./private_group.ts";
 
 const HAS_MODES = Deno.build.os !== "windows";
 const STICKY = 0o1000;
+/** Closing one of these would break the machine. */
+const SYSTEM_TEMPORARY = /^(\/private)?(\/var)?\/tmp$|^\/dev\/shm$/;
 const REFUSED = "Refused, because";
 
 /** Finds what other users could change. It remembers each folder, so make one for each look at the disk. */
@@ -48,7 +50,7 @@ export class Audit {
     const problem = info.isFile || info.isDirectory ? writable(path, info) : undefined;
     if (!problem || !info.isDirectory || !(info.mode! & STICKY)) return problem;
     // In a sticky folder, such as /tmp, others can add entries but not replace ours.
-    const hint = `${problem.hint} If it is meant to be shared, use a folder inside it.`;
+    const hint = SYSTEM_TEMPORARY.test(path) ? "Use a folder of your own, such as `mktemp -d` makes." : problem.hint;
     this.#sharedFolders.set(path, { ...problem, hint });
     return undefined;
   }
@@ -73,18 +75,23 @@ export function homeExposures(home: Home, audit: Audit = new Audit()): Problem[]
   return [...audit.findAll(controlFiles(home)), ...leak ? [leak] : []];
 }
 
+/** The command in the hint of one of this file's problems. */
+export function mendingCommand({ hint }: Problem): string {
+  return hint.slice(hint.indexOf("`") + 1, hint.lastIndexOf("`"));
+}
+
 export function isExposure({ message }: Problem): boolean {
   return message.startsWith(REFUSED);
 }
 
-/** For a file of secrets. Any folder on the way that is closed to others is protection enough. */
-function findLeak(file: string): Problem | undefined {
+/** For a file or folder of secrets. Any folder on the way that is closed to others is protection enough. */
+export function findLeak(file: string): Problem | undefined {
   const isOpen = (path: string, bit: number): boolean => {
     const info = statOf(path);
     return !!info && othersMay(info, bit) && (dirname(path) === path || isOpen(dirname(path), 0o1));
   };
-  if (!HAS_MODES || !statOf(file)?.isFile || !isOpen(realPathOf(file) ?? file, 0o4)) return undefined;
-  return { file, message: "Other users can read these secrets.", hint: `Run \`chmod 600 ${shellWord(file)}\`.` };
+  if (!HAS_MODES || !isOpen(realPathOf(file) ?? file, 0o4)) return undefined;
+  return { file, message: "Other users can read these secrets.", hint: `Run \`chmod go-rwx ${shellWord(file)}\`.` };
 }
 
 /** In a user namespace, as in some agents' sandboxes, root's files show another uid: the one that `/` has. */

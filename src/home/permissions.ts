@@ -38,6 +38,11 @@ function findWayOut({ run, ffi, write }: Permissions, guarded: string[]): string
   return reached && `write to ${abbreviate(reached)}`;
 }
 
+/** The form that JSON output has: the kinds with no grant are left out. */
+export function grantedOnly(permissions: Permissions): Partial<Permissions> {
+  return Object.fromEntries(Object.entries(permissions).filter(([, grants]) => grants.length > 0));
+}
+
 /** As it is written in a declaration. */
 export function formatGrant(kind: PermissionKind, values: string[]): string {
   const quote = (value: string): string => value.includes('"') ? `'${value}'` : `"${value}"`;

@@ -21,6 +21,8 @@ export interface Child<Request, Reply> {
 /** Starts a child on Node's IPC channel. What it prints goes to the log. */
 export function startChild<Request extends object, Reply>(launch: Launch, log: Log): Child<Request, Reply> {
   const { root, ended, kill } = spawnTree(launch, ["ignore", "pipe", "pipe", "ipc"]);
+  // After anything on the channel that is not JSON, nothing more is read from it.
+  root.on("error", kill);
   const output = logOutput([root.stdout, root.stderr], log);
   // Programs that a tool starts inherit the channel, so anything may arrive on it. That costs only this child.
   let isGarbled = false;

@@ -3,6 +3,7 @@
 // failure there is held against the file.
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { Place } from "../base/problem.ts";
+import { Audit } from "../home/ownership.ts";
 import type { Child } from "./child.ts";
 import type { DescribeRequest, IndexerReply } from "./protocol.ts";
 import { brokenDescription, type Description } from "./runtime.ts";
@@ -132,8 +133,12 @@ export class Indexer {
     process.listener = (event) => {
       if (typeof event === "string") blame(`The process that was loading this file ${event}.`);
       else if (event.type === "ready") send();
-      else if (event.type === "loading") ({ files, suspect } = event);
-      else if (event.type === "described") finish(event.description, !event.spent);
+      else if (event.type === "loading") {
+        ({ files, suspect } = event);
+        const exposure = new Audit().findExposure(files.map(({ path }) => path));
+        if (exposure) finish(brokenDescription(files, exposure));
+        else process.child.send({ proceed: true });
+      } else if (event.type === "described") finish(event.description, !event.spent);
       else abandon();
     };
     if (!process.isFresh) send();

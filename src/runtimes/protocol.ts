@@ -4,14 +4,12 @@ import type { JsonObject } from "../base/json.ts";
 import type { Place } from "../base/problem.ts";
 import type { Description, Outcome, Progress } from "./runtime.ts";
 
-/** An indexer is sent one of these at a time. */
-export interface DescribeRequest {
-  path: string;
-}
+/** An indexer is sent one path at a time. */
+export type DescribeRequest = { path: string } | { proceed: true };
 
 export type IndexerReply =
   | { type: "ready" }
-  /** The file's own code is about to run. `suspect` is where to point if it never finishes. */
+  /** The file's own code runs once "proceed" comes back. `suspect` is where to point if it never finishes. */
   | { type: "loading"; files: HashedFile[]; suspect: Place }
   /** `spent` means that this process must not be asked again. */
   | { type: "described"; description: Description; spent: boolean }

@@ -83,10 +83,18 @@ sandboxTest("a confined tool has what it declares and nothing else", async (sand
   await t.step("an exit, or nonsense on its channel, fails only its own call", async () => {
     const channel = `new (await import("node:net")).Socket({ fd: 3 })`;
     assert.match(await denied("Deno.exit(3)"), /exited with code 3/);
-    for (const nonsense of ["null", '{"type":"progress","call":1}']) {
+    for (const nonsense of ["null", '{"type":"progress","call":1}', "} not json"]) {
       await denied(`${channel}.write(${quoted(`${nonsense}\n`)}); await new Promise(() => {})`);
       assert.equal(await client.text("other"), "other");
     }
+  });
+
+  await t.step("list-tools shows each tool's rights", async () => {
+    const listed = Object.fromEntries((await sandbox.json("list-tools")).map((tool) => [tool.id, tool]));
+    assert.deepEqual([listed.probe.confined, listed.wide.confined, listed.other.confined], [true, false, false]);
+    assert.deepEqual(listed.wide.permissions, { sys: ["*"], run: ["/bin/sh"], ffi: ["*"] });
+    assert.equal(listed.other.permissions, null);
+    assert((await sandbox.ok("list-tools")).includes(`\n  rights: confined: ${grants}\n`));
   });
 
   await t.step("a relative write grant never reaches the home", async () => {

@@ -2,6 +2,7 @@ import { attempt } from "../../base/files.ts";
 import { messageOf } from "../../base/problem.ts";
 import { hang, plural } from "../../base/text.ts";
 import { DaemonClient } from "../../daemon/client.ts";
+import { homeExposures, isExposure } from "../../home/ownership.ts";
 import { emptyState, readState } from "../../home/state.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { type DoctorContext, failed, ownCommand, type Verdict } from "../doctor/check.ts";
@@ -16,23 +17,26 @@ export const command: Command<{ json?: boolean }> = {
     "Exits with 1 if a check fails.",
   options: [JSON_OPTION],
   async run({ home, options }) {
-    home.create();
+    // Nothing is started from a home that others can write to, so no other check could run.
+    const isRefused = homeExposures(home).some(isExposure);
+    if (!isRefused) home.create();
     const state = attempt(() => readState(home)) ?? emptyState();
-    const findings = await examine({ home, state, daemon: new DaemonClient(home) });
+    const checks = isRefused ? { folders: CHECKS.folders } : CHECKS;
+    const findings = await examine(checks, { home, state, daemon: new DaemonClient(home) });
     const failures = findings.filter(({ status }) => status === "failed").length;
     if (options.json) {
-      const checks = findings.map(({ check, agent = null, status, detail, fix = null }) => (
+      const results = findings.map(({ check, agent = null, status, detail, fix = null }) => (
         { check, agent, status, detail, fix }
       ));
-      printJson({ ok: failures === 0, checks });
+      printJson({ ok: failures === 0, checks: results });
     } else print(report(findings, failures));
     return failures > 0 ? 1 : 0;
   },
 };
 
-async function examine(context: DoctorContext): Promise<Finding[]> {
+async function examine(checks: typeof CHECKS, context: DoctorContext): Promise<Finding[]> {
   const findings: Finding[] = [];
-  for (const [check, run] of Object.entries(CHECKS)) {
+  for (const [check, run] of Object.entries(checks)) {
     try {
       findings.push(...[await run(context)].flat().map((verdict) => ({ check, ...verdict })));
     } catch (error) {

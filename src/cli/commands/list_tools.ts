@@ -1,11 +1,25 @@
+import { findExecutable } from "../../base/executables.ts";
+import { importsObeyPermissions } from "../../base/program.ts";
 import { hang, plural } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
+import { guardedPaths } from "../../home/guarded.ts";
+import { describeRights, grantedOnly, type Permissions, type Rights } from "../../home/permissions.ts";
 import { findInstalled, packagesByFile } from "../../packages/installed.ts";
 import { labelOf, type Release } from "../../packages/names.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson } from "../output.ts";
+
+const WEAK_IMPORTS = "warning: In this build, a confined tool that sets out to can read any of your files by " +
+  "importing it. Install Deno (npm install -g deno) to prevent that.";
+
+interface Entry {
+  tool: Tool;
+  from: Release | undefined;
+  permissions: Permissions | undefined;
+  rights: Rights;
+}
 
 export const command: Command<{ agent?: string; json?: boolean }> = {
   summary: "List the tools",
@@ -16,10 +30,19 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
     const toolbox = new Toolbox(daemon, { agent: options.agent });
     const tools = toolbox.tools();
     const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);
-    if (options.json) printJson(tools.map((tool) => toRecord(tool, packages.get(tool.source))));
+    const guarded = guardedPaths(home);
+    const sources = new Map(daemon.catalog().sources.map((source) => [source.id, source]));
+    const entries = tools.map((tool): Entry => {
+      const { permissions, files = [] } = sources.get(tool.source) ?? {};
+      const rights = describeRights(permissions, [...guarded, ...files.slice(0, 1).map(({ path }) => path)]);
+      return { tool, from: packages.get(tool.source), permissions, rights };
+    });
+    if (options.json) printJson(entries.map(toRecord));
     else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
-    else print(tools.map((tool) => toBlock(tool, packages.get(tool.source))).join("\n"));
+    else print(entries.map(toBlock).join("\n"));
 
+    const isAirtight = importsObeyPermissions() || findExecutable("deno", toolbox.environment().PATH);
+    if (!isAirtight && entries.some(({ rights }) => rights.confined)) printError(WEAK_IMPORTS);
     const { length } = toolbox.problems();
     if (length > 0) printError(`${plural(length, "problem")}. See \`mcp-discovery check\`.`);
   },
@@ -29,18 +52,19 @@ function isoTime({ lastModified }: Tool): string {
   return new Date(lastModified / 1000).toISOString();
 }
 
-function toBlock(tool: Tool, from: Release | undefined): string {
+function toBlock({ tool, from, rights }: Entry): string {
   const fields = {
     id: tool.id,
     name: tool.name,
     description: tool.description,
     last_modified: isoTime(tool),
+    rights: rights.summary,
     ...from && { package: labelOf(from) },
   };
   return `- ${Object.entries(fields).map(([key, value]) => `${key}: ${hang(value, "    ")}`.trimEnd()).join("\n  ")}`;
 }
 
-function toRecord(tool: Tool, from: Release | undefined): object {
+function toRecord({ tool, from, permissions, rights }: Entry): object {
   return {
     id: tool.id,
     name: tool.name,
@@ -49,6 +73,9 @@ function toRecord(tool: Tool, from: Release | undefined): object {
     input_schema: JSON.parse(tool.inputSchema),
     output_schema: JSON.parse(tool.outputSchema ?? "null"),
     source: tool.source,
+    confined: rights.confined,
+    rights: rights.summary,
+    permissions: permissions ? grantedOnly(permissions) : null,
     package: from ? { name: from.name, version: from.version } : null,
   };
 }

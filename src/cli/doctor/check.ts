@@ -1,3 +1,4 @@
+import { shellWord } from "../../base/text.ts";
 import type { DaemonClient } from "../../daemon/client.ts";
 import { homeFlags } from "../../home/flags.ts";
 import type { Home } from "../../home/home.ts";
@@ -31,9 +32,7 @@ export const failed = (detail: string, fix: string): Verdict => ({ status: "fail
 
 /** A command as it is typed, with each word quoted if the shell needs it. */
 export function shellCommand(...words: string[]): string {
-  const isWindows = Deno.build.os === "windows";
-  const quoted = (word: string): string => `'${word.replaceAll("'", isWindows ? "''" : `'\\''`)}'`;
-  return words.map((word) => /^[\w./:=+-]+$/.test(word) ? word : quoted(word)).join(" ");
+  return words.map(shellWord).join(" ");
 }
 
 /** One of our own commands, for this home. */

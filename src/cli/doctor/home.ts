@@ -1,11 +1,11 @@
 import { backupsFolder } from "../../agents/backups.ts";
 import { attempt, statOf } from "../../base/files.ts";
-import { ProblemError } from "../../base/problem.ts";
+import { type Problem, ProblemError } from "../../base/problem.ts";
+import { Audit, findLeak, homeExposures, mendingCommand } from "../../home/ownership.ts";
 import { readState } from "../../home/state.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
-const OTHERS_WRITE = 0o022;
-const OTHERS_ANYTHING = 0o077;
+const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, mendingCommand(problem));
 
 /** Whoever can write a tool runs code as the user, and .env and the backups hold secrets. */
 export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
@@ -14,19 +14,13 @@ export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
     .map((folder) => warning(`${folder} does not exist`, shellCommand("mkdir", "-p", folder)));
   const unreadable = toolsDirs.filter((folder) => statOf(folder) && !attempt(() => [...Deno.readDirSync(folder)]))
     .map((folder) => failed(`${folder} cannot be read`, shellCommand("chmod", "u+rx", folder)));
-  const isOpen = (path: string, bits: number): boolean =>
-    Deno.build.os !== "windows" && ((statOf(path)?.mode ?? 0) & bits) !== 0;
-  // Inside a private home, a mode lets nobody in.
-  const isReachable = (path: string): boolean => !path.startsWith(`${home.root}/`) || isOpen(home.root, 0o011);
-
-  const writable = [home.root, home.run, home.cache, home.config, ...toolsDirs]
-    .filter((path) => isReachable(path) && isOpen(path, OTHERS_WRITE));
-  const readable = [home.root, home.dotenv, backupsFolder(home)]
-    .filter((path) => isReachable(path) && isOpen(path, OTHERS_ANYTHING) && !writable.includes(path));
-  const close = (path: string): string => shellCommand("chmod", toolsDirs.includes(path) ? "go-w" : "go-rwx", path);
+  const audit = new Audit();
+  const exposures = new Set([...homeExposures(home, audit), ...audit.findAll(toolsDirs)]);
   const verdicts = [
-    ...writable.map((path) => failed(`Other users can write to ${path}`, close(path))),
-    ...readable.map((path) => (path === home.root ? warning : failed)(`Other users can read ${path}`, close(path))),
+    ...[...exposures, findLeak(backupsFolder(home)) ?? []].flat().map(verdictOn),
+    ...findLeak(home.root)
+      ? [warning(`Other users can read ${home.root}`, shellCommand("chmod", "go-rwx", home.root))]
+      : [],
     ...unreadable,
     ...missing,
   ];

@@ -5,7 +5,6 @@ import { pathToFileURL } from "node:url";
 import type { HashedFile } from "../../base/file_hashes.ts";
 import { realPathOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
-import { Audit } from "../../home/ownership.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
@@ -24,10 +23,13 @@ const MOST_RELOADS = 50;
 const imported = new Map<string, string>();
 let reloads = 0;
 let isSpent = false;
+let approval: PromiseWithResolvers<void>;
 
 export function main([ownKey]: string[]): void {
-  const send = connectToParent<DescribeRequest, IndexerReply>(async ({ path }) => {
-    const description = await describe(path, ownKey, send);
+  const send = connectToParent<DescribeRequest, IndexerReply>(async (request) => {
+    if ("proceed" in request) return approval.resolve();
+    approval = Promise.withResolvers();
+    const description = await describe(request.path, ownKey, send);
     send(
       description ? { type: "described", description, spent: isSpent || reloads >= MOST_RELOADS } : { type: "stale" },
     );
@@ -48,8 +50,7 @@ async function describe(
   const graph = new ModuleGraph(realPathOf(path) ?? path, { followImports: isToolFile(path) });
   const { files, entry } = graph;
   if (!isToolFile(path)) return { files, tools: [], problems: entry ? findMisplacedTools(entry) : [], broken: false };
-  const problem = new Audit().findExposure(files.map(({ path }) => path)) ?? graph.problem;
-  if (problem) return brokenDescription(files, problem);
+  if (graph.problem) return brokenDescription(files, graph.problem);
   // A file that is empty because it is being saved may have its code, and its @permissions, by the time it is imported.
   if (entry!.statements.length === 0) return { files, ...findTools(path, graph, {}) };
 
@@ -67,6 +68,7 @@ async function describe(
   if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
 
   send({ type: "loading", files, suspect: suspectOf(graph) });
+  await approval.promise;
   let exports: Record<string, unknown>;
   try {
     Deno.chdir(dirname(files[0].path));

@@ -34,7 +34,8 @@ export function hasDependencies({ toml }: Header): boolean {
 /** Python cannot be confined. Running the file anyway would give it all the rights that its author tried to deny it. */
 export function rejectPermissions(file: string, text: string): void {
   // At the start of a line, `@permissions(...)` and `@permissions.required` are decorators.
-  const tag = /#[#\s]*@\s?permissions?\b|^\s*(?:"""|'''|\/\/|\*)?\s*@permissions?:?\s+[a-z]/i;
+  const tag =
+    /#[#\s]*(?:@\s?perm(?:s|i[a-z]*ns?)\b|permissions?:?\s+[a-z]+=)|^\s*(?:"""|'''|\/\/|\*)?\s*@permissions?:?\s+[a-z]/i;
   const index = linesOf(text).findIndex((line) => line.includes("@") && tag.test(line.replace(/[#\s]{2,}/g, squeeze)));
   if (index === -1) return;
   throw new ProblemError({

@@ -4,6 +4,7 @@ import { readBounded } from "../../base/file_cache.ts";
 import { FileHashes, hashBytes, type HashedFile } from "../../base/file_hashes.ts";
 import { decodeText, realPathOf, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
+import { Audit } from "../../home/ownership.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { RuntimeContext } from "../runtime.ts";
@@ -29,7 +30,13 @@ export class Environments {
     const bytes = readBounded(path);
     files.push({ path, hash: hashBytes(bytes) });
     const hashes = new FileHashes();
-    const dependOn = (path: string): string => (files.push({ path, hash: hashes.of(path) }), hashes.of(path));
+    const audit = new Audit();
+    const dependOn = (path: string): string => {
+      files.push({ path, hash: hashes.of(path) });
+      const exposure = audit.findExposure([path]);
+      if (exposure) throw new ProblemError(exposure);
+      return hashes.of(path);
+    };
     const { toolsFolder, folders } = this.#surroundingsOf(id, path);
     const text = isToolFile(id) ? decodeText(bytes) : "";
     rejectPermissions(path, text);
@@ -41,7 +48,11 @@ export class Environments {
     const venv = folders.map((folder) => join(folder, ".venv")).find((venv) => dependOn(join(venv, "pyvenv.cfg")));
     if (venv) {
       const hint = `Delete it, and make another with Python ${OLDEST_PYTHON} or later: \`python3 -m venv .venv\`.`;
-      const python = await this.#identify(pythonIn(venv), files.at(-1)!.hash);
+      const version = files.at(-1)!.hash;
+      // Its Python is about to be run. Only the folder is judged: the program itself is a link to the system's.
+      const exposure = audit.findExposure([dirname(pythonIn(venv))]);
+      if (exposure) dependOn(exposure.file);
+      const python = await this.#identify(pythonIn(venv), version);
       return { python: usable(python, { file: path, hint }, `The Python in ${venv} does not start.`), toolsFolder };
     }
     const hint = `${INSTALL_PYTHON}. If it is installed already, run \`mcp-discovery setup\` where it is on the PATH.`;

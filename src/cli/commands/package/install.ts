@@ -2,6 +2,7 @@ import validRange from "semver/ranges/valid.js";
 import { FileHashes } from "../../../base/file_hashes.ts";
 import { statOf } from "../../../base/files.ts";
 import { UserError } from "../../../base/problem.ts";
+import { guardedPaths } from "../../../home/guarded.ts";
 import { expandPath } from "../../../home/home.ts";
 import { isWithin } from "../../../home/permissions.ts";
 import { type Package, readArchive, readArchiveFile } from "../../../packages/archive.ts";
@@ -33,7 +34,7 @@ export async function run({ home, args: [source], options }: Invocation<Options>
   // The shelf is not held while the question waits for an answer.
   const plan = await Shelf.use(home, planOn);
   const missing = findMissingNeeds(candidate.toolFiles, candidate.manifest, plan.folder, toolbox.environment());
-  const preview = previewOf(candidate, plan, missing, [home.root, ...daemon.catalog().toolsDirs]);
+  const preview = previewOf(candidate, plan, missing, guardedPaths(home));
   const report = (text: string, installed: boolean): void =>
     options.json ? printJson({ ...preview, installed }) : print(text);
   if (plan.isInPlace) return report(`${label} is already installed.`, true), 0;

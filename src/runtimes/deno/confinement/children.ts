@@ -28,7 +28,7 @@ const placed = (fields: object): object => record({ file: TEXT, ...fields }, { l
 
 const INDEXER_REPLY = oneOf("type", {
   ready: {},
-  loading: { suspect: placed({}) },
+  loading: { files: listOf(record({ path: TEXT })), suspect: placed({}) },
   described: {
     description: record({
       tools: listOf(record({ options: record({}), binding: record({}) }, { line: COUNT })),

@@ -39,6 +39,7 @@ class Indexer:
             return _described(graph, [explain_load_failure(graph.syntax_error, graph)], broken=True)
 
         self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
+        self._channel.receive()  # "proceed", once it is known that no other user can change these files.
         was_fresh, self._is_fresh = self._is_fresh, False
         try:
             os.chdir(os.path.dirname(graph.path))
