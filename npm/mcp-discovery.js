@@ -1,0 +1,5 @@
+#!/usr/bin/env node
+import process from "node:process";
+import { launch } from "./launch.js";
+
+launch(process.argv.slice(2));
