@@ -12,4 +12,5 @@ else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).
 else if (first === ROLES.survey) await (await import("./src/daemon/survey_main.ts")).main(rest);
 else if (first === ROLES.keeper) (await import("./src/runtimes/upstream/keeper_main.ts")).main();
 else if (first === ROLES.sdk) (await import("./src/cli/sdk_main.ts")).main();
+else if (first === ROLES.complete) await (await import("./src/cli/completion/complete.ts")).main(rest);
 else await (await import("./src/cli/main.ts")).main(Deno.args);

@@ -9,4 +9,6 @@ export const ROLES = {
   keeper: "__keeper",
   /** Started by the agent SDKs, which are released apart: this name must stay. */
   sdk: "__sdk",
+  /** Started by completion scripts, which users save: this name must stay. */
+  complete: "__complete",
 } as const;

@@ -20,7 +20,7 @@ export interface Command<Options = never> {
   summary: string;
   /** More for its own `--help`. */
   details?: string;
-  /** As in `<id>`, `[file...]`. */
+  /** As in `<id>`, `[file...]`, `<this|that>`. Shell completion goes by these words: see completion/complete.ts. */
   args?: { name: string; help: string }[];
   options?: Option[];
   /** Resolves to the exit code, or to nothing for 0. */
@@ -36,6 +36,12 @@ export interface CommandGroup extends Pick<Command, "summary" | "details"> {
 export class UsageError extends Error {}
 
 export const JSON_OPTION: Option = { flags: "--json", help: "print JSON" };
+export const HELP_OPTION: Option = { flags: "-h, --help", help: "print this help" };
+export const VERSION_OPTION: Option = { flags: "--version", help: "print the version" };
+export const HOME_OPTION: Option = {
+  flags: "--home <dir>",
+  help: "use this folder instead of ~/.mcp (or set MCP_DISCOVERY_HOME)",
+};
 
 export function parsePort(flag: string, value: string): number {
   if (/^\d+$/.test(value) && Number(value) <= 65535) return Number(value);

@@ -21,4 +21,5 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "logs": () => import("./commands/logs.ts"),
   "service": () => import("./commands/service.ts"),
   "package": () => import("./commands/package.ts"),
+  "completions": () => import("./commands/completions.ts"),
 };

@@ -3,7 +3,7 @@ import { Command as Parser, CommanderError } from "commander";
 import { messageOf, UserError } from "../base/problem.ts";
 import { VERSION } from "../base/version.ts";
 import { Home } from "../home/home.ts";
-import { type Command, type CommandGroup, UsageError } from "./command.ts";
+import { type Command, type CommandGroup, HELP_OPTION, HOME_OPTION, UsageError, VERSION_OPTION } from "./command.ts";
 import { COMMANDS } from "./commands.ts";
 import { printError } from "./output.ts";
 
@@ -11,8 +11,8 @@ export async function main(argv: string[]): Promise<never> {
   let exitCode = 0;
   const program = new Parser("mcp-discovery")
     .description("Save a function in ~/.mcp/tools and every coding agent on this machine can call it.")
-    .helpOption("-h, --help", "print this help")
-    .option("--home <dir>", "use this folder instead of ~/.mcp (or set MCP_DISCOVERY_HOME)")
+    .helpOption(HELP_OPTION.flags, HELP_OPTION.help)
+    .option(HOME_OPTION.flags, HOME_OPTION.help)
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text) => printError(text.trimEnd()) })
     .exitOverride();
@@ -21,7 +21,7 @@ export async function main(argv: string[]): Promise<never> {
   const isKnown = Object.hasOwn(COMMANDS, typed);
   // The program's flags are recognised anywhere on the line, and a command may have a --version of its own.
   if (!isKnown || argv[0] === "--version") {
-    program.version(`mcp-discovery ${VERSION}`, "--version", "print the version");
+    program.version(`mcp-discovery ${VERSION}`, VERSION_OPTION.flags, VERSION_OPTION.help);
   }
 
   function add(parent: Parser, name: string, command: Command | CommandGroup): void {
