@@ -1,0 +1,14 @@
+import type { Command } from "../command.ts";
+import { PLAN_OPTIONS } from "../setup/plan.ts";
+import { type SwitchOptions, switchSharing } from "../sharing/switching.ts";
+
+export const command: Command<SwitchOptions> = {
+  summary: "Stop sharing skills or MCP servers",
+  details: "Each stays with the agent that it came from.",
+  args: [
+    { name: "<kind>", help: "skills or servers" },
+    { name: "[name...]", help: "names, or quoted patterns with * and ?" },
+  ],
+  options: [{ flags: "--all", help: "stop sharing every one, and those added later" }, ...PLAN_OPTIONS],
+  run: (invocation) => switchSharing("unshare", invocation),
+};

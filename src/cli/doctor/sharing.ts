@@ -1,0 +1,41 @@
+import { formatProblem, type Problem } from "../../base/problem.ts";
+import { plural } from "../../base/text.ts";
+import type { ShareKind } from "../../home/selection.ts";
+import { type Overview, overviewOf, savedSelection } from "../sharing/overview.ts";
+import { catchUp } from "../sharing/switching.ts";
+import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
+
+const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview | undefined>>>();
+
+/** Undefined for a kind that is not shared, or while the settings cannot be read, which another check reports. */
+function look(context: DoctorContext): Promise<Record<ShareKind, Overview | undefined>> {
+  const { home, daemon } = context;
+  const lookAt = async (kind: ShareKind): Promise<Overview | undefined> => {
+    if (savedSelection(home, kind).include.length === 0) return undefined;
+    await catchUp(daemon, { waitsForServers: kind === "servers" });
+    return overviewOf(home, kind);
+  };
+  return overviews.getOrInsertComputed(context, async () => ({
+    skills: await lookAt("skills").catch(() => undefined),
+    servers: await lookAt("servers").catch(() => undefined),
+  }));
+}
+
+/** The problems that these checks report, so that no other need. */
+export async function sharingProblems(context: DoctorContext): Promise<Problem[]> {
+  return Object.values(await look(context)).flatMap((found) => found ? [...found.problems, ...found.faults] : []);
+}
+
+/** A clash is a warning: each agent still has what it had. A shared server that does not work has failed. */
+export function checkSharing(kind: ShareKind): (context: DoctorContext) => Promise<Verdict> {
+  return async (context) => {
+    const overview = (await look(context))[kind];
+    if (!overview) return ok("None are shared");
+    const { items, problems, faults } = overview;
+    const summary = `${items.filter(({ isShared }) => isShared).length} of ${items.length} shared`;
+    const all = [...faults, ...problems];
+    if (all.length === 0) return ok(summary);
+    const detail = [`${summary}, ${plural(all.length, "problem")}`, ...all.map(formatProblem)].join("\n");
+    return (faults.length > 0 ? failed : warning)(detail, ownCommand(context.home, "share", kind));
+  };
+}

@@ -1,0 +1,73 @@
+import { attempt } from "../../base/files.ts";
+import { formatProblem } from "../../base/problem.ts";
+import { printable } from "../../base/text.ts";
+import type { Home } from "../../home/home.ts";
+import type { ShareKind } from "../../home/selection.ts";
+import type { State } from "../../home/state.ts";
+import { inspectSkills, syncSkills } from "../../skills/sync.ts";
+import { overviewOf, savedSelection } from "../sharing/overview.ts";
+import { inBrief, including, NOTHING, planLinking, planSelection, saveSelection } from "../sharing/plans.ts";
+import type { Action } from "./plan.ts";
+import type { Step } from "./step.ts";
+
+/** What the user has excluded stays excluded, for the next `setup`. */
+function planStopping(home: Home, kind: ShareKind): Action[] {
+  const before = attempt(() => savedSelection(home, kind)) ?? NOTHING;
+  return planSelection(home, kind, [before, { ...before, include: [] }], `Stop sharing ${kind}`);
+}
+
+/** For agents that are being disconnected. A running daemon would see to it, but there may be none. */
+export function planUnlinking(home: Home, state: State, leaving: string[]): Action[] {
+  const selection = attempt(() => savedSelection(home, "skills"));
+  const agents = Object.fromEntries(Object.entries(state.agents).filter(([name]) => !leaving.includes(name)));
+  return selection && state.skills ? planLinking(home, selection, { ...state, agents }) : [];
+}
+
+export const skillsStep: Step = {
+  setup({ home, state, agents }) {
+    const before = savedSelection(home, "skills");
+    const after = before.include.length > 0 ? before : { ...before, include: ["*"] };
+    const connected = Object.fromEntries(agents.map(({ agent, config, skills }) => [agent.name, { config, skills }]));
+    const expected = { ...state, agents: { ...state.agents, ...connected } };
+    return {
+      actions: [
+        ...planSelection(home, "skills", [before, after], "Share every skill with every agent, later ones too"),
+        ...planLinking(home, after, expected),
+      ],
+      notes: inspectSkills(home, after, expected).problems.map(formatProblem),
+    };
+  },
+  teardown({ home, state }) {
+    const unlinking = planLinking(home, NOTHING, state);
+    // The daemon may have made more links since this was planned, and a record may outlive its links.
+    const sweep = { description: "Forget the links to skills", apply: () => void syncSkills(home, () => NOTHING) };
+    const stopping = planStopping(home, "skills");
+    const needsSweep = unlinking.length === 0 && (state.skills || stopping.length > 0);
+    return { actions: [...stopping, ...unlinking, ...needsSweep ? [sweep] : []] };
+  },
+};
+
+export const serversStep: Step = {
+  async setup({ home }) {
+    const { items } = await overviewOf(home, "servers");
+    const { items: possible } = await overviewOf(home, "servers", { include: ["*"], exclude: [] });
+    const { exclude } = savedSelection(home, "servers");
+    const offered = possible.filter(({ name, isShared }) =>
+      isShared && !exclude.includes(name) && !items.some((item) => item.name === name && item.isShared)
+    );
+    if (offered.length === 0) return { actions: [] };
+    const names = inBrief(offered.map(({ name }) => name));
+    if (!Deno.stdin.isTerminal()) {
+      const advice = "To share one: `mcp-discovery share servers NAME`.";
+      return { actions: [], notes: [`MCP servers may carry credentials, so these are not shared: ${names}. ${advice}`] };
+    }
+    const apply: Action["apply"] = ({ ask }) => {
+      const chosen = offered.filter(({ name, source }) =>
+        ask?.(printable(`Let every agent use the server "${name}" of ${source}, with its credentials?`))
+      );
+      saveSelection(home, "servers", including(savedSelection(home, "servers"), chosen.map(({ name }) => name)));
+    };
+    return { actions: [{ description: `Ask which MCP servers to share (none with --yes): ${names}`, apply }] };
+  },
+  teardown: ({ home }) => ({ actions: planStopping(home, "servers") }),
+};
