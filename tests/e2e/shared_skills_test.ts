@@ -1,0 +1,94 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { sandboxTest } from "../support/sandbox.ts";
+import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
+import { until } from "../support/wait.ts";
+
+sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
+  const inHome = (path) => join(sandbox.userHome, path);
+  const agentsFiles = () => snapshot(sandbox.userHome, (path) => [".mcp", ".cache"].includes(path));
+  const linksTo = (folder) => Object.entries(agentsFiles()).filter(([, to]) => to === `-> ${folder}`).map(([at]) => at);
+  const expectLinks = (folder, agents, name) =>
+    until(`${name} is linked into [${agents}]`, () => {
+      assert.deepEqual(linksTo(folder).sort(), agents.map((agent) => `.${agent}/skills/${name}`));
+      return true;
+    });
+
+  saveClaudeServers(sandbox, { database: { command: "db-server", env: { PASSWORD: "hunter2" } } });
+  sandbox.save(inHome(".codex/config.toml"), "# Mine\n");
+  sandbox.save(inHome(".hermes/config.yaml"), "model: mine\n");
+  const review = saveSkill(sandbox, ".claude/skills/review");
+  const before = agentsFiles();
+
+  await t.step("setup shows its plan, then links skills and shares no server", async () => {
+    assert.match(await sandbox.ok("setup", "--dry-run"), /Link skills into .*\.codex\/skills: review/);
+    assert.deepEqual(agentsFiles(), before);
+    assert.match(await sandbox.ok("setup", "--yes"), /not shared: database/);
+    assert.deepEqual(linksTo(review).sort(), [".codex/skills/review", ".hermes/skills/review"]);
+    const { skills, servers } = await sandbox.json("share");
+    const agents = ["claude-code", "codex", "hermes"];
+    assert.deepEqual(skills, [{ name: "review", source: "claude-code", path: review, shared: true, agents, note: null }]);
+    assert.deepEqual(servers.map(({ name, shared, agents }) => [name, shared, agents]), [
+      ["database", false, ["claude-code"]],
+    ]);
+    assert.match(await sandbox.ok("share"), /^review +claude-code +yes +claude-code, codex, hermes$/m);
+  });
+
+  await t.step("a new skill is linked, wherever it is made, and unlinked when it is deleted", async () => {
+    const nested = saveSkill(sandbox, ".hermes/skills/writing/essay");
+    const ours = saveSkill(sandbox, ".mcp/skills/deploy");
+    await expectLinks(nested, ["claude", "codex"], "essay");
+    await expectLinks(ours, ["claude", "codex", "hermes"], "deploy");
+    Deno.removeSync(inHome(".hermes/skills/writing"), { recursive: true });
+    Deno.removeSync(ours, { recursive: true });
+    await expectLinks(nested, [], "essay");
+    await expectLinks(ours, [], "deploy");
+  });
+
+  await t.step("invalid frontmatter is a problem, and the skill is shared once it is mended", async () => {
+    const folder = saveSkill(sandbox, ".codex/skills/tidy", skillText("tidy", "Use when: untidy"));
+    const [problem] = await until("it is reported", async () => {
+      const { problems } = await sandbox.json("status");
+      return problems.length > 0 && problems;
+    });
+    assert.deepEqual([problem.file, problem.line, linksTo(folder)], [join(folder, "SKILL.md"), 3, []]);
+    saveSkill(sandbox, ".codex/skills/tidy");
+    await expectLinks(folder, ["claude", "hermes"], "tidy");
+    Deno.removeSync(folder, { recursive: true });
+    await expectLinks(folder, [], "tidy");
+  });
+
+  await t.step("two skills of one name both stay, and status and doctor say so", async () => {
+    const rival = saveSkill(sandbox, ".hermes/skills/mine/review", skillText("review", "Another way."));
+    await expectLinks(review, ["codex"], "review");
+    const clash = /The skill "review" has the same name as a different one/;
+    assert.match(await sandbox.ok("status"), clash);
+    const { checks } = await sandbox.json("doctor");
+    assert.deepEqual(checks.filter(({ detail }) => clash.test(detail)).map(({ check }) => check), ["shared skills"]);
+    Deno.removeSync(join(rival, ".."), { recursive: true });
+    await expectLinks(review, ["codex", "hermes"], "review");
+  });
+
+  await t.step("unshare and share take effect before they return", async () => {
+    assert.match(await sandbox.ok("unshare", "skills", "review", "--dry-run"), /Remove our links from/);
+    assert.equal(linksTo(review).length, 2);
+    await sandbox.ok("unshare", "skills", "review");
+    assert.deepEqual(linksTo(review), []);
+    assert.match((await sandbox.run("share", "skills", "reveiw")).stderr, /Did you mean "review"/);
+    assert.equal((await sandbox.run("unshare", "skills")).code, 2);
+    await sandbox.ok("share", "skills", "review");
+    assert.equal(linksTo(review).length, 2);
+  });
+
+  await t.step("a disconnected agent loses its links, even with no daemon", async () => {
+    await sandbox.ok("stop");
+    await sandbox.ok("disconnect", "hermes");
+    assert.deepEqual(linksTo(review), [".codex/skills/review"]);
+  });
+
+  await t.step("teardown leaves the agents' folders as they were", async () => {
+    await sandbox.ok("teardown", "--yes");
+    assert.deepEqual(agentsFiles(), before);
+    assert.match(await sandbox.ok("teardown", "--yes"), /Nothing to do/);
+  });
+});

@@ -1,0 +1,109 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
+import { WebStandardStreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/webStandardStreamableHttp.js";
+import { createMcpHandler } from "@modelcontextprotocol/server";
+import { modernServer } from "../support/modern_server.ts";
+import { REPO } from "../support/program.ts";
+import { sandboxTest } from "../support/sandbox.ts";
+import { saveClaudeServers } from "../support/sharing.ts";
+import { until } from "../support/wait.ts";
+
+function legacyServer(text) {
+  const server = new McpServer({ name: "legacy", version: "1" });
+  server.registerTool("era", {}, () => ({ content: [{ type: "text", text }] }));
+  return server;
+}
+
+/** Streamable HTTP as it was before 2026, with sessions. */
+function sessionHandler(sessions) {
+  return async (request) => {
+    const id = request.headers.get("mcp-session-id");
+    if (id) return sessions.get(id)?.handleRequest(request) ?? new Response(null, { status: 404 });
+    const transport = new WebStandardStreamableHTTPServerTransport({
+      sessionIdGenerator: () => crypto.randomUUID(),
+      onsessioninitialized: (id) => void sessions.set(id, transport),
+      onsessionclosed: (id) => void sessions.delete(id),
+    });
+    await legacyServer("legacy").connect(transport);
+    return transport.handleRequest(request);
+  };
+}
+
+/** The HTTP+SSE transport of 2024. */
+function sseHandler() {
+  const sessions = [];
+  return async (request) => {
+    const session = new URL(request.url).searchParams.get("session");
+    if (session) return sessions[session].onmessage(await request.json()), new Response(null, { status: 202 });
+    if (request.method !== "GET") return new Response(null, { status: 405 });
+    const body = new ReadableStream({
+      async start(stream) {
+        const emit = (event, data) => stream.enqueue(new TextEncoder().encode(`event: ${event}\ndata: ${data}\n\n`));
+        const send = (message) => Promise.resolve(emit("message", JSON.stringify(message)));
+        const transport = { start() {}, close() {}, send };
+        await legacyServer("sse").connect(transport);
+        emit("endpoint", `/sse?session=${sessions.push(transport) - 1}`);
+      },
+    });
+    return new Response(body, { headers: { "content-type": "text/event-stream" } });
+  };
+}
+
+sandboxTest("servers are shared over every transport, in both eras", async (sandbox, t) => {
+  const [sessions, modernTools] = [new Map(), ["era"]];
+  const modern = createMcpHandler(() => modernServer(modernTools), { legacy: "reject" });
+  const routes = { "/modern": modern.fetch, "/legacy": sessionHandler(sessions), "/sse": sseHandler() };
+  const closing = new AbortController();
+  const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: closing.signal, onListen() {} }, (request) => {
+    if (request.headers.get("authorization") === "Bearer opens") return routes[new URL(request.url).pathname](request);
+    return new Response(null, { status: 401, headers: { "www-authenticate": "Bearer" } });
+  });
+  sandbox.defer(() => closing.abort());
+
+  const remote = (type, path, token = "${TOKEN}") => (
+    { type, url: `http://127.0.0.1:${addr.port}${path}`, headers: token ? { Authorization: `Bearer ${token}` } : {} }
+  );
+  const script = join(REPO, "tests", "support", "modern_server.ts");
+  saveClaudeServers(sandbox, {
+    local: { command: Deno.execPath(), args: ["run", "-A", "--cached-only", script], env: sandbox.env, cwd: REPO },
+    modern: remote("http", "/modern"),
+    legacy: remote("http", "/legacy"),
+    sse: remote("sse", "/sse"),
+    untyped: remote(undefined, "/sse"),
+    oauth: remote("http", "/modern", ""),
+    expired: remote("http", "/modern", "expired"),
+  });
+  sandbox.save(join(sandbox.home, ".env"), "TOKEN=opens\n");
+  sandbox.configure({ share: { servers: { include: ["*"] } } });
+  const problems = (await sandbox.json("check")).map(({ message }) => message).sort();
+  const client = await sandbox.connect({ kind: "modern" });
+  const ids = ["legacy_era", "local_era", "modern_era", "sse_era", "untyped_era"];
+
+  await t.step("each is listed and called", async () => {
+    assert.deepEqual(await client.ids(), ids, problems.join("\n"));
+    const answers = await Promise.all(ids.slice(0, 4).map((id) => client.text(id)));
+    assert.deepEqual(answers, ["legacy", "modern", "modern", "sse"]);
+  });
+
+  await t.step("one that wants a sign-in is told from one with a bad token", () => {
+    assert.deepEqual(problems, [
+      'The server "expired" refused access (HTTP 401).',
+      'The server "oauth" is not shared: it needs an OAuth sign-in, which only the agent that signed in can use.',
+    ]);
+  });
+
+  await t.step("a modern server's list change is followed", async () => {
+    modernTools.push("late");
+    await client.expectIds([...ids, "modern_late"].sort(), () => modern.notify.toolsChanged());
+  });
+
+  await t.step("a forgotten session is opened again, and closed at the end", async () => {
+    assert.equal(sessions.size, 1);
+    sessions.clear();
+    assert.equal(await client.text("legacy_era"), "legacy");
+    assert.equal(sessions.size, 1);
+    await client.close();
+    await until("the session is closed", () => sessions.size === 0);
+  });
+});
