@@ -23,3 +23,8 @@ export function printData(text: string): void {
 export function printProblems(problems: Problem[], write: (text: string) => void = print): void {
   for (const problem of problems) write(formatProblem(problem));
 }
+
+export function formatTable(rows: string[][]): string {
+  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
+  return rows.map((row) => row.map((text, column) => text.padEnd(widths[column])).join("  ").trimEnd()).join("\n");
+}

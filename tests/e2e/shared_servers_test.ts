@@ -77,7 +77,10 @@ sandboxTest("a server of one agent serves the others", async (sandbox, t) => {
   });
 
   await t.step("a crash is reported, and the next call starts it again", async () => {
-    await codex.expectIds(idsOf("mock"), async () => assert.match(await codex.error("mock_crash"), /exited with code 7/));
+    await codex.expectIds(
+      idsOf("mock"),
+      async () => assert.match(await codex.error("mock_crash"), /exited with code 7/),
+    );
     await until("status shows it", async () => /"mock" exited with code 7/.test(await problemsOf(sandbox)));
     assert.ok(isAlive((await facts()).pid));
     await until("status is clear", async () => (await problemsOf(sandbox)).length === 0);

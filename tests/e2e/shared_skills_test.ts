@@ -27,7 +27,14 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     assert.deepEqual(linksTo(review).sort(), [".codex/skills/review", ".hermes/skills/review"]);
     const { skills, servers } = await sandbox.json("share");
     const agents = ["claude-code", "codex", "hermes"];
-    assert.deepEqual(skills, [{ name: "review", source: "claude-code", path: review, shared: true, agents, note: null }]);
+    assert.deepEqual(skills, [{
+      name: "review",
+      source: "claude-code",
+      path: review,
+      shared: true,
+      agents,
+      note: null,
+    }]);
     assert.deepEqual(servers.map(({ name, shared, agents }) => [name, shared, agents]), [
       ["database", false, ["claude-code"]],
     ]);

@@ -7,7 +7,7 @@ import { emptyState, readState } from "../../home/state.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { type DoctorContext, failed, ownCommand, type Verdict } from "../doctor/check.ts";
 import { CHECKS } from "../doctor/checks.ts";
-import { print, printJson } from "../output.ts";
+import { formatTable, print, printJson } from "../output.ts";
 
 type Finding = Verdict & { check: string };
 
@@ -63,11 +63,11 @@ function report(findings: Finding[], failures: number): string {
     return `${word(finding)} ${subject}: ${hang(finding.detail, "  ")}${finding.fix ? `\n  Run: ${finding.fix}` : ""}`;
   });
   const closing = failures > 0 ? `${plural(failures, "check")} failed.` : "No check failed.";
-  return [table(general), ...rows.length > 0 ? [table([["agent", ...columns], ...rows])] : [], ...advice, closing]
+  return [
+    formatTable(general),
+    ...rows.length > 0 ? [formatTable([["agent", ...columns], ...rows])] : [],
+    ...advice,
+    closing,
+  ]
     .join("\n\n");
-}
-
-function table(rows: string[][]): string {
-  const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
-  return rows.map((row) => row.map((text, column) => text.padEnd(widths[column])).join("  ").trimEnd()).join("\n");
 }

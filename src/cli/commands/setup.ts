@@ -14,7 +14,7 @@ function warningAbout(home: Home): string {
 }
 
 export const command: Command<PlanOptions> = {
-  summary: "Connect every agent on this machine and start the daemon",
+  summary: "Connect every agent on this machine, share their skills and start the daemon",
   details: "Shows its plan and asks first. With no terminal and no --yes, it only shows the plan. " +
     "It is safe to run again, and `teardown` undoes it.",
   options: [YES_OPTION, ...PLAN_OPTIONS],

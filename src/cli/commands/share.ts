@@ -43,7 +43,15 @@ async function list(home: Home, kinds: ShareKind[], { json, dryRun }: SwitchOpti
 }
 
 function toRecord(kind: ShareKind, { name, source, path, isShared, agents, note, tools }: Item): object {
-  return { name, source, path, shared: isShared, agents, note: note ?? null, ...kind === "servers" && { tools: tools ?? null } };
+  return {
+    name,
+    source,
+    path,
+    shared: isShared,
+    agents,
+    note: note ?? null,
+    ...kind === "servers" && { tools: tools ?? null },
+  };
 }
 
 function toRow({ name, source, isShared, agents, note, tools }: Item): string[] {

@@ -2,6 +2,7 @@ import { checkAgents } from "./agents.ts";
 import type { Check } from "./check.ts";
 import { checkDaemon, checkSharedMemory } from "./daemon.ts";
 import { checkFolders, checkState } from "./home.ts";
+import { checkSharing } from "./sharing.ts";
 import { checkDuplicates, checkToolFiles } from "./tools.ts";
 
 /** By name, in the order in which they run. Those after the daemon's can count on a current list. */
@@ -12,5 +13,7 @@ export const CHECKS: Record<string, Check> = {
   "state": checkState,
   "tool files": checkToolFiles,
   "duplicate ids": checkDuplicates,
+  "shared skills": checkSharing("skills"),
+  "shared servers": checkSharing("servers"),
   "agents": checkAgents,
 };

@@ -2,9 +2,12 @@ import { formatProblem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict } from "./check.ts";
+import { sharingProblems } from "./sharing.ts";
 
-export function checkToolFiles({ home, daemon }: DoctorContext): Verdict {
-  const problems = new Toolbox(daemon, {}).problems();
+export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
+  const { home, daemon } = context;
+  const elsewhere = new Set((await sharingProblems(context)).map(formatProblem));
+  const problems = new Toolbox(daemon, {}).problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
   const tools = plural(daemon.catalog().tools.length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);
   const lines = [`${tools}, ${plural(problems.length, "problem")}`, ...problems.map(formatProblem)];

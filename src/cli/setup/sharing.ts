@@ -59,7 +59,10 @@ export const serversStep: Step = {
     const names = inBrief(offered.map(({ name }) => name));
     if (!Deno.stdin.isTerminal()) {
       const advice = "To share one: `mcp-discovery share servers NAME`.";
-      return { actions: [], notes: [`MCP servers may carry credentials, so these are not shared: ${names}. ${advice}`] };
+      return {
+        actions: [],
+        notes: [`MCP servers may carry credentials, so these are not shared: ${names}. ${advice}`],
+      };
     }
     const apply: Action["apply"] = ({ ask }) => {
       const chosen = offered.filter(({ name, source }) =>

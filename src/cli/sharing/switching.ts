@@ -40,11 +40,15 @@ export async function switchSharing(
   const aliases = items.filter(isNamed).flatMap((item) => item.aliases).filter((alias) => !matcher(patterns)(alias));
   const [all, some] = verb === "share" ? [EVERYTHING, including] : [NOTHING, excluding];
   const after = options.all ? all : some(before, patterns, aliases);
-  const blocked = verb === "share" ? items.find((item) => isNamed(item) && !selects(after, ...item.aliases)) : undefined;
+  const blocked = verb === "share"
+    ? items.find((item) => isNamed(item) && !selects(after, ...item.aliases))
+    : undefined;
   if (blocked) throw new UserError(`A pattern in share.${kind}.exclude covers "${blocked.name}". Edit ${home.config}.`);
 
   const what = options.all ? `all ${kind}` : `${kind}: ${patterns.join(", ")}`;
-  const description = verb === "unshare" ? `Stop sharing ${what}` : `Share ${what}${options.all ? ", later ones too" : ""}`;
+  const description = verb === "unshare"
+    ? `Stop sharing ${what}`
+    : `Share ${what}${options.all ? ", later ones too" : ""}`;
   const state = readState(home);
   const actions = [
     ...planSelection(home, kind, [before, after], description),
@@ -80,7 +84,9 @@ async function report(home: Home, kind: ShareKind, isNamed: (item: Item) => bool
   const named = items.filter(isNamed);
   for (const { name, isShared, tools, note } of named) {
     if (!isShared) print(`${name} is not shared: it ${note}.`);
-    else if (kind === "servers") print(`${name} ${tools === undefined ? "is still starting" : `has ${plural(tools, "tool")}`}.`);
+    else if (kind === "servers") {
+      print(`${name} ${tools === undefined ? "is still starting" : `has ${plural(tools, "tool")}`}.`);
+    }
   }
   const isRelevant = ({ file }: { file: string }): boolean => named.some(({ path }) => file.startsWith(path));
   printProblems([...problems, ...faults].filter(isRelevant), printError);
