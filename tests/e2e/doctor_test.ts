@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { configIn } from "../support/agents.ts";
+import { program } from "../support/program.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+
+sandboxTest("doctor follows the chain for each agent, and its commands mend what fails", async (box, t) => {
+  const [codex, cursor] = ["codex", "cursor"].map((name) => box.save(configIn(box, name).config, ""));
+  const edit = (path, pattern, text) => box.save(path, Deno.readTextFileSync(path).replace(pattern, text));
+  const faults = async () => (await box.json("doctor")).checks.filter(({ status }) => status !== "ok");
+  const summary = (found) => found.map(({ agent, check, status }) => [agent, check, status].join(" ").trim());
+  box.save("tool_a.ts", toolFile("a"));
+  box.save("tool_b.ts", toolFile("b"));
+  await box.ok("setup", "--yes");
+
+  await t.step("all is well", async () => {
+    const report = await box.ok("doctor");
+    assert.match(report, /^shared memory +ok +mcp_tools_shm/m);
+    assert.match(report, /^agent +config +entry +launch +allowlists\ncodex +ok +ok +ok, 2 tools +ok$/m);
+  });
+
+  await t.step("each fault comes with a command, and running those commands mends it", async () => {
+    edit(cursor, /"command": ".*"/, '"command": "/gone/mcp-discovery"');
+    box.save(configIn(box, "zed").config, "{}");
+    Deno.chmodSync(box.home, 0o777);
+    await box.ok("disable", "b", "--agent", "codex");
+    const found = await faults();
+    assert.deepEqual(summary(found), [
+      "folders failed",
+      "codex allowlists warning",
+      "cursor entry warning",
+      "cursor launch failed",
+      "zed entry failed",
+    ]);
+
+    const { command, args } = program();
+    const bin = join(box.root, "bin");
+    const launcher = `#!/bin/sh\nexec ${[command, ...args].map((word) => `'${word}'`).join(" ")} "$@"\n`;
+    Deno.chmodSync(box.save(join(bin, "mcp-discovery"), launcher), 0o755);
+    const script = [...new Set(found.map(({ fix }) => fix))].join("\n");
+    const env = { ...box.env, PATH: `${bin}:${box.env.PATH}` };
+    assert.ok((await new Deno.Command("/bin/sh", { args: ["-ec", script], clearEnv: true, env }).output()).success);
+    assert.deepEqual(await faults(), []);
+  });
+
+  await t.step("a command that works in the shell alone fails under the agent's own rules", async () => {
+    const needy = box.save(join(box.root, "needy"), '#!/bin/sh\necho "token=$MY_TOKEN." >&2\n');
+    Deno.chmodSync(needy, 0o755);
+    edit(codex, /command = ".*"/, `command = ${JSON.stringify(needy)}\nenabled = false`);
+    edit(cursor, '"cursor"', '"cursor", "--allow", "a"');
+    box.save("tool_broken.ts", "export function (");
+    box.save("tool_twin.ts", toolFile("a"));
+    const { code, stdout } = await box.run("doctor", { env: { MY_TOKEN: "shell" } });
+    assert.equal(code, 1);
+    assert.match(stdout, /FAILED codex entry: The entry is switched off/);
+    assert.match(stdout, /FAILED codex launch: .*needy did not list the tools[^]*token=\./);
+    assert.match(stdout, /warning cursor allowlists: --allow in .* hides 1 tool/);
+    assert.match(stdout, /FAILED tool files: [^]*tool_broken\.ts:1/);
+    assert.match(stdout, /FAILED duplicate ids: "a" in .*tool_twin\.ts is hidden by .*tool_a\.ts/);
+  });
+});

@@ -1,0 +1,52 @@
+import assert from "node:assert/strict";
+import { sandboxTest } from "../support/sandbox.ts";
+
+const LONG = ["a", "b"].map((ending) => `${"long_".repeat(12)}${ending}`);
+const tool = (id, index, parameters = "") =>
+  `/** Tool. @mcpTool ${id} */ export function f${index}(${parameters}) { return "ran ${id}"; }\n`;
+
+sandboxTest("each agent gets the list in a form that it accepts", async (box, t) => {
+  const optional = 'kept: string | null, n?: number | null, kind?: "a" | "b" | null, deep?: { s?: string | null } | null';
+  box.save("tool_few.ts", [...LONG, "x-y", "x_y"].map((id, index) => tool(id, index)).join("") + tool("opt", 9, optional));
+  const as = (agent) => box.connect({ args: ["--agent", agent] });
+  const [claude, cursor, other] = await Promise.all(["claude-code", "cursor", "mine"].map(as));
+  const names = async (client) => (await client.list()).map(({ name }) => name);
+  await box.ok("check");
+
+  await t.step("discovery_call is left out only where every tool arrives by itself", async () => {
+    assert.ok(!(await names(claude)).includes("discovery_call"));
+    for (const client of [cursor, other]) assert.ok((await names(client)).includes("discovery_call"));
+  });
+
+  await t.step("a long id gets a short name that depends on nothing else", async () => {
+    assert.deepEqual(await other.ids(), [...LONG, "opt", "x-y", "x_y"]);
+    const listed = await cursor.ids();
+    const start = "long_".repeat(7);
+    assert.deepEqual(listed, [`${start}_31ddd6f3`, `${start}_a8d48749`, "opt", "x-y_ac50738d", "x_y"]);
+    assert.equal(await cursor.text(listed[1]), `ran ${LONG[1]}`);
+    assert.equal(await cursor.text("discovery_call", { id: listed[3] }), "ran x-y");
+    assert.match(box.log("calls.log"), new RegExp(`"agent":"cursor","tool":"${LONG[1]}"`));
+  });
+
+  await t.step("an optional nullable argument is listed as its plain type, and still takes null", async () => {
+    const { kept, ...optionals } = (await claude.list()).find(({ name }) => name === "opt").inputSchema.properties;
+    assert.match(JSON.stringify(kept), /"null"/);
+    assert.doesNotMatch(JSON.stringify(optionals), /null|anyOf/);
+    assert.deepEqual([optionals.n, optionals.kind.enum], [{ type: "number" }, ["a", "b"]]);
+    assert.deepEqual(optionals.deep.properties, { s: { type: "string" } });
+    assert.equal(await claude.text("opt", { kept: null, n: null }), "ran opt");
+  });
+
+  await t.step("what is past a cap, or would be dropped, is reached through the built-in tools", async () => {
+    const many = Array.from({ length: 50 }, (_, index) => tool(`z${index + 10}`, index));
+    box.save("tool_many.ts", many.join("") + tool("zz_size", 99, "größe?: number"));
+    const { tools } = JSON.parse(await cursor.text("discovery_search", { query: "z59" }));
+    assert.equal(await cursor.text("discovery_call", { id: tools[0].id }), "ran z59");
+    const listed = await names(cursor);
+    assert.equal(listed.length, 40);
+    assert.deepEqual(listed.slice(0, 2), ["discovery_search", "discovery_call"]);
+
+    assert.equal(await claude.text("discovery_call", { id: "zz_size", arguments: { größe: 1 } }), "ran zz_size");
+    assert.deepEqual((await names(claude)).slice(-3), ["z59", "discovery_search", "discovery_call"]);
+  });
+});
