@@ -68,8 +68,6 @@ export interface Agent {
   toolCap?: number;
   /** The longest tool name that it passes on whole, after adding its prefix for our server. */
   longestToolName: number;
-  /** It drops, without a word, a tool that has an argument named otherwise. */
-  argumentName?: RegExp;
 }
 
 /** The keys of an entry that say what to run. */

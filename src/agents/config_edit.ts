@@ -1,5 +1,5 @@
 // Sets and removes one value in an agent's config, and remembers how to take an addition back exactly.
-import { dirname } from "node:path";
+import { dirname, sep } from "node:path";
 import { attempt, statOf } from "../base/files.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
@@ -42,12 +42,18 @@ export async function removeValue(home: Home, file: ConfigFile, path: KeyPath): 
     const text = located(file, format, config, () => withoutValue(format, config.text, path, addition));
     return addition?.created && text !== config.text && /^[\s{}]*$/.test(text) ? undefined : text;
   });
-  for (let folder = dirname(target); addition?.created && folder.startsWith(addition.created);) {
+  const created = addition?.created;
+  for (let folder = dirname(target); created && isWithin(folder, created); folder = dirname(folder)) {
     // This fails, as it should, for a folder that holds anything.
     attempt(() => Deno.removeSync(folder));
-    folder = dirname(folder);
   }
-  updateState(home, (state) => forget(state, file, path));
+  updateState(home, (state) => {
+    forget(state, file, path);
+    // A folder that also holds later files of ours, as ~/.config may, goes with the last of them.
+    for (const other of state.additions ?? []) {
+      if (created && other.created && isWithin(other.created, created)) other.created = created;
+    }
+  });
 }
 
 /** Runs an edit, and turns its refusal into a problem at the key that is in the way. */
@@ -76,4 +82,8 @@ function forget(state: State, file: ConfigFile, path: KeyPath): void {
 /** The outermost of a file and its folders that does not exist. */
 function firstMissing(path: string): string | undefined {
   return statOf(path) || dirname(path) === path ? undefined : firstMissing(dirname(path)) ?? path;
+}
+
+function isWithin(path: string, folder: string): boolean {
+  return (path + sep).startsWith(folder + sep);
 }

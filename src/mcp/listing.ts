@@ -1,6 +1,6 @@
 // The tool list in the form that one agent accepts.
 import type { Tool as McpTool } from "@modelcontextprotocol/server";
-import crc32 from "crc-32";
+import CRC32 from "crc-32";
 import type { Agent } from "../agents/agent.ts";
 import type { Tool } from "../catalog/types.ts";
 import { withPlainOptionals } from "../schemas/plain.ts";
@@ -17,13 +17,11 @@ export class Listing {
   of(tools: Tool[]): McpTool[] {
     const { followsListChanges = false, toolCap = Infinity } = this.agent ?? {};
     const ids = new Set(tools.map(({ id }) => id));
-    const accepted = tools.map((tool) => listTool(tool, this.#nameOf(tool.id, ids))).filter((tool) =>
-      this.#takes(tool)
-    );
-    const isComplete = followsListChanges && accepted.length === tools.length && tools.length < toolCap;
+    const listed = tools.slice(0, toolCap).map((tool) => listTool(tool, this.#nameOf(tool.id, ids)));
+    const isComplete = followsListChanges && tools.length < toolCap;
     const builtIn = (isComplete ? [SEARCH_TOOL] : [SEARCH_TOOL, CALL_TOOL]).map((tool) => listTool(tool, tool.id));
     // Other servers count towards a cap too, and it is the end of a list that an agent then drops.
-    return toolCap === Infinity ? [...accepted, ...builtIn] : [...builtIn, ...accepted].slice(0, toolCap);
+    return toolCap === Infinity ? [...listed, ...builtIn] : [...builtIn, ...listed].slice(0, toolCap);
   }
 
   /** The id behind a listed name. */
@@ -41,13 +39,8 @@ export class Listing {
 
   /** Depends on the id alone, so an approval that names it keeps working. */
   #shortName(id: string): string {
-    const ending = `_${(crc32.str(id) >>> 0).toString(16).padStart(8, "0")}`;
+    const ending = `_${(CRC32.str(id) >>> 0).toString(16).padStart(8, "0")}`;
     return id.slice(0, this.agent!.longestToolName - ending.length) + ending;
-  }
-
-  #takes({ inputSchema }: McpTool): boolean {
-    const pattern = this.agent?.argumentName;
-    return !pattern || Object.keys(inputSchema.properties ?? {}).every((name) => pattern.test(name));
   }
 }
 

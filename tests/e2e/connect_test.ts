@@ -21,10 +21,11 @@ function snapshot(box, folder = box.userHome) {
 }
 
 sandboxTest("every agent is connected and disconnected without a trace", async (box, t) => {
-  const files = AGENTS.map(({ name }) => configIn(box, name));
-  const roundTrip = async (...names) => {
+  const names = AGENTS.map(({ name }) => name);
+  const files = names.map((name) => configIn(box, name));
+  const roundTrip = async (...named) => {
     const before = snapshot(box);
-    await box.ok("connect", ...names);
+    await box.ok("connect", ...named);
     for (const file of files) {
       const { args } = launchOf(file.agent, await entryIn(file));
       assert.deepEqual(args.slice(-3), ["serve", "--agent", file.agent.name]);
@@ -37,7 +38,7 @@ sandboxTest("every agent is connected and disconnected without a trace", async (
     assert.deepEqual(snapshot(box), before);
   };
 
-  await t.step("with no config and no folder", () => roundTrip(...AGENTS.map(({ name }) => name)));
+  await t.step("with no config and no folder", () => roundTrip(...names));
   await t.step("with an empty config", async () => {
     for (const { config } of files) box.save(config, "");
     await roundTrip();
@@ -54,7 +55,7 @@ sandboxTest("every agent is connected and disconnected without a trace", async (
   });
   await t.step("with a link to a file that is not there yet", async () => {
     for (const { agent } of files) Deno.removeSync(join(box.userHome, "dotfiles", agent.name));
-    await roundTrip();
+    await roundTrip(...names);
   });
 });
 

@@ -22,11 +22,11 @@ sandboxTest("doctor follows the chain for each agent, and its commands mend what
   await t.step("each fault comes with a command, and running those commands mends it", async () => {
     edit(cursor, /"command": ".*"/, '"command": "/gone/mcp-discovery"');
     box.save(configIn(box, "zed").config, "{}");
-    Deno.chmodSync(box.home, 0o777);
+    for (const folder of [box.root, box.userHome, box.home]) Deno.chmodSync(folder, 0o755);
     await box.ok("disable", "b", "--agent", "codex");
     const found = await faults();
     assert.deepEqual(summary(found), [
-      "folders failed",
+      "folders warning",
       "codex allowlists warning",
       "cursor entry warning",
       "cursor launch failed",

@@ -6,8 +6,12 @@ const tool = (id, index, parameters = "") =>
   `/** Tool. @mcpTool ${id} */ export function f${index}(${parameters}) { return "ran ${id}"; }\n`;
 
 sandboxTest("each agent gets the list in a form that it accepts", async (box, t) => {
-  const optional = 'kept: string | null, n?: number | null, kind?: "a" | "b" | null, deep?: { s?: string | null } | null';
-  box.save("tool_few.ts", [...LONG, "x-y", "x_y"].map((id, index) => tool(id, index)).join("") + tool("opt", 9, optional));
+  const optional =
+    'kept: string | null, n?: number | null, kind?: "a" | "b" | null, deep?: { s?: string | null } | null';
+  box.save(
+    "tool_few.ts",
+    [...LONG, "x-y", "x_y"].map((id, index) => tool(id, index)).join("") + tool("opt", 9, optional),
+  );
   const as = (agent) => box.connect({ args: ["--agent", agent] });
   const [claude, cursor, other] = await Promise.all(["claude-code", "cursor", "mine"].map(as));
   const names = async (client) => (await client.list()).map(({ name }) => name);
@@ -37,16 +41,14 @@ sandboxTest("each agent gets the list in a form that it accepts", async (box, t)
     assert.equal(await claude.text("opt", { kept: null, n: null }), "ran opt");
   });
 
-  await t.step("what is past a cap, or would be dropped, is reached through the built-in tools", async () => {
+  await t.step("what is past a cap is reached through the built-in tools", async () => {
     const many = Array.from({ length: 50 }, (_, index) => tool(`z${index + 10}`, index));
-    box.save("tool_many.ts", many.join("") + tool("zz_size", 99, "größe?: number"));
+    box.save("tool_many.ts", many.join(""));
     const { tools } = JSON.parse(await cursor.text("discovery_search", { query: "z59" }));
     assert.equal(await cursor.text("discovery_call", { id: tools[0].id }), "ran z59");
     const listed = await names(cursor);
     assert.equal(listed.length, 40);
     assert.deepEqual(listed.slice(0, 2), ["discovery_search", "discovery_call"]);
-
-    assert.equal(await claude.text("discovery_call", { id: "zz_size", arguments: { größe: 1 } }), "ran zz_size");
-    assert.deepEqual((await names(claude)).slice(-3), ["z59", "discovery_search", "discovery_call"]);
+    assert.equal((await claude.ids()).length, 55);
   });
 });

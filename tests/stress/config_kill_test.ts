@@ -8,7 +8,8 @@ import { report, rounds, sample } from "../support/stress.ts";
 sandboxTest("a config is the old file or the new one, wherever its editor is killed", async (box) => {
   const files = ["cursor", "codex", "hermes"].map((name) => configIn(box, name));
   const read = () => files.map(({ config }) => Deno.readTextFileSync(config));
-  const draftsOf = ({ config }) => [...Deno.readDirSync(dirname(config))].filter(({ name }) => name !== basename(config));
+  const draftsOf = ({ config }) =>
+    [...Deno.readDirSync(dirname(config))].filter(({ name }) => name !== basename(config));
   const startEditor = (...last) =>
     new Deno.Command(Deno.execPath(), {
       args: [
@@ -28,7 +29,7 @@ sandboxTest("a config is the old file or the new one, wherever its editor is kil
   assert.notDeepEqual(after, before);
 
   const counts = { kills: 0, old: 0, new: 0, killedWithADraft: 0 };
-  for (const delayMs of sample(fc.nat(80), rounds(4, 1000))) {
+  for (const delayMs of await sample(fc.nat(80), rounds(4, 1000))) {
     const editor = startEditor();
     assert.ok(!(await editor.stdout.getReader().read()).done, "the editor failed");
     await new Promise((resolve) => setTimeout(resolve, delayMs));

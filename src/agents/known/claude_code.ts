@@ -21,5 +21,4 @@ export const claudeCode: Agent = {
   inherits: {},
   followsListChanges: true,
   longestToolName: 64,
-  argumentName: /^[\w.-]{1,64}$/,
 };

@@ -3,10 +3,12 @@ import type { Agent } from "../../agents/agent.ts";
 import { configsOf, connect, disconnect, hasEntry, inspect, serveCommand } from "../../agents/connection.ts";
 import type { LocatedAgent } from "../../agents/locate.ts";
 import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import { statOf } from "../../base/files.ts";
 import { didYouMean } from "../../base/nearest.ts";
+import { ProblemError } from "../../base/problem.ts";
 import { keepProgram, keptProgramFolder } from "../../base/program.ts";
 import type { Home } from "../../home/home.ts";
-import type { State } from "../../home/state.ts";
+import { readState, type State } from "../../home/state.ts";
 import { UsageError } from "../command.ts";
 import { joinPlans, type Plan, planEach } from "./plan.ts";
 import type { Step } from "./step.ts";
@@ -60,7 +62,18 @@ export function planDisconnecting(home: Home, state: State, agents: readonly Age
   });
 }
 
+function planDroppingProgram(home: Home): Plan {
+  const folder = keptProgramFolder(home.root);
+  function apply(): void {
+    const [name] = Object.keys(readState(home).agents);
+    if (name === undefined) return Deno.removeSync(folder, { recursive: true });
+    throw new ProblemError({ file: folder, message: `${name} still runs this copy.`, hint: "Disconnect it first." });
+  }
+  return { actions: statOf(folder) ? [{ description: `Delete the copy of this program in ${folder}`, apply }] : [] };
+}
+
 export const agentsStep: Step = {
   setup: ({ home, state, agents }) => planConnecting(home, state, agents),
-  teardown: ({ home, state }) => planDisconnecting(home, state, AGENTS),
+  teardown: async ({ home, state }) =>
+    joinPlans([await planDisconnecting(home, state, AGENTS), planDroppingProgram(home)]),
 };

@@ -3,14 +3,14 @@ import { delimiter, isAbsolute, relative } from "node:path";
 import { updateState } from "../../home/state.ts";
 import type { Step } from "./step.ts";
 
-/** Without what belongs to the project that this shell happens to be in. npx and `activate` both add such folders. */
+/** Without the folders that npx, Deno and `activate` add for one command or one project. */
 function usersSearchPath(): string {
   const virtualEnvironment = Deno.env.get("VIRTUAL_ENV");
-  const isOfProject = (folder: string): boolean =>
-    /[/\\]node_modules[/\\](\.bin|.*node-gyp-bin)[/\\]?$/.test(folder) ||
+  const isPassing = (folder: string): boolean =>
+    /[/\\]node_modules[/\\](\.bin|.*node-gyp-bin)[/\\]?$/.test(folder) || folder.endsWith("node_compat_bin") ||
     (!!virtualEnvironment && /^(bin|Scripts)$/.test(relative(virtualEnvironment, folder)));
   const folders = (Deno.env.get("PATH") ?? "").split(delimiter);
-  return [...new Set(folders.filter((folder) => isAbsolute(folder) && !isOfProject(folder)))].join(delimiter);
+  return [...new Set(folders.filter((folder) => isAbsolute(folder) && !isPassing(folder)))].join(delimiter);
 }
 
 export const searchPathStep: Step = {
