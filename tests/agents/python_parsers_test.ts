@@ -25,7 +25,7 @@ print(len(cases))
 for (const name of ["toml", "yaml"]) {
   Deno.test(`Python reads an edited ${name} config as we do`, async () => {
     const format = await loadFormat(name);
-    const cases = (await fc.sample(fc.tuple(CONFIG_TEXTS[name], entry), 500)).map(([text, value]) => {
+    const cases = (await fc.sample(fc.tuple(CONFIG_TEXTS[name], entry), { numRuns: 500 })).map(([text, value]) => {
       const added = withValue(format, text, ENTRY_PATH, value);
       return [text, value, added, withoutValue(format, added, ENTRY_PATH)];
     });

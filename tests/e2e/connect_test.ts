@@ -10,11 +10,11 @@ const read = (path) => Deno.readTextFileSync(path);
 const exists = (path) => Deno.lstat(path).then(() => true, () => false);
 const entryIn = async (file) => (await readConfig(file)).value[file.agent.rootKey]?.["mcp-discovery"];
 
-/** Every file, link and folder of the user's, but for the product's own folder. */
+/** Every file, link and folder of the user's, but for the product's own folder and Deno's cache. */
 function snapshot(box, folder = box.userHome) {
   return [...Deno.readDirSync(folder)].map(({ name }) => join(folder, name)).sort().flatMap((path) => {
     const { isDirectory, isSymlink, mode } = Deno.lstatSync(path);
-    if (path === box.home) return [];
+    if (path === box.home || path === join(box.userHome, ".cache")) return [];
     const content = isDirectory ? "" : isSymlink ? Deno.readLinkSync(path) : Deno.readFileSync(path).toHex();
     return [[relative(box.userHome, path), mode, content], ...isDirectory ? snapshot(box, path) : []];
   });

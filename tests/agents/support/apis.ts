@@ -35,8 +35,8 @@ const anthropic = {
 
 const responses = {
   path: /\/v1\/responses$/,
-  tools: ({ tools = [] }) =>
-    tools.flatMap((tool) =>
+  tools: ({ input, tools = [] }) =>
+    [...tools, ...input.flatMap((item) => item.type === "additional_tools" ? item.tools : [])].flatMap((tool) =>
       tool.type === "namespace"
         ? tool.tools.map(({ name, parameters }) => (
           { name: `${tool.name}__${name}`, schema: parameters, address: { namespace: tool.name, name } }
@@ -44,11 +44,14 @@ const responses = {
         : [{ name: tool.name ?? tool.type, schema: tool.parameters }]
     ),
   results: ({ input }) =>
-    input.filter(({ type }) => type === "function_call_output").map(({ output }) => textOf(output)),
+    input.filter(({ type }) => type?.endsWith("_call_output")).map(({ output }) => textOf(output)),
   reply({ id, tool, args, text }) {
-    const item = tool
-      ? { type: "function_call", call_id: id, name: tool.name, ...tool.address, arguments: JSON.stringify(args) }
-      : { type: "message", role: "assistant", content: [{ type: "output_text", text }] };
+    const call = { call_id: id, name: tool?.name, ...tool?.address };
+    const item = !tool
+      ? { type: "message", role: "assistant", content: [{ type: "output_text", text }] }
+      : typeof args === "string"
+      ? { type: "custom_tool_call", ...call, input: args }
+      : { type: "function_call", ...call, arguments: JSON.stringify(args) };
     return named([
       { type: "response.created", response: { id } },
       { type: "response.output_item.done", item },

@@ -15,9 +15,9 @@ export function haveAgents(sandbox, names) {
 
 /**
  * Runs a real agent for one conversation, in which `script(model)` plays the model. It starts once the agent has
- * offered our tools, and its result is returned.
+ * offered our tools, unless told not to wait, and its result is returned.
  */
-export async function converse(sandbox, name, script) {
+export async function converse(sandbox, name, script, { waitForTools = true } = {}) {
   const interfaces = new Set(Deno.networkInterfaces().map(({ name }) => name));
   assert.deepEqual([...interfaces], ["lo"], "Agents run only where there is no network. Use `deno task test:agents`.");
 
@@ -52,7 +52,7 @@ export async function converse(sandbox, name, script) {
 
   try {
     await model.begin();
-    await model.untilOffered("discovery_search");
+    if (waitForTools) await model.untilOffered("discovery_search");
     const result = await script(model);
     model.finish();
     assert.equal((await agent.status).code, 0, printed);
