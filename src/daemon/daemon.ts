@@ -10,7 +10,7 @@ import { recordProgram } from "../home/program_record.ts";
 import { DaemonClient } from "./client.ts";
 import { Discovery } from "./discovery.ts";
 import { DaemonLock, openStartLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
-import { tidy } from "./tidy.ts";
+import { distrustDamagedCache, tidy } from "./tidy.ts";
 import { Timer } from "./timer.ts";
 import { ProgramFile } from "./upgrade.ts";
 
@@ -88,6 +88,7 @@ class Daemon {
         this.#discovery.scan();
       }
       if (readDaemonInfo(this.home)?.pid !== Deno.pid) this.#announce();
+      distrustDamagedCache(this.home);
       if (!this.#discovery.repair()) this.#upkeep.within(RETRY_MS);
       if (performance.now() - this.#tidiedAt > TIDY_INTERVAL_MS) {
         this.#tidiedAt = performance.now();

@@ -1,22 +1,27 @@
 // What would otherwise pile up in cache/ and run/ over a year.
 import { join } from "node:path";
-import { attempt, namesIn } from "../base/files.ts";
+import { attempt, namesIn, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { snapshotPath } from "../catalog/locations.ts";
+import { readSnapshot } from "../catalog/reader.ts";
 import type { Home } from "../home/home.ts";
+import { compiledCodeIn, discardCompiledCode } from "../runtimes/deno/compiled_code.ts";
 
 /** No write takes this long, so a temporary file of this age belongs to a process that was killed. */
 const ABANDONED_MS = 60_000;
-/** In Deno's folder: transpiled files, and its databases about them. Downloaded packages are beside these, and stay. */
-const COMPILED_CODE = /^(gen$|\w+_cache_v\d+)/;
 
 export function tidy(home: Home): void {
   for (const path of [home.cache, home.run].flatMap((folder) => pathsIn(folder, /^\..+\.tmp$/))) {
     const modified = attempt(() => Deno.lstatSync(path).mtime);
-    if (modified && Date.now() - modified.getTime() > ABANDONED_MS) remove(path);
+    if (modified && Date.now() - modified.getTime() > ABANDONED_MS) attempt(() => Deno.removeSync(path));
   }
   // Deno keeps an entry for every path that it has ever loaded.
-  const compiled = pathsIn(join(home.cache, "deno"), COMPILED_CODE);
-  if (sizeOf(compiled) > LIMITS.compiledCodeBytes) compiled.forEach(remove);
+  if (sizeOf(compiledCodeIn(home)) > LIMITS.compiledCodeBytes) discardCompiledCode(home);
+}
+
+/** Whatever spoiled the snapshot has probably been at the files beside it, whose damage is slower to show. */
+export function distrustDamagedCache(home: Home): void {
+  if (statOf(snapshotPath(home)) && !readSnapshot(home)) discardCompiledCode(home);
 }
 
 function pathsIn(folder: string, pattern: RegExp = /./): string[] {
@@ -29,8 +34,4 @@ function sizeOf(paths: string[]): number {
     return total + (info?.blocks ? info.blocks * 512 : info?.size ?? 0) +
       (info?.isDirectory ? sizeOf(pathsIn(path)) : 0);
   }, 0);
-}
-
-function remove(path: string): void {
-  attempt(() => Deno.removeSync(path, { recursive: true }));
 }

@@ -18,6 +18,7 @@ type IndexerChild = Child<DescribeRequest, IndexerReply>;
 interface Process {
   child: IndexerChild;
   isFresh: boolean;
+  isReady?: boolean;
   /** Hears the next reply, or how the process ended. */
   listener?: (event: IndexerReply | string) => void;
 }
@@ -49,17 +50,26 @@ export class Indexer {
   #idle?: Process;
   #lingerTimer?: ReturnType<typeof setTimeout>;
 
-  constructor(private readonly start: () => IndexerChild, private readonly limitSeconds: number) {}
+  /** `mend` is called when a process fails before it has been given any file, ahead of one more try. */
+  constructor(
+    private readonly start: () => IndexerChild,
+    private readonly limitSeconds: number,
+    private readonly mend?: () => void,
+  ) {}
 
   async describe(path: string, signal: AbortSignal): Promise<Description> {
     const endTurn = await this.#turn.acquire();
     let slowLane: Promise<() => void> | undefined;
     const stepAside = (): void => void (slowLane = this.#slowLanes.acquire()).then(endTurn);
     try {
-      for (;;) {
+      for (let isMended = false;;) {
         signal.throwIfAborted();
-        const description = await this.#ask(this.#takeProcess(), path, signal, stepAside);
-        if (description) return description;
+        const process = this.#takeProcess();
+        const description = await this.#ask(process, path, signal, stepAside);
+        if (description && !process.isReady && this.mend && !isMended) {
+          isMended = true;
+          this.mend();
+        } else if (description) return description;
       }
     } finally {
       endTurn();
@@ -117,10 +127,13 @@ export class Indexer {
     };
     const abandon = (): void => finish(undefined);
     const blame = (message: string): void => {
-      const hint = "A file's top level runs whenever it is loaded. Move the work into the tool's function.";
+      const hint = process.isReady
+        ? "A file's top level runs whenever it is loaded. Move the work into the tool's function."
+        : "None of the file had run. See `mcp-discovery logs`, then run `mcp-discovery check` to try again.";
       finish(process.isFresh ? brokenDescription(files, { ...suspect, message, hint }) : undefined);
     };
     const send = (): void => {
+      process.isReady = true;
       slowTimer = setTimeout(process.isFresh ? stepAside : abandon, SLOW_MS);
       process.child.send({ path });
     };

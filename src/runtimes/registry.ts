@@ -16,12 +16,15 @@ export class Runtimes {
     let runtime = this.#started.get(name);
     if (!runtime) {
       if (!Object.hasOwn(RUNTIMES, name)) throw new Error(`This version has no "${name}" runtime. Restart the agent.`);
-      this.#started.set(name, runtime = RUNTIMES[name]().then((module) => module.createRuntime(this.context)));
+      runtime = RUNTIMES[name]().then((module) => module.createRuntime(this.context), (cause) => {
+        throw new Error("Part of mcp-discovery is gone, as happens in an upgrade. Restart the agent.", { cause });
+      });
+      this.#started.set(name, runtime);
     }
     return runtime;
   }
 
   close(): void {
-    for (const runtime of this.#started.values()) runtime.then((started) => started.close());
+    for (const runtime of this.#started.values()) runtime.then((started) => started.close(), () => {});
   }
 }

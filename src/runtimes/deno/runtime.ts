@@ -6,6 +6,7 @@ import { ChildHost } from "../child_host.ts";
 import { Indexer, Indexers } from "../indexer.ts";
 import type { DescribeRequest, HostReply, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
+import { discardCompiledCode } from "./compiled_code.ts";
 import { confinedDescription, confinedHost, confinedIndexer } from "./confinement/children.ts";
 import type { ConfinedHostRequest } from "./confinement/host_main.ts";
 import { type DenoLaunch, denoProcess, loadSeconds, processKey } from "./launch.ts";
@@ -15,13 +16,14 @@ const INSTALL_DENO = "Install Deno (npm install -g deno)";
 /** TypeScript and JavaScript tools. */
 export function createRuntime({ home, log, environment }: RuntimeContext): Runtime {
   const indexers = new Indexers();
+  const mend = (): void => discardCompiledCode(home);
 
   function describeWith(launch: DenoLaunch, path: string, signal: AbortSignal): Promise<Description> | undefined {
     const process = denoProcess(ROLES.indexer, launch, { home, environment: environment() });
     if (!process) return undefined;
     const start = (): Child<DescribeRequest, IndexerReply> => startChild(process, (text) => log(`[loading] ${text}`));
     const create = (): Indexer =>
-      new Indexer(launch.confined ? () => confinedIndexer(start()) : start, loadSeconds(launch));
+      new Indexer(launch.confined ? () => confinedIndexer(start()) : start, loadSeconds(launch), mend);
     return indexers.describe(JSON.stringify(process), create, path, signal);
   }
 
@@ -50,7 +52,10 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
       const logOutput = (text: string): void => log(`[${basename(source.id)}] ${text}`);
       const start = (): Child<ConfinedHostRequest, HostReply> => startChild(process, logOutput);
       const child = launch.confined ? confinedHost(start, source, { home, cwd: options.cwd }) : start();
-      return new ChildHost(child, source, options, loadSeconds(launch));
+      const host = new ChildHost(child, source, options, loadSeconds(launch));
+      // The file loaded when it was described, so the fault may be the cache's. A host that we stopped says nothing.
+      host.loaded.then((failure) => failure && !failure.includes("SIGKILL") && mend());
+      return host;
     },
 
     close: () => indexers.close(),
