@@ -1,8 +1,9 @@
 // The daemon as a service: what is the same under every manager.
-import { delimiter, dirname, isAbsolute } from "node:path";
+import { dirname } from "node:path";
 import { attempt, removeFile, statOf, writeAtomically } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import { keepProgram, lastingCommand } from "../base/program.ts";
+import { usersSearchPath } from "../base/search_path.ts";
 import type { DaemonClient } from "../daemon/client.ts";
 import type { Home } from "../home/home.ts";
 import { launchd } from "./launchd.ts";
@@ -48,7 +49,7 @@ export class Service {
 
   /** Whether the installed service is what `install` would write now. */
   isCurrent(): boolean {
-    return attempt(() => Deno.readFileSync(this.manager.file))?.toHex() === this.#encoded().toHex();
+    return attempt(() => Deno.readFileSync(this.manager.file).toHex() === this.#encoded().toHex()) ?? false;
   }
 
   /** Installs and starts it. If that fails, a service that was not there before is taken away again. */
@@ -111,17 +112,8 @@ export class Service {
 function jobFor(home: Home): Job {
   // The manager's idea of HOME need not be ours, so the home is always named.
   const { command, args } = lastingCommand(["start", "--foreground", "--home", home.root], home.root);
-  const unwritable = [command, ...args].find(hasControlCharacter);
-  if (unwritable !== undefined) {
-    throw new UserError(`A service cannot name ${JSON.stringify(unwritable)}, which has a control character in it.`);
-  }
-  // npm and Deno add folders to the PATH for the length of one command.
-  const lasts = (folder: string): boolean =>
-    isAbsolute(folder) && !hasControlCharacter(folder) && !/node_modules|node_compat_bin/.test(folder);
-  const folders = new Set((Deno.env.get("PATH") ?? "").split(delimiter).filter(lasts));
-  return { command, args, searchPath: [...folders].join(delimiter) };
-}
-
-function hasControlCharacter(text: string): boolean {
-  return /\p{Cc}/u.test(text);
+  const searchPath = usersSearchPath();
+  const unwritable = [command, ...args, searchPath].find((text) => /\p{Cc}/u.test(text));
+  if (unwritable === undefined) return { command, args, searchPath };
+  throw new UserError(`A service cannot name ${JSON.stringify(unwritable)}, which has a control character in it.`);
 }

@@ -3,6 +3,7 @@ import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import type { Command } from "../command.ts";
 import { RESTART_ADVICE } from "../setup/agents.ts";
 import { carryOut, joinPlans, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../setup/plan.ts";
+import { serviceStep } from "../setup/service.ts";
 import { planSteps } from "../setup/steps.ts";
 
 const CLOSING = `${RESTART_ADVICE}
@@ -13,13 +14,13 @@ function warningAbout(home: Home): string {
   return `Whoever can write to ${folder}, any agent included, can run code as you; an allowlist is no sandbox.`;
 }
 
-export const command: Command<PlanOptions> = {
+export const command: Command<PlanOptions & { service: boolean }> = {
   summary: "Connect every agent on this machine, share their skills and start the daemon",
   details: "Shows its plan and asks first. With no terminal and no --yes, it only shows the plan. " +
     "It is safe to run again, and `teardown` undoes it.",
-  options: [YES_OPTION, ...PLAN_OPTIONS],
+  options: [YES_OPTION, { flags: "--no-service", help: "do not have the daemon started at login" }, ...PLAN_OPTIONS],
   async run({ home, options }) {
-    const plan = await planSteps(home, "setup");
+    const plan = await planSteps(home, "setup", options.service ? [] : [serviceStep]);
     return carryOut(home, joinPlans([plan, { actions: [], notes: [warningAbout(home)] }]), options, CLOSING);
   },
 };

@@ -13,7 +13,7 @@ export const command: Command<SwitchOptions> = {
   summary: "Share one agent's skills or MCP servers with the others, or list who has what",
   details: "Nothing is copied: a skill is linked, and a server is run from its owner's config.",
   args: [
-    { name: "[kind]", help: "skills or servers" },
+    { name: "[skills|servers]", help: "what to share" },
     { name: "[name...]", help: "names, or quoted patterns with * and ?; with none, it only lists" },
   ],
   options: [{ flags: "--all", help: "share every one, and those added later" }, ...PLAN_OPTIONS],

@@ -6,7 +6,7 @@ export const command: Command<SwitchOptions> = {
   summary: "Stop sharing skills or MCP servers",
   details: "Each stays with the agent that it came from.",
   args: [
-    { name: "<kind>", help: "skills or servers" },
+    { name: "<skills|servers>", help: "what to stop sharing" },
     { name: "[name...]", help: "names, or quoted patterns with * and ?" },
   ],
   options: [{ flags: "--all", help: "stop sharing every one, and those added later" }, ...PLAN_OPTIONS],

@@ -3,22 +3,27 @@ import type { Home } from "../../home/home.ts";
 import { readState } from "../../home/state.ts";
 import { agentsStep } from "./agents.ts";
 import { daemonStep } from "./daemon.ts";
+import { keptProgramStep } from "./kept_program.ts";
 import { type Plan, planEach } from "./plan.ts";
 import { searchPathStep } from "./search_path.ts";
+import { serviceStep } from "./service.ts";
 import { serversStep, skillsStep } from "./sharing.ts";
 import type { Step } from "./step.ts";
 
 /** `teardown` goes backwards, so the daemon has stopped before anything that it looks after is taken away. */
 const STEPS: Step[] = [
+  keptProgramStep,
   searchPathStep,
   agentsStep,
   skillsStep,
   serversStep,
+  serviceStep,
   daemonStep,
 ];
 
-export function planSteps(home: Home, direction: keyof Step): Promise<Plan> {
+export function planSteps(home: Home, direction: keyof Step, skipped: Step[] = []): Promise<Plan> {
   const state = readState(home);
   const context = { home, state, agents: foundAgents(state) };
-  return planEach(direction === "setup" ? STEPS : STEPS.toReversed(), async (step) => await step[direction](context));
+  const steps = STEPS.filter((step) => !skipped.includes(step));
+  return planEach(direction === "setup" ? steps : steps.toReversed(), async (step) => await step[direction](context));
 }
