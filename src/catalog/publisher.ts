@@ -1,4 +1,5 @@
 import { sharedMemory } from "../../ffi/shared_memory.ts";
+import { joinBytes, sameBytes } from "../base/bytes.ts";
 import { attempt, clearWayFor, statOf, writeAtomically } from "../base/files.ts";
 import { messageOf } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
@@ -161,17 +162,4 @@ function release(mapping: Mapping): void {
   if (mapping.isUsable()) mapping.frame.retire();
   mapping.close();
   sharedMemory().unlink(mapping.name);
-}
-
-function sameBytes(a: Uint8Array, b: Uint8Array | undefined): boolean {
-  if (a === b) return true;
-  if (a.length !== b?.length) return false;
-  for (let index = 0; index < a.length; index++) if (a[index] !== b[index]) return false;
-  return true;
-}
-
-function joinBytes(pieces: Uint8Array[]): Uint8Array {
-  const joined = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
-  pieces.reduce((offset, piece) => (joined.set(piece, offset), offset + piece.length), 0);
-  return joined;
 }

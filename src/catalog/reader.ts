@@ -57,7 +57,7 @@ export class CatalogReader {
   }
 
   #accept(payload: Uint8Array | undefined): boolean {
-    const catalog = payload && attempt(() => decodeCatalog(payload));
+    const catalog = payload && attempt(() => decodeCatalog(payload, this.#catalog));
     if (catalog && catalog.version > this.#catalog.version) this.#catalog = catalog;
     return catalog !== undefined;
   }

@@ -1,7 +1,4 @@
-// The SDK stops reading for good at a message over 10 MB. This keeps those from it, so that one is refused and the
-// connection lives.
-import { Buffer } from "node:buffer";
-import { Transform } from "node:stream";
+import { joinBytes } from "../base/bytes.ts";
 import { parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 
@@ -12,36 +9,42 @@ const VALUE = String.raw`\s*(-?\d+|"(?:[^"\\]|\\.)*")\s*`;
 const ID_AT_START = new RegExp(String.raw`^[^{]*\{[^{]*?"id"\s*:${VALUE},`);
 const ID_AT_END = new RegExp(String.raw`"id"\s*:${VALUE}(,[^{}]*)?\}\s*$`);
 
-/** Passes on whole lines. Of one that is too long it keeps only the ends, to tell `refuse` the request's id. */
-export function boundedLines(refuse: (id: unknown) => void): Transform {
-  let pieces: Buffer[] = [];
-  let length = 0;
-  let start: string | undefined;
+const decoder = new TextDecoder();
 
-  function gather(piece: Buffer): void {
-    pieces.push(piece);
-    length += piece.length;
-    if (length <= LIMITS.messageBytes) return;
-    const bytes = Buffer.concat(pieces);
-    start ??= bytes.toString("utf8", 0, END_BYTES);
-    pieces = [bytes.subarray(-END_BYTES)];
+/** Splits input into lines. Of one that is too long it keeps only the ends, to tell `refuse` the request's id. */
+export class BoundedLines {
+  #pieces: Uint8Array[] = [];
+  #length = 0;
+  /** How a line that is too long began. */
+  #start?: string;
+
+  constructor(private readonly accept: (line: string) => void, private readonly refuse: (id: unknown) => void) {}
+
+  /** The caller may reuse the chunk afterwards. */
+  push(chunk: Uint8Array): void {
+    for (let from = 0; from < chunk.length;) {
+      const to = chunk.indexOf(NEWLINE, from) + 1 || chunk.length;
+      const isEnd = chunk[to - 1] === NEWLINE;
+      this.#gather(isEnd ? chunk.subarray(from, to) : chunk.slice(from, to));
+      if (isEnd) this.#endLine();
+      from = to;
+    }
   }
 
-  function endLine(output: Transform): void {
-    const line = pieces.length === 1 ? pieces[0] : Buffer.concat(pieces);
-    if (start === undefined) output.push(line);
-    else refuse(parseJson((ID_AT_START.exec(start) ?? ID_AT_END.exec(line.toString()))?.[1] ?? ""));
-    [pieces, length, start] = [[], 0, undefined];
+  #gather(piece: Uint8Array): void {
+    this.#pieces.push(piece);
+    this.#length += piece.length;
+    if (this.#length <= LIMITS.messageBytes) return;
+    const bytes = joinBytes(this.#pieces);
+    this.#start ??= decoder.decode(bytes.subarray(0, END_BYTES));
+    this.#pieces = [bytes.slice(-END_BYTES)];
   }
 
-  return new Transform({
-    transform(chunk: Buffer, _encoding, done): void {
-      for (let from = 0; from < chunk.length;) {
-        const to = chunk.indexOf(NEWLINE, from) + 1 || chunk.length;
-        gather(chunk.subarray(from, from = to));
-        if (chunk[to - 1] === NEWLINE) endLine(this);
-      }
-      done();
-    },
-  });
+  #endLine(): void {
+    const line = decoder.decode(this.#pieces.length === 1 ? this.#pieces[0] : joinBytes(this.#pieces));
+    const start = this.#start;
+    [this.#pieces, this.#length, this.#start] = [[], 0, undefined];
+    if (start === undefined) this.accept(line);
+    else this.refuse(parseJson((ID_AT_START.exec(start) ?? ID_AT_END.exec(line))?.[1] ?? ""));
+  }
 }

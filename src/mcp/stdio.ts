@@ -1,21 +1,13 @@
-import process from "node:process";
-import { type McpServer, ProtocolErrorCode } from "@modelcontextprotocol/server";
-import { serveStdio, StdioServerTransport } from "@modelcontextprotocol/server/stdio";
-import { formatBytes, LIMITS } from "../base/limits.ts";
+import type { McpServer } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import type { Log } from "../home/log.ts";
-import { boundedLines } from "./bounded_lines.ts";
 import type { ToolService } from "./service.ts";
+import { StdioTransport } from "./stdio_transport.ts";
 
 /** Speaks MCP on standard input and output. Resolves when the client has gone. */
 export function serveOverStdio(service: ToolService, log: Log): Promise<void> {
   const servers = new Set<McpServer>();
-  const lines = boundedLines((id) => {
-    const message = `The message is over the limit of ${formatBytes(LIMITS.messageBytes)}. Pass a file's path instead.`;
-    const error = { code: ProtocolErrorCode.InvalidRequest, message };
-    transport.send({ jsonrpc: "2.0", id: id as string | number | undefined, error }).catch(() => {});
-  });
-  // Each answer that waits for a slow client is a listener.
-  const transport = new StdioServerTransport(process.stdin.pipe(lines), process.stdout.setMaxListeners(0));
+  const transport = new StdioTransport();
   serveStdio(() => {
     const server = service.createServer();
     servers.add(server);
@@ -26,8 +18,5 @@ export function serveOverStdio(service: ToolService, log: Log): Promise<void> {
   service.onListChanged(() => {
     for (const { server } of servers) server.sendToolListChanged().catch(() => {});
   });
-  return new Promise((resolve) => {
-    process.stdin.once("end", resolve).once("close", resolve);
-    process.stdout.once("error", () => resolve());
-  });
+  return transport.closed;
 }
