@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the pinned agents into .tools/agents, side by side. What is there already is kept.
+# Installs the pinned agents, and the servers that they share, into .tools/agents, side by side. What is there already is kept.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 mkdir -p "$here/../../.tools/agents"
@@ -34,5 +34,8 @@ from_npm gemini @google/gemini-cli@0.72.0 & installs+=($!)
 from_npm opencode "opencode-$platform@1.19.5" & installs+=($!)
 from_npm copilot "@github/copilot-$platform@1.0.102" & installs+=($!)
 from_npm qwen @qwen-code/qwen-code@0.24.4 & installs+=($!)
+for server in server-filesystem server-everything; do
+  from_npm "$server" "@modelcontextprotocol/$server@2026.8.31" & installs+=($!)
+done
 once hermes "$(cksum <"$here/hermes-requirements.txt")" install_hermes & installs+=($!)
 for install in "${installs[@]}"; do wait "$install"; done

@@ -96,8 +96,8 @@ export class Supervisor {
       const entry = await this.#follower.current();
       const session = this.#session;
       if (session?.connection.isUsable && session.key === listingKey(entry)) return [session, entry];
-      // It may hold a lock or a port that its successor needs.
-      if (session) await this.#drop(session.connection);
+      // What is left of the last one may hold a lock or a port that its successor needs.
+      await Promise.all([...this.#open].map((connection) => this.#drop(connection)));
       return [await this.#launch(entry), entry];
     });
   }

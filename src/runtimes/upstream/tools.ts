@@ -1,4 +1,5 @@
 // Turns what a server lists into tools of ours.
+import { attempt } from "../../base/files.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import type { Tool } from "../../catalog/types.ts";
 import { checkDefinitions } from "../definitions.ts";
@@ -38,7 +39,7 @@ export function toListing(server: string, listed: unknown[], redact: (text: stri
     const name = tool.name as string;
     // Such a tool refuses an ordinary call, and tasks are not passed on.
     if (tools.has(name) || Object(tool.execution).taskSupport === "required") continue;
-    const definition = { options: optionsOf(ids.get(name)!, redacted(tool, redact)), binding: name };
+    const definition = { options: optionsOf(ids.get(name)!, cleaned(tool, redact)), binding: name };
     const checked = checkDefinitions([definition], { id: "", lastModified });
     const openWorld = ofType("boolean", Object(tool.annotations).openWorldHint) as boolean | undefined;
     if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], openWorld });
@@ -47,9 +48,12 @@ export function toListing(server: string, listed: unknown[], redact: (text: stri
   return { tools: [...tools.values()], rejected };
 }
 
-function redacted(tool: JsonObject, redact: (text: string) => string): JsonObject {
-  const visit = (key: string, value: unknown): unknown =>
-    typeof value === "string" && !STRUCTURAL.includes(key) ? redact(value) : value;
+/** Without secrets, and without patterns that only the server's own language can compile. It still enforces those. */
+function cleaned(tool: JsonObject, redact: (text: string) => string): JsonObject {
+  const visit = (key: string, value: unknown): unknown => {
+    if (typeof value !== "string" || STRUCTURAL.includes(key)) return value;
+    return key === "pattern" && !attempt(() => new RegExp(value, "u")) ? undefined : redact(value);
+  };
   return JSON.parse(JSON.stringify(tool), visit);
 }
 

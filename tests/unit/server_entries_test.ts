@@ -1,0 +1,180 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { agentNamed, AGENTS } from "../../src/agents/registry.ts";
+import { Home } from "../../src/home/home.ts";
+import { resolve } from "../../src/runtimes/upstream/endpoint.ts";
+import { readEntries } from "../../src/runtimes/upstream/entries.ts";
+import { takeInventory } from "../../src/runtimes/upstream/inventory.ts";
+import { redactorFor } from "../../src/runtimes/upstream/secrets.ts";
+import { isShown } from "../../src/runtimes/upstream/shared_server.ts";
+import { toListing, toolIds } from "../../src/runtimes/upstream/tools.ts";
+
+const root = Deno.makeTempDirSync();
+addEventListener("unload", () => Deno.removeSync(root, { recursive: true }));
+const ALL = { include: ["*"], exclude: [] };
+
+/** An agent whose config has these servers. JSON is YAML too; TOML is given as text. */
+function owner(name, servers, { rest = {}, files = {} } = {}) {
+  const [agent, folder] = [agentNamed(name), Deno.makeTempDirSync({ dir: root })];
+  const config = typeof servers === "string" ? servers : JSON.stringify({ [agent.rootKey]: servers, ...rest });
+  for (const [file, text] of Object.entries({ config, ...files })) Deno.writeTextFileSync(join(folder, file), text);
+  return { agent, config: join(folder, "config"), skills: [join(folder, "skills")], isFound: true };
+}
+
+const entryOf = async (name, entry, more) =>
+  (await readEntries(owner(name, typeof entry === "string" ? `[mcp_servers.s]\n${entry}` : { s: entry }, more)))[0];
+const endpointOf = ({ definition, variablesFile }, caller = { V: "value" }) =>
+  resolve(definition, variablesFile, { home: new Home(root), cwd: root, caller }).endpoint;
+
+Deno.test("each agent's own variable syntax is filled in, and no other", async () => {
+  const spellings = ["$V", "${V}", "${U:-value}", "${env:V}", "{env:V}"];
+  const understood = {
+    "claude-code": ["${V}", "${U:-value}"],
+    "codex": [],
+    "cursor": ["${env:V}"],
+    "hermes": ["${V}", "${env:V}"],
+    "gemini": ["$V", "${V}", "${U:-value}"],
+    "opencode": ["{env:V}"],
+    "copilot": ["$V", "${V}", "${U:-value}"],
+    "qwen": ["$V", "${V}"],
+    "vscode": ["${env:V}"],
+    "claude-desktop": [],
+    "windsurf": ["${env:V}"],
+    "zed": [],
+  };
+  for (const { name } of AGENTS) {
+    const entry = name === "codex"
+      ? `command = "x"\nargs = ${JSON.stringify(spellings)}`
+      : { command: ["x", ...spellings] };
+    const { args } = endpointOf(await entryOf(name, entry));
+    assert.deepEqual(spellings.filter((_, index) => args[index] === "value"), understood[name], name);
+  }
+});
+
+Deno.test("values come from files, the caller's folder and the owner's .env too", async () => {
+  const files = { ".env": "\ufeffV=owner\r\nW='only here'\r\n", "key": "from a file\n", "more": "A=1\nB=1" };
+  const hermes = await entryOf("hermes", { command: "x", args: ["${V}", "${W}", "${workspaceFolder}", 8] }, { files });
+  assert.deepEqual(endpointOf(hermes).args, ["value", "only here", root, "8"]);
+  const opencode = await entryOf("opencode", { command: ["x"], environment: { K: "{file:key}" } }, { files });
+  assert.deepEqual(endpointOf(opencode).env, { K: "from a file" });
+  Deno.writeTextFileSync(join(root, "more"), files.more);
+  const cursor = await entryOf("cursor", { command: "./x", envFile: "${workspaceFolder}/more", env: { B: "2" } });
+  assert.deepEqual([endpointOf(cursor).command, endpointOf(cursor).env], [join(root, "x"), { A: "1", B: "2" }]);
+  const codex = await entryOf("codex", `url = "http://h/"\nbearer_token_env_var = "V"\nenv_http_headers.X-Key = "V"`);
+  assert.deepEqual(endpointOf(codex).headers, { "authorization": "Bearer value", "x-key": "value" });
+  assert.throws(() => endpointOf(codex, {}), /needs the variable V, which is not set/);
+});
+
+Deno.test("a server that is switched off stays off", async () => {
+  const on = { command: "x" };
+  const enablement = { "mcp-server-enablement.json": '{"s": {"enabled": false}}' };
+  const cases = [
+    ["codex", 'command = "x"\nenabled = false'],
+    ["hermes", { ...on, enabled: "No" }],
+    ["opencode", { command: ["x"], enabled: false }],
+    ["windsurf", { ...on, disabled: true }],
+    ["gemini", on, { rest: { mcp: { excluded: ["S"] } } }],
+    ["gemini", on, { rest: { mcp: { allowed: ["other"] } } }],
+    ["gemini", on, { files: enablement }],
+  ];
+  for (const each of cases) assert.equal((await entryOf(...each)).isEnabled, false, JSON.stringify(each));
+  assert.equal((await entryOf("gemini", on, { rest: { mcp: { allowed: ["s"] } } })).isEnabled, true);
+});
+
+Deno.test("a tool that is filtered stays hidden", async () => {
+  const command = "x";
+  const deny = (...rules) => ({ files: { "settings.json": JSON.stringify({ permissions: { deny: rules } }) } });
+  const cases = [
+    ["a", "codex", 'command = "x"\nenabled_tools = ["a", "b"]\ndisabled_tools = ["b"]'],
+    ["ab", "hermes", { command, tools: { include: ["a", "b"], exclude: ["b"] } }],
+    ["ac", "hermes", { command, tools: { include: [], exclude: "b" } }],
+    ["a", "gemini", { command, includeTools: ["a(x)", "b"], excludeTools: ["b"] }],
+    ["abc", "copilot", { command, tools: ["*"] }],
+    ["", "copilot", { command, tools: [] }],
+    ["bc", "windsurf", { command, disabledTools: ["a"] }],
+    ["c", "opencode", { command }, { rest: { tools: { "s*": false, "s_c": true, "other_c": false } } }],
+    ["ac", "claude-code", { command }, deny("mcp__s__b", "mcp__other__a", "Bash(rm *)")],
+    ["", "claude-code", { command }, deny("mcp__s")],
+  ];
+  for (const [shown, ...each] of cases) {
+    const { filter } = await entryOf(...each);
+    assert.equal([..."abc"].filter((tool) => isShown(filter, tool)).join(""), shown, JSON.stringify(each));
+  }
+});
+
+Deno.test("what only its own agent can run says why", async () => {
+  const url = "https://example.com/mcp";
+  const cases = [
+    [/OAuth/, "hermes", { url, auth: "oauth" }],
+    [/OAuth/, "gemini", { httpUrl: url, oauth: { enabled: true } }],
+    [/helper program/, "claude-code", { url, headersHelper: "x" }],
+    [/transport/, "claude-code", { type: "ws", url }],
+    [/\$\{input\}/, "vscode", { command: "x", env: { K: "${input:key}" } }],
+    [/neither a command nor a URL/, "zed", { settings: {} }],
+    [/"args" that is not a list/, "cursor", { command: "x", args: "a b" }],
+  ];
+  for (const [reason, ...each] of cases) assert.match((await entryOf(...each)).obstacle, reason);
+  assert.equal(await entryOf("cursor", { command: "npx", args: ["-y", "mcp-discovery@1", "serve"] }), undefined);
+});
+
+Deno.test("identical definitions are one server, however they are spelled or named", async () => {
+  const { shared, problems } = await takeInventory(
+    [
+      owner("claude-code", { git: { type: "stdio", command: "x", args: ["a"], env: { B: "1", T: "${T}" } } }),
+      owner(
+        "codex",
+        `mcp_servers.vcs = { command = "x", args = ["a"], env_vars = ["T"], env.B = "1", enabled = false }`,
+      ),
+      owner("opencode", { git: { type: "local", command: ["x", "a"], environment: { T: "{env:T}", B: "1" } } }),
+    ],
+    ALL,
+    [],
+  );
+  assert.deepEqual(problems, []);
+  assert.deepEqual(shared.map(({ reference, owners }) => [reference.name, owners]), [
+    ["git", ["claude-code", "codex", "opencode"]],
+  ]);
+});
+
+Deno.test("of two different servers with one name, the one that was shared keeps it", async () => {
+  const [claude, gemini] = [
+    owner("claude-code", { db: { command: "prod" } }),
+    owner("gemini", { db: { command: "test" } }),
+  ];
+  const { shared: previous } = await takeInventory([gemini], ALL, []);
+  const { shared, problems } = await takeInventory([claude, gemini], ALL, previous);
+  assert.deepEqual(shared, [{ reference: previous[0].reference, owners: ["claude-code", "gemini"] }]);
+  assert.deepEqual(problems.map(({ file, message }) => [file, message]), [
+    [claude.config, `The server "db" is not shared: it differs from the one of that name in ${gemini.config}.`],
+  ]);
+});
+
+Deno.test("ids are valid, distinct, and the same in any order", () => {
+  const names = ["a_b", "a.b", "a/b", "only.one", "搜索", "下载", "x".repeat(70), "x".repeat(71)];
+  const ids = toolIds("my server", names);
+  assert.equal(new Set(ids.values()).size, names.length);
+  assert.ok(ids.values().every((id) => /^[\w-]{1,64}$/.test(id)));
+  assert.deepEqual([ids.get("a_b"), ids.get("only.one")], ["my_server_a_b", "my_server_only_one"]);
+  assert.deepEqual(toolIds("my server", names.toReversed()), ids);
+  assert.equal(toolIds("discovery", ["search"]).get("search"), "discovery-search");
+});
+
+Deno.test("a pattern in another language's dialect does not cost a tool", () => {
+  const properties = { a: { type: "string", pattern: "(?P<x>\\_)" }, pattern: { type: "string", pattern: "^a$" } };
+  const { tools: [tool] } = toListing("s", [{ name: "t", inputSchema: { type: "object", properties } }], String);
+  assert.deepEqual(JSON.parse(tool.inputSchema).properties, { ...properties, a: { type: "string" } });
+});
+
+Deno.test("secrets are hidden in every spelling, and a listing keeps its ordinary words", () => {
+  const args = ["--mode", "search", "--api-key", "sesame", "postgres://me:p%40ssw0rd@host/db", root];
+  const local = { transport: "stdio", command: "x", args, env: { PLAIN: 'say "this"', AUTH_MODE: "oauth" } };
+  const { output, listing } = redactorFor(local, { OTHER_TOKEN: "inherited", LANG: "en_US" }, {});
+  assert.equal(output(`p@ssw0rd say \\"this\\" inherited en_US ${root}`), `[hidden] [hidden] [hidden] en_US ${root}`);
+  assert.equal(listing("search by oauth with sesame, p%40ssw0rd"), "search by oauth with [hidden], [hidden]");
+  const remote = {
+    transport: "http",
+    url: "https://h/a1b2c3d4e5f6a7b8/mcp?key=abcd",
+    headers: { authorization: "Bearer opens" },
+  };
+  assert.equal(redactorFor(remote, {}, {}).listing("a1b2c3d4e5f6a7b8 abcd opens"), "[hidden] [hidden] [hidden]");
+});

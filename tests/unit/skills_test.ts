@@ -1,0 +1,153 @@
+import assert from "node:assert/strict";
+import { dirname, join } from "node:path";
+import { Machine } from "../../src/agents/machine.ts";
+import { AGENTS } from "../../src/agents/registry.ts";
+import { decodeText } from "../../src/base/files.ts";
+import { excluding, including } from "../../src/cli/sharing/plans.ts";
+import { Home } from "../../src/home/home.ts";
+import { readState } from "../../src/home/state.ts";
+import { findSkills } from "../../src/skills/find.ts";
+import { readFrontmatter } from "../../src/skills/frontmatter.ts";
+import { applyChanges, changesBetween, ourLinks } from "../../src/skills/links.ts";
+import { planLinks, sees } from "../../src/skills/plan.ts";
+import { mapRoots } from "../../src/skills/roots.ts";
+import { skillText, snapshot } from "../support/sharing.ts";
+
+/** A user with these agents connected. Nothing here looks at the real home. */
+function user(...names) {
+  const folder = Deno.realPathSync(Deno.makeTempDirSync());
+  const home = new Home(join(folder, ".mcp"));
+  home.create();
+  const machine = new Machine(Deno.build.os, folder, () => undefined);
+  const agents = AGENTS.filter(({ name }) => names.includes(name)).map((agent) => ({
+    agent,
+    ...agent.places(machine),
+  }));
+  const at = (path) => (Deno.mkdirSync(dirname(join(folder, path)), { recursive: true }), join(folder, path));
+  const files = () => snapshot(folder, (path) => path === ".mcp");
+  return {
+    at,
+    files,
+    skill: (path, text = skillText(path.split("/").at(-1))) => Deno.writeTextFileSync(at(`${path}/SKILL.md`), text),
+    links: () => Object.entries(files()).filter(([, what]) => what.startsWith("->")).map(([path]) => path).sort(),
+    sync(include = ["*"]) {
+      const { roots, readers } = mapRoots(home, agents);
+      const existing = ourLinks(readState(home));
+      const { sightings } = findSkills(roots, (path) => existing.has(path));
+      const plan = planLinks({ sightings, connected: readers, selection: { include, exclude: [] }, existing });
+      const { problems } = applyChanges(home, changesBetween(existing, plan.links));
+      return { ...plan, readers, problems: [...plan.problems, ...problems].map(({ message }) => message) };
+    },
+    [Symbol.dispose]: () => Deno.removeSync(folder, { recursive: true }),
+  };
+}
+
+Deno.test("every agent sees a skill from any folder, and no link is made that another makes needless", () => {
+  using me = user(...AGENTS.map(({ name }) => name));
+  const origins = [".mcp", ".claude", ".codex", ".hermes", ".gemini", ".agents", ".config/opencode"];
+  origins.forEach((origin, index) => me.skill(`${origin}/skills/s${index}`));
+  const { skills, readers, problems } = me.sync();
+  assert.deepEqual([skills.length, problems], [origins.length, []]);
+  for (const skill of skills) assert.ok(readers.every((reader) => sees(reader, skill)), skill.name);
+  const folders = me.links().filter((path) => path.endsWith("/s1")).map((path) => path.split("/")[0]);
+  assert.deepEqual(folders, [".agents", ".codeium", ".hermes"]);
+});
+
+Deno.test("skills that ship with an agent are not spread, nor shadowed", () => {
+  using me = user("claude-code", "codex", "hermes");
+  me.skill(".codex/skills/.system/skill-creator");
+  me.skill(".hermes/skills/office/pdf");
+  Deno.writeTextFileSync(me.at(".hermes/skills/.bundled_manifest"), "pdf:0a1b\r\n");
+  assert.deepEqual([me.sync().skills, me.links()], [[], []]);
+  me.skill(".claude/skills/pdf", skillText("pdf", "My own."));
+  assert.match(String(me.sync().problems), /same name as a different one that comes with hermes/);
+  assert.deepEqual(me.links(), [".codex/skills/pdf"]);
+});
+
+Deno.test("copies made by hand are one skill until they drift, and the one that was linked stays linked", () => {
+  using me = user("claude-code", "codex", "hermes");
+  me.skill(".codex/skills/notes");
+  me.sync();
+  Deno.removeSync(me.at(".claude/skills/notes"));
+  me.skill(".claude/skills/notes");
+  assert.deepEqual([me.sync().problems, me.links()], [[], [".hermes/skills/notes"]]);
+  Deno.writeTextFileSync(me.at(".claude/skills/notes/extra.py"), "");
+  assert.match(String(me.sync().problems), /same name as a different one/);
+  assert.equal(me.files()[".hermes/skills/notes"], `-> ${me.at(".codex/skills/notes")}`);
+});
+
+Deno.test("only links that we made are removed, and nothing is overwritten", () => {
+  using me = user("claude-code", "codex", "hermes", "gemini");
+  me.skill("dotfiles/notes");
+  Deno.symlinkSync(me.at("dotfiles/notes"), me.at(".claude/skills/notes"));
+  Deno.writeTextFileSync(me.at(".gemini/skills/notes"), "a plain file");
+  assert.match(String(me.sync().problems), /^gemini cannot have the skill .* something else has this name/);
+  assert.deepEqual(me.links(), [".claude/skills/notes", ".codex/skills/notes", ".hermes/skills/notes"]);
+
+  Deno.removeSync(me.at(".codex/skills/notes"));
+  Deno.symlinkSync(me.at("elsewhere"), me.at(".codex/skills/notes"));
+  me.sync([]);
+  assert.deepEqual(me.links(), [".claude/skills/notes", ".codex/skills/notes"]);
+  assert.deepEqual([me.files()[".gemini/skills/notes"], me.files()[".hermes"]], ["a plain file", undefined]);
+});
+
+Deno.test("folders that are links to one another, or to themselves, count once", () => {
+  using me = user("claude-code", "codex", "hermes");
+  me.skill(".agents/skills/notes");
+  Deno.symlinkSync(me.at(".agents/skills"), me.at(".claude/skills"));
+  Deno.symlinkSync(me.at(".agents/skills"), me.at(".agents/skills/loop"));
+  const { skills, problems } = me.sync();
+  assert.deepEqual([skills.length, problems], [1, []]);
+  assert.deepEqual(me.links(), [".agents/skills/loop", ".claude/skills", ".hermes/skills/notes"]);
+});
+
+Deno.test("a skill that breaks in the middle of an edit keeps its links", () => {
+  using me = user("claude-code", "codex");
+  me.skill(".claude/skills/notes");
+  me.sync();
+  me.skill(".claude/skills/notes", "");
+  assert.deepEqual([me.sync().problems.length, me.links()], [1, [".codex/skills/notes"]]);
+});
+
+Deno.test("frontmatter as people save it reads the same", () => {
+  const clean = skillText("notes");
+  const variants = [
+    clean.replaceAll("\n", "\r\n"),
+    `\ufeff${clean}`,
+    clean.replaceAll("---", "--- "),
+    "---\n# Mine\nname: 'notes'\ndescription: >\n  Заметки:\n  on two lines\nextra: [1]\n---",
+  ];
+  for (const text of variants) {
+    const read = readFrontmatter(decodeText(new TextEncoder().encode(text)), "SKILL.md", "notes");
+    assert.deepEqual(read, { name: "notes", isUsable: true, problems: [] }, text);
+  }
+});
+
+Deno.test("invalid frontmatter has a line and a fix", () => {
+  const cases = [
+    ["# Notes\n", false, 1, /does not begin with frontmatter.*name: notes/],
+    ["---\nname: notes\n", false, 1, /never ends.*---/],
+    ["---\nname: notes\ndescription: Use when: ever\n---", false, 3, /not valid YAML.*in quotes/],
+    ["---\nname: notes\nname: again\n---", false, 3, /not valid YAML.*Keep one/],
+    ["---\nname: notes\ndescription:\n---", false, 3, /no description/],
+    ["-\0-\0-\0", false, 1, /Save it as UTF-8/],
+    ["---\ndescription: x\n---", true, 1, /no name.*name: notes/],
+    [skillText("My Notes"), true, 2, /not a valid name.*name: notes/],
+    [skillText("other"), true, 2, /its folder "notes"/],
+    [skillText("notes", "x".repeat(1025)), true, 3, /1025 characters/],
+  ];
+  for (const [text, isUsable, line, pattern] of cases) {
+    const { problems: [problem], ...read } = readFrontmatter(text, "SKILL.md", "notes");
+    assert.deepEqual([read.isUsable, problem.line], [isUsable, line], text);
+    assert.match(`${problem.message} ${problem.hint}`, pattern);
+  }
+});
+
+Deno.test("share and unshare change the lists as little as they can", () => {
+  const lists = (include, exclude = []) => ({ include, exclude });
+  assert.deepEqual(excluding(lists(["a", "b"]), ["a"]), lists(["b"]));
+  assert.deepEqual(excluding(lists(["*"]), ["a"], ["alias"]), lists(["*"], ["a", "alias"]));
+  assert.deepEqual(excluding(lists(["*"]), ["a*"]), lists(["*"], ["a*"]));
+  assert.deepEqual(including(lists(["*"], ["a", "alias", "b"]), ["a"], ["alias"]), lists(["*"], ["b"]));
+  assert.deepEqual(including(lists(["a"]), ["a", "b"]), lists(["a", "b"]));
+});
