@@ -29,7 +29,6 @@ export const LIMITS = {
   skillFolders: 1000,
   nestedCalls: 16,
   idleHosts: 8,
-  httpBodyBytes: 10 * MIB,
   idleHttpSessions: 100,
   logBytes: 5 * MIB,
   compiledCodeBytes: 128 * MIB,

@@ -1,3 +1,5 @@
+import { hang } from "./text.ts";
+
 export interface Place {
   file: string;
   /** Lines and columns count from 1. */
@@ -17,7 +19,7 @@ export function formatPlace({ file, line, column }: Place): string {
 }
 
 export function formatProblem(problem: Problem): string {
-  return `${formatPlace(problem)}: ${problem.message}\n  ${problem.hint}`;
+  return hang(`${formatPlace(problem)}: ${problem.message}\n${problem.hint}`, "  ");
 }
 
 /** A mistake that the user can mend. It is shown without a stack trace. */

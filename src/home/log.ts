@@ -45,5 +45,6 @@ export interface CallRecord {
 }
 
 export function logCall(home: Home, record: CallRecord): void {
-  append(callLogPath(home), JSON.stringify(record));
+  // The id may be a model's invention. The escapes that `printable` writes are JSON's own.
+  append(callLogPath(home), printable(JSON.stringify(record)));
 }

@@ -45,6 +45,12 @@ export class ToolService {
       "tools/call",
       ({ params }, context) => this.#call(params.name, params.arguments, callOptionsOf(context)),
     );
+    // Over HTTP the SDK asks this, to check the arguments that a schema has clients repeat in headers.
+    mcp.toolInputSchemaJson = (name) => {
+      const id = this.#idOf(name);
+      const schema = this.toolbox.tools().find((tool) => tool.id === id)?.inputSchema;
+      return schema?.includes("x-mcp-header") ? JSON.parse(schema) : undefined;
+    };
     return mcp;
   }
 

@@ -3,7 +3,7 @@ import { MISSING_HASH } from "../base/file_hashes.ts";
 import { ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
-import { isWithin, type Permissions } from "../home/permissions.ts";
+import { grantedOnly, isWithin, type Permissions } from "../home/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
 import type { Describer } from "../runtimes/sources.ts";
 import { type Package, type PackedFile, sha256 } from "./archive.ts";
@@ -103,7 +103,6 @@ function readFiles(origins: Map<string, string>): PackedFile[] {
 }
 
 function listTools({ tools }: DescribedSource, file: string, permissions: Permissions | undefined): Manifest["tools"] {
-  const granted = Object.entries(permissions ?? {}).filter(([, grants]) => grants.length > 0);
   return tools.map(({ id, name, description, inputSchema, outputSchema }) => ({
     id,
     name,
@@ -111,6 +110,6 @@ function listTools({ tools }: DescribedSource, file: string, permissions: Permis
     file,
     input_schema: JSON.parse(inputSchema),
     output_schema: JSON.parse(outputSchema ?? "null"),
-    permissions: permissions ? Object.fromEntries(granted) : null,
+    permissions: permissions ? grantedOnly(permissions) : null,
   }));
 }

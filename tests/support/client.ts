@@ -1,7 +1,8 @@
-import { Client } from "@modelcontextprotocol/client";
+import { Client, StreamableHTTPClientTransport } from "@modelcontextprotocol/client";
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { Client as ClientV1 } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport as StdioClientTransportV1 } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { StreamableHTTPClientTransport as HttpTransportV1 } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
 import { until } from "./wait.ts";
 
@@ -12,6 +13,7 @@ export const CLIENT_KINDS = ["v1", "legacy", "modern"];
 export class TestClient {
   notifications = 0;
 
+  /** `launch` is a command to start, or the `url` and `requestInit` of an HTTP server. */
   static async connect(kind, launch) {
     const self = new TestClient();
     const info = { name: "test", version: "1" };
@@ -20,11 +22,13 @@ export class TestClient {
     if (kind === "v1") {
       self.sdk = new ClientV1(info);
       self.sdk.setNotificationHandler(ToolListChangedNotificationSchema, count);
-      self.transport = new StdioClientTransportV1(launch);
+      self.transport = launch.url ? new HttpTransportV1(launch.url, launch) : new StdioClientTransportV1(launch);
     } else {
       self.sdk = new Client(info, kind === "modern" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {});
       self.sdk.setNotificationHandler("notifications/tools/list_changed", count);
-      self.transport = new StdioClientTransport(launch);
+      self.transport = launch.url
+        ? new StreamableHTTPClientTransport(launch.url, launch)
+        : new StdioClientTransport(launch);
     }
     await self.sdk.connect(self.transport);
     if (kind === "modern") await self.sdk.listen({ toolsListChanged: true });

@@ -33,7 +33,7 @@ export function serveOverHttp(
 ): HttpServer {
   const report = (error: unknown): void => log(`[serve] ${messageOf(error)}`);
   const createServer = (): McpServer => service.createServer();
-  const limits = { maxRequestBodySize: LIMITS.httpBodyBytes };
+  const limits = { maxRequestBodySize: LIMITS.messageBytes };
   const modern = createMcpHandler(createServer, { ...limits, legacy: "reject", onerror: report });
   const legacy = new Sessions(createServer);
 

@@ -1,6 +1,10 @@
 // Clients of the protocol up to 2025-11-25. Without a session they could be sent no list changes, and their
 // cancellations could not find the call.
-import { type McpServer, WebStandardStreamableHTTPServerTransport as Transport } from "@modelcontextprotocol/server";
+import {
+  type McpServer,
+  type RequestId,
+  WebStandardStreamableHTTPServerTransport as Transport,
+} from "@modelcontextprotocol/server";
 import { LIMITS } from "../../base/limits.ts";
 import { refusal } from "./refusal.ts";
 
@@ -44,7 +48,7 @@ export class Sessions {
   async #prepare(): Promise<Session> {
     const transport: Transport = new Transport({
       sessionIdGenerator: () => crypto.randomUUID(),
-      maxRequestBodySize: LIMITS.httpBodyBytes,
+      maxRequestBodySize: LIMITS.messageBytes,
       onsessioninitialized: (id) => {
         this.#makeRoom();
         this.#sessions.set(id, session);
@@ -52,6 +56,11 @@ export class Sessions {
     });
     const session = { server: this.createServer(), transport, openResponses: 0 };
     session.server.server.onclose = () => void this.#sessions.delete(transport.sessionId ?? "");
+    transport.onmessage = (message) => {
+      if ("method" in message && message.method === "notifications/cancelled") {
+        endResponse(transport, message.params?.requestId as RequestId);
+      }
+    };
     await session.server.connect(transport);
     return session;
   }
@@ -61,4 +70,11 @@ export class Sessions {
     const idle = [...this.#sessions.values()].filter(({ openResponses }) => openResponses === 0);
     for (const { server } of idle.slice(0, -LIMITS.idleHttpSessions)) server.close().catch(() => {});
   }
+}
+
+/** A cancelled request is never answered, so the SDK would hold its connection for as long as the session lasts. */
+function endResponse(transport: Transport, id: RequestId): void {
+  transport.closeSSEStream(id);
+  // This has no stream to go to any more. It makes the transport forget the request.
+  transport.send({ jsonrpc: "2.0", id, result: {} }).catch(() => {});
 }
