@@ -1,11 +1,14 @@
-import { type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
+import { FileHashes } from "../base/file_hashes.ts";
 import { formatProblem, type Problem, UserError } from "../base/problem.ts";
+import { type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
 import { assemble } from "../daemon/assemble.ts";
 import { fileKindOf } from "../runtimes/file_kinds.ts";
-import type { Describer } from "../runtimes/sources.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
+import { Describer } from "../runtimes/sources.ts";
 
 /** Loads tool files as the daemon would. This runs their top level. */
-export function describeFiles(describer: Describer, paths: string[]): Promise<DescribedSource[]> {
+export function describeFiles(runtimes: Runtimes, paths: string[]): Promise<DescribedSource[]> {
+  const describer = new Describer(runtimes, new FileHashes());
   const { signal } = new AbortController();
   return Promise.all(
     paths.map((id) => describer.describe({ id, runtime: fileKindOf(id)!.runtime }, undefined, signal)),

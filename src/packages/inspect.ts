@@ -5,10 +5,12 @@ import { type Problem, ProblemError } from "../base/problem.ts";
 import { isWithin, type Permissions } from "../home/permissions.ts";
 import { permissionsOf } from "../runtimes/deno/confinement/declaration.ts";
 import { ModuleGraph, type PackageImport } from "../runtimes/deno/module_graph.ts";
-import { isToolFile } from "../runtimes/file_kinds.ts";
+import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";
+import type { RuntimeContext } from "../runtimes/runtime.ts";
 import type { PackedFile } from "./archive.ts";
 import { placeOf, writeFiles } from "./installed.ts";
 import { TOOLS } from "./names.ts";
+import { type PythonNeeds, readPythonNeeds } from "./python.ts";
 
 export interface InspectedFile {
   /** As in the archive. */
@@ -16,16 +18,25 @@ export interface InspectedFile {
   /** Undefined for a file with all of the user's rights. */
   permissions: Permissions | undefined;
   imports: Pick<PackageImport, "specifier" | "name">[];
+  python?: PythonNeeds;
 }
 
 /** One for each file that the daemon would load. Throws a `ProblemError`, whose place is as in the archive. */
-export function inspect(files: PackedFile[]): InspectedFile[] {
+export async function inspect(files: PackedFile[], context: RuntimeContext): Promise<InspectedFile[]> {
   const code = files.filter(({ path }) => path.startsWith(TOOLS));
   const folder = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "mcp-package-" }));
   try {
     writeFiles(folder, code);
-    return code.filter(({ path }) => isToolFile(path))
-      .map(({ path }) => ({ path, ...inspectScript(join(folder, placeOf(path)), folder) }));
+    const inspected: InspectedFile[] = [];
+    for (const { path } of code.filter(({ path }) => isToolFile(path))) {
+      const file = join(folder, placeOf(path));
+      const python = fileKindOf(file)!.runtime === "python" && await readPythonNeeds(file, folder, context);
+      inspected.push({
+        path,
+        ...python ? { permissions: undefined, imports: [], python } : inspectScript(file, folder),
+      });
+    }
+    return inspected;
   } catch (error) {
     throw error instanceof ProblemError ? new ProblemError(moveProblem(error.problem, folder, "tools")) : error;
   } finally {

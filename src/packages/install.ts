@@ -2,7 +2,7 @@ import { dirname, join } from "node:path";
 import { attempt } from "../base/files.ts";
 import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import type { Catalog } from "../catalog/types.ts";
-import type { Describer } from "../runtimes/sources.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
 import { type Package, sha256 } from "./archive.ts";
 import { describeFiles, problemsAmong, refusal } from "./describe.ts";
 import { inspect, type InspectedFile, moveProblem } from "./inspect.ts";
@@ -29,12 +29,12 @@ export interface Plan {
   kept: string[];
 }
 
-export function examine(found: Package): Candidate {
+export async function examine(found: Package, { context }: Runtimes): Promise<Candidate> {
   const { manifest } = found;
   const refuse = (reason: string): UserError => new UserError(`Refusing ${labelOf(manifest)}: ${reason}`);
   let toolFiles: InspectedFile[];
   try {
-    toolFiles = inspect(found.files);
+    toolFiles = await inspect(found.files, context);
   } catch (error) {
     throw error instanceof ProblemError ? refuse(`it has a problem.\n${error.message}`) : error;
   }
@@ -94,7 +94,7 @@ function findTakenIds({ manifest }: Candidate, previous: InstalledPackage | unde
 export async function install(
   candidate: Candidate,
   shelf: Shelf,
-  { describer, missing, replan }: { describer: Describer; missing: MissingNeed[]; replan(): Promise<Plan> },
+  { runtimes, missing, replan }: { runtimes: Runtimes; missing: MissingNeed[]; replan(): Promise<Plan> },
 ): Promise<void> {
   const { folder, kept } = await replan();
   Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
@@ -103,13 +103,13 @@ export async function install(
     attempt(() => Deno.removeSync(staging.folder, { recursive: true }));
     staging.keep(kept);
     writeFiles(staging.folder, candidate.files, options);
+    writeRecord(staging.folder, candidate.manifest);
   };
 
   build(kept, { durable: false });
-  await tryOut(candidate, describer, staging.folder, new Set(missing.flatMap(({ files }) => files)));
+  await tryOut(candidate, runtimes, staging.folder, new Set(missing.flatMap(({ files }) => files)));
   // Built anew, so that what is installed is the package and not whatever its code made of the folder.
   build((await replan()).kept, { durable: true });
-  writeRecord(staging.folder, candidate.manifest);
   for (const skill of candidate.skills) shelf.skills.link(skill, folder);
   staging.commit();
 }
@@ -117,12 +117,12 @@ export async function install(
 /** `unloadable` files are known to lack something, which the user has been told. */
 async function tryOut(
   { manifest, toolFiles }: Candidate,
-  describer: Describer,
+  runtimes: Runtimes,
   folder: string,
   unloadable: Set<string>,
 ): Promise<void> {
   const paths = toolFiles.map(({ path }) => path).filter((path) => !unloadable.has(path));
-  const sources = await describeFiles(describer, paths.map((path) => join(folder, placeOf(path))));
+  const sources = await describeFiles(runtimes, paths.map((path) => join(folder, placeOf(path))));
   const problems = problemsAmong(sources).map((problem) => moveProblem(problem, folder, manifest.name));
   if (problems.length > 0) throw refusal(`${labelOf(manifest)} does not load here. Nothing was changed.`, problems);
 

@@ -5,12 +5,12 @@ import { attempt, statOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import { isIgnoredName } from "../daemon/scan.ts";
+import { PACKAGE_RECORD } from "../home/package_record.ts";
 import type { Package } from "./archive.ts";
 import { checkSize } from "./limits.ts";
 import { encodeManifest, type Manifest, parseManifest } from "./manifest.ts";
 import { TOOLS } from "./names.ts";
 
-export const RECORD = ".mcp-package.json";
 /** Hidden, so that a skill's scripts are not taken for tools. */
 export const SKILLS_FOLDER = ".skills";
 
@@ -29,7 +29,7 @@ export function findInstalled(toolsDirs: string[]): { packages: InstalledPackage
   const packages: InstalledPackage[] = [];
   const problems: Problem[] = [];
   for (const folder of toolsDirs.flatMap(foldersIn)) {
-    const file = join(folder, RECORD);
+    const file = join(folder, PACKAGE_RECORD);
     const info = statOf(file);
     if (!info?.isFile) continue;
     try {
@@ -66,7 +66,7 @@ export function writeFiles(folder: string, files: Package["files"], { durable = 
 }
 
 export function writeRecord(folder: string, manifest: Manifest): void {
-  writeNew(join(folder, RECORD), encodeManifest(manifest), 0o644, true);
+  writeNew(join(folder, PACKAGE_RECORD), encodeManifest(manifest), 0o644, true);
 }
 
 function writeNew(path: string, bytes: Uint8Array, mode: number, durable: boolean): void {

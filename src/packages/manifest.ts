@@ -28,7 +28,12 @@ const ManifestSchema = Type.Object({
     permissions: JsonOrNull,
   })),
   skills: Strings,
-  needs: Type.Object({ npm: Type.Record(Type.String(), Type.String()), downloads: Strings, python: Strings }),
+  needs: Type.Object({
+    npm: Type.Record(Type.String(), Type.String()),
+    downloads: Strings,
+    python: Strings,
+    python_modules: Strings,
+  }),
   files: Type.Array(Type.Object({
     path: Type.String(),
     sha256: Type.String({ pattern: "^[0-9a-f]{64}$" }),

@@ -56,6 +56,8 @@ export function faultOfPath(path: string): string | undefined {
   if (names.some((name) => /^$|[\p{Cc}\\<>:"|?*]|[. ]$/u.test(name) || WINDOWS_DEVICE.test(name))) {
     return "has a name that not every system allows";
   }
+  // Python tools would find the package's folder before an installed module of the same name.
+  if (path.toLowerCase() === `${TOOLS}__init__.py`) return "would make a Python module of the package's folder";
   return isPlaced ? undefined : `is not in ${TOOLS} or in a folder of ${SKILLS}`;
 }
 

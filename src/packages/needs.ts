@@ -31,15 +31,23 @@ export function listNeeds(inspected: InspectedFile[], folderOf: (path: string) =
   );
   return {
     npm: Object.fromEntries(npm.sort(([a], [b]) => compareText(a, b))),
-    downloads: downloadsOf(inspected),
-    python: [],
+    downloads: distinct(inspected.flatMap(urlsOf)),
+    python: distinct(inspected.flatMap(({ python }) => python?.requirements ?? [])),
+    python_modules: distinct(inspected.flatMap(({ python }) => python?.modules.map(({ module }) => module) ?? [])),
   };
 }
 
 /** What is fetched from the network when the tools first load. */
 export function downloadsOf(inspected: InspectedFile[]): string[] {
-  const specifiers = inspected.flatMap(({ imports }) => imports.filter(isDownloaded).map(({ specifier }) => specifier));
-  return [...new Set(specifiers)].sort(compareText);
+  return distinct(inspected.flatMap((file) => [...urlsOf(file), ...file.python?.requirements ?? []]));
+}
+
+function urlsOf({ imports }: InspectedFile): string[] {
+  return imports.filter(isDownloaded).map(({ specifier }) => specifier);
+}
+
+function distinct(names: string[]): string[] {
+  return [...new Set(names)].sort(compareText);
 }
 
 /** What the user has yet to install for a package in `folder`. The manifest only suggests versions. */
@@ -54,7 +62,11 @@ export function findMissingNeeds(
   const add = (file: string, what: string, hint: string): void => {
     missing.set(what, { what, hint, files: [...missing.get(what)?.files ?? [], file] });
   };
-  for (const { path, imports } of inspected) {
+  for (const { path, imports, python } of inspected) {
+    if (python?.lacks) add(path, python.lacks.what, python.lacks.hint);
+    for (const { package: name, isInstalled } of python?.modules ?? []) {
+      if (!isInstalled) add(path, `the Python package ${name}`, pipHint(name, folder));
+    }
     // A file that uses node_modules finds all its npm packages there.
     const usesFolder = !imports.every(isDownloaded);
     for (const { specifier, name } of imports) {
@@ -72,6 +84,12 @@ function npmHint(name: string, range: unknown, folder: string): string {
   const version = typeof range === "string" && range[0] === "^" && isVersion(range.slice(1)) ? `@${range}` : "";
   // Without --prefix, npm goes up to any folder that has a package.json.
   return `Run \`npm install --prefix . "${name}${version}"\` in ${dirname(folder)}.`;
+}
+
+/** `name` comes from an identifier. Making a virtual environment that exists already does no harm. */
+function pipHint(name: string, folder: string): string {
+  const [python, pip] = Deno.build.os === "windows" ? ["py", ".venv\\Scripts\\pip"] : ["python3", ".venv/bin/pip"];
+  return `Run \`${python} -m venv .venv && ${pip} install ${name}\` in ${dirname(folder)}.`;
 }
 
 function findNpmPackage(name: string, folder: string): string | undefined {

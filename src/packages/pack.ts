@@ -1,36 +1,45 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
-import { ProblemError, UserError } from "../base/problem.ts";
+import { decodeText } from "../base/files.ts";
+import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
 import { grantedOnly, isWithin, type Permissions } from "../home/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
-import type { Describer } from "../runtimes/sources.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
+import { SKILL_FILE } from "../skills/find.ts";
+import { readFrontmatter } from "../skills/frontmatter.ts";
 import { type Package, type PackedFile, sha256 } from "./archive.ts";
 import { describeFiles, problemsAmong, refusal } from "./describe.ts";
 import { inspect, isPackageLookup } from "./inspect.ts";
 import { checkFileCount, checkSize } from "./limits.ts";
 import { checkPaths, FORMAT, type Manifest } from "./manifest.ts";
-import { isLocalName, type Release, skillsIn, TOOLS } from "./names.ts";
+import { isLocalName, type Release, SKILLS, skillsIn, TOOLS } from "./names.ts";
 import { listNeeds } from "./needs.ts";
+import { ownPythonFiles, pythonImportRoot } from "./python.ts";
 import type { Selection } from "./selection.ts";
 
 /** Nothing in the result depends on where, when or by whom it was made. */
-export async function pack(release: Release, selection: Selection, describer: Describer): Promise<Package> {
+export async function pack(release: Release, selection: Selection, runtimes: Runtimes): Promise<Package> {
   if (selection.toolFiles.length + selection.skillFiles.size === 0) {
     throw new UserError("There is nothing to pack. Name a tool_ file, or a skill's folder.");
   }
-  const sources = await describeWithImportedTools(selection.toolFiles, describer);
-  const problems = problemsAmong(sources);
-  if (problems.length > 0) throw refusal("Cannot pack tools that have problems.", problems);
+  const sources = await describeWithImportedTools(selection.toolFiles, runtimes);
+  const problems = [...problemsAmong(sources), ...skillProblems(selection)];
+  if (problems.length > 0) throw refusal("Cannot pack what has problems.", problems);
 
   const code = [...new Set([...sources.flatMap(filesOf), ...selection.otherFiles])];
-  const root = commonFolder(code);
+  const importRoots = sources.filter(isPython).flatMap((each) => pythonImportRoot(each.source, filesOf(each)) ?? []);
+  const root = commonFolder([...code.map((file) => dirname(file)), ...importRoots]);
+  const lostRoot = importRoots.find((folder) => folder !== root);
+  if (lostRoot) {
+    throw new UserError(`Python tools find their helpers from ${lostRoot}, so all the files must be in it.`);
+  }
   const pathOf = (file: string): string => TOOLS + relative(root, file).split(sep).join("/");
   const origins = new Map([...code.map((file) => [pathOf(file), file] as const), ...selection.skillFiles]);
   try {
     const files = readFiles(origins);
-    const inspected = inspect(files);
+    const inspected = await inspect(files, runtimes.context);
     const permissions = new Map(inspected.map(({ path, permissions }) => [path, permissions]));
     const tools = sources.flatMap((described) => {
       const file = pathOf(filesOf(described)[0]);
@@ -56,12 +65,19 @@ export async function pack(release: Release, selection: Selection, describer: De
   }
 }
 
+function skillProblems({ skillFiles }: Selection): Problem[] {
+  return skillsIn([...skillFiles.keys()]).flatMap((name) => {
+    const file = skillFiles.get(`${SKILLS}${name}/${SKILL_FILE}`)!;
+    return readFrontmatter(decodeText(Deno.readFileSync(file)), file, name).problems;
+  });
+}
+
 /** A tool file that another imports is packed, and once installed it is loaded like any other. */
-async function describeWithImportedTools(toolFiles: string[], describer: Describer): Promise<DescribedSource[]> {
-  const named = await describeFiles(describer, toolFiles);
+async function describeWithImportedTools(toolFiles: string[], runtimes: Runtimes): Promise<DescribedSource[]> {
+  const named = await describeFiles(runtimes, toolFiles);
   const imported = new Set(named.flatMap(filesOf).filter(isToolFile))
     .difference(new Set(named.map((described) => filesOf(described)[0])));
-  return [...named, ...await describeFiles(describer, [...imported])];
+  return [...named, ...await describeFiles(runtimes, [...imported])];
 }
 
 /** The tool file, then its helpers. */
@@ -71,12 +87,17 @@ function filesOf({ source }: DescribedSource): string[] {
     throw new UserError(`${source.id} is a link to ${own.path}, which must be named tool_ too in order to be packed.`);
   }
   const helpers = imports.filter(({ path, hash }) => hash !== MISSING_HASH && !isPackageLookup(path));
-  return [own, ...helpers].map(({ path }) => path);
+  const paths = [own, ...helpers].map(({ path }) => path);
+  return isPython({ source }) ? ownPythonFiles(source, paths) : paths;
 }
 
-function commonFolder(files: string[]): string {
-  let folder = dirname(files[0] ?? sep);
-  while (!files.every((file) => isWithin(file, folder)) && dirname(folder) !== folder) folder = dirname(folder);
+function isPython({ source }: Pick<DescribedSource, "source">): boolean {
+  return source.runtime === "python";
+}
+
+function commonFolder(folders: string[]): string {
+  let [folder = sep] = folders;
+  while (!folders.every((other) => isWithin(other, folder)) && dirname(folder) !== folder) folder = dirname(folder);
   return folder;
 }
 

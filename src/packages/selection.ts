@@ -5,10 +5,9 @@ import { UserError } from "../base/problem.ts";
 import { Scanner } from "../daemon/scan.ts";
 import { isWithin } from "../home/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
+import { SKILL_FILE } from "../skills/find.ts";
 import { checkFileCount } from "./limits.ts";
 import { isLocalName, PACKAGE_ENDING, SKILLS } from "./names.ts";
-
-const SKILL_FILE = "SKILL.md";
 
 export interface Selection {
   toolFiles: string[];

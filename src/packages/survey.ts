@@ -2,8 +2,9 @@
 import { dirname, join } from "node:path";
 import { unlessMissing } from "../base/files.ts";
 import { compareText } from "../base/text.ts";
+import { PACKAGE_RECORD } from "../home/package_record.ts";
 import { sha256 } from "./archive.ts";
-import { placeOf, RECORD } from "./installed.ts";
+import { placeOf } from "./installed.ts";
 import { PACKAGE_LIMITS } from "./limits.ts";
 import type { Manifest } from "./manifest.ts";
 
@@ -26,7 +27,9 @@ export function surveyFolder(folder: string, manifest: Manifest | undefined): Su
   for (const place of present) {
     const hash = hashes.get(place);
     if (hash !== undefined) survey[hasHash(join(folder, place), hash) ? "intact" : "edited"].push(place);
-    else if (place !== RECORD && !(ownFolders.has(place) && isFolder(join(folder, place)))) survey.added.push(place);
+    else if (place !== PACKAGE_RECORD && !(ownFolders.has(place) && isFolder(join(folder, place)))) {
+      survey.added.push(place);
+    }
   }
   survey.missing = [...hashes.keys()].filter((place) => !present.has(place));
   return survey;

@@ -72,7 +72,7 @@ sandboxTest("pack", async (sandbox, t) => {
         permissions: { read: ["~/Notes"] },
       }],
       skills: ["greeting"],
-      needs: { npm: { pad: "^1.2.3" }, downloads: [], python: [] },
+      needs: { npm: { pad: "^1.2.3" }, downloads: [], python: [], python_modules: [] },
     });
   });
 
@@ -96,6 +96,7 @@ sandboxTest("pack", async (sandbox, t) => {
         "tool_secret.ts": toolFile("secret", "return env;", `import env from "./.env" with { type: "text" };`),
         "tool_fixed.ts": toolFile("fixed", "", `import "${join(sandbox.root, "bad", "helper.ts")}";`),
         "helper.ts": "",
+        "vague/SKILL.md": "No frontmatter.",
         "leaky/SKILL.md": skillFile("leaky"),
       }),
     );
@@ -109,6 +110,7 @@ sandboxTest("pack", async (sandbox, t) => {
       [["tool_secret.ts"], /\.env is hidden or may hold secrets, and is never packed/],
       [["tool_fine.ts", "settings.txt"], /\.env is hidden or may hold secrets/],
       [["tool_fixed.ts"], /tool_fixed\.ts: This file imports .*helper\.ts, which is outside the package/],
+      [["vague"], /SKILL\.md:1: This skill does not begin with frontmatter/],
       [["leaky"], /helper\.ts is a link/],
       [["helper.ts"], /nothing to pack/],
     ];

@@ -18,7 +18,7 @@ export function manifestFor(files, overrides = {}) {
     version: "1.0.0",
     tools,
     skills: [],
-    needs: { npm: {}, downloads: [], python: [] },
+    needs: { npm: {}, downloads: [], python: [], python_modules: [] },
     files: Object.entries(files).map(([path, content]) => ({
       path,
       sha256: createHash("sha256").update(bytesOf(content)).digest("hex"),

@@ -1,6 +1,6 @@
 import validRange from "semver/ranges/valid.js";
-import { FileHashes } from "../../../base/file_hashes.ts";
 import { statOf } from "../../../base/files.ts";
+import { LIMITS } from "../../../base/limits.ts";
 import { UserError } from "../../../base/problem.ts";
 import { guardedPaths } from "../../../home/guarded.ts";
 import { expandPath } from "../../../home/home.ts";
@@ -12,7 +12,6 @@ import { findMissingNeeds } from "../../../packages/needs.ts";
 import { Registry } from "../../../packages/registry.ts";
 import { Shelf } from "../../../packages/shelf.ts";
 import { Toolbox } from "../../../runner/toolbox.ts";
-import { Describer } from "../../../runtimes/sources.ts";
 import { type Invocation, UsageError } from "../../command.ts";
 import { reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
@@ -22,10 +21,12 @@ import { formatPreview, previewOf } from "./preview.ts";
 type Options = { from?: string; yes?: boolean; json?: boolean };
 
 export async function run({ home, args: [source], options }: Invocation<Options>): Promise<number> {
-  const candidate = examine(await (options.from === undefined ? openFile(source) : download(source, options.from)));
-  const label = labelOf(candidate.manifest);
+  const found = await (options.from === undefined ? openFile(source) : download(source, options.from));
+  const label = labelOf(found.manifest);
   const daemon = await reachDaemon(home);
   const toolbox = new Toolbox(daemon, {});
+  const { runtimes } = toolbox;
+  const candidate = await examine(found, runtimes);
   const planOn = async (shelf: Shelf): Promise<Plan> => {
     await daemon.refresh();
     return planInstall(candidate, shelf, daemon.catalog());
@@ -45,10 +46,9 @@ export async function run({ home, args: [source], options }: Invocation<Options>
     return report(`Nothing was installed.${canAsk ? "" : " To go ahead, run this again with --yes."}`, false), 1;
   }
 
-  const describer = new Describer(toolbox.runtimes, new FileHashes());
   await Shelf.use(home, async (shelf) => {
-    await install(candidate, shelf, { describer, missing, replan: () => planOn(shelf) }).finally(() => toolbox.close());
-    await daemon.refresh();
+    await install(candidate, shelf, { runtimes, missing, replan: () => planOn(shelf) }).finally(() => toolbox.close());
+    await daemon.refresh({}, { timeoutMs: 1000 * LIMITS.downloadSeconds });
   });
   report(`Installed ${label}.`, true);
   printProblems(daemon.catalog().problems.filter(({ file }) => isWithin(file, plan.folder)), printError);

@@ -1,5 +1,4 @@
 import { resolve } from "node:path";
-import { FileHashes } from "../../../base/file_hashes.ts";
 import { writeAtomically } from "../../../base/files.ts";
 import { plural } from "../../../base/text.ts";
 import { DaemonClient } from "../../../daemon/client.ts";
@@ -10,7 +9,6 @@ import { fileNameOf, isPackageName, isVersion, NAME_RULE, VERSION_RULE } from ".
 import { pack } from "../../../packages/pack.ts";
 import { select } from "../../../packages/selection.ts";
 import { Toolbox } from "../../../runner/toolbox.ts";
-import { Describer } from "../../../runtimes/sources.ts";
 import { type Invocation, UsageError } from "../../command.ts";
 import { print, printError, printJson } from "../../output.ts";
 
@@ -26,8 +24,7 @@ export async function run({ home, args, options: { name, version, json } }: Invo
   const selection = select(args.map((path) => expandPath(path)));
   home.create();
   const toolbox = new Toolbox(new DaemonClient(home), {});
-  const describer = new Describer(toolbox.runtimes, new FileHashes());
-  const packed = await pack({ name, version }, selection, describer).finally(() => toolbox.close());
+  const packed = await pack({ name, version }, selection, toolbox.runtimes).finally(() => toolbox.close());
   const archive = await writeArchive(packed);
   const file = resolve(fileNameOf({ name, version }));
   writeAtomically(file, archive);
