@@ -5,6 +5,7 @@ import { FileHashes, hashBytes, type HashedFile } from "../../base/file_hashes.t
 import { decodeText, realPathOf, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { Audit } from "../../home/ownership.ts";
+import { PACKAGE_RECORD } from "../../home/package_record.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { RuntimeContext } from "../runtime.ts";
@@ -94,7 +95,9 @@ export class Environments {
     const root = roots.find((root) => id.startsWith(`${root}${sep}`)) ?? roots[0];
     const folders = [dirname(path)];
     for (let folder = dirname(id); folder.startsWith(`${root}${sep}`); folder = dirname(folder)) folders.push(folder);
-    const toolsFolder = root && realPathOf(root);
+    // A package imports its own helpers, wherever it is installed, and none of the user's.
+    const importRoot = folders.slice(1).findLast((folder) => statOf(join(folder, PACKAGE_RECORD))) ?? root;
+    const toolsFolder = importRoot && realPathOf(importRoot);
     const real = [...folders, root].flatMap((folder) => (folder && realPathOf(folder)) ?? []);
     return { toolsFolder, folders: [...new Set(real)] };
   }

@@ -9,7 +9,7 @@ import { PYTHON_SOURCES } from "./sources.ts";
 /** What a file needs of the process that loads it. The daemon settles it, so it is the same for every agent. */
 export interface PythonLaunch {
   python: string;
-  /** The tools folder that the file is in, whose modules it may import. */
+  /** The tools folder or installed package that the file is in, whose modules it may import. */
   toolsFolder?: string;
 }
 
@@ -17,7 +17,7 @@ export interface PythonLaunch {
 const FLAGS = ["-I", "-B", "-X", "utf8"];
 
 export function pythonProcess(
-  role: "indexer" | "host",
+  role: "indexer" | "host" | "needs",
   { python, toolsFolder }: PythonLaunch,
   home: Home,
   env: Environment,

@@ -1,4 +1,7 @@
-"""Starts a Python indexer or host: python -I -B main.py ROLE [TOOLS_FOLDER]."""
+"""Starts a Python indexer or host: python -I -B main.py ROLE [TOOLS_FOLDER].
+
+The role `needs` takes a FILE as well, prints what it imports, and exits.
+"""
 
 import os
 import sys
@@ -10,6 +13,12 @@ if __name__ == "__main__":
 
     from mcp_runtime.channel import Channel
     from mcp_runtime.loading import Loader
+
+    if sys.argv[1] == "needs":
+        from mcp_runtime.needs import print_needs
+
+        print_needs(sys.argv[3], Loader(sys.argv[2:3]))
+        sys.exit()
 
     channel = Channel()
     role, loader = sys.argv[1], Loader(sys.argv[2:])

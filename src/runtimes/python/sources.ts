@@ -13,6 +13,7 @@ import importGraph from "./mcp_runtime/import_graph.py" with { type: "text" };
 import indexer from "./mcp_runtime/indexer.py" with { type: "text" };
 import loadProblems from "./mcp_runtime/load_problems.py" with { type: "text" };
 import loading from "./mcp_runtime/loading.py" with { type: "text" };
+import needs from "./mcp_runtime/needs.py" with { type: "text" };
 import outcomes from "./mcp_runtime/outcomes.py" with { type: "text" };
 import problems from "./mcp_runtime/problems.py" with { type: "text" };
 import pydanticTypes from "./mcp_runtime/pydantic_types.py" with { type: "text" };
@@ -39,6 +40,7 @@ export const PYTHON_SOURCES: Record<string, string> = {
   "mcp_runtime/indexer.py": indexer,
   "mcp_runtime/load_problems.py": loadProblems,
   "mcp_runtime/loading.py": loading,
+  "mcp_runtime/needs.py": needs,
   "mcp_runtime/outcomes.py": outcomes,
   "mcp_runtime/problems.py": problems,
   "mcp_runtime/pydantic_types.py": pydanticTypes,

@@ -28,7 +28,7 @@ class Loader:
         self._shared_folders = shared_folders
         first_packages = (index for index, folder in enumerate(sys.path) if folder.endswith(PACKAGE_FOLDERS))
         self.standard_path = sys.path[: next(first_packages, len(sys.path))]
-        self._packages_path = _user_path() + sys.path[len(self.standard_path) :]
+        self.packages_path = _user_path() + sys.path[len(self.standard_path) :]
         sources = self.sources
 
         class FreshSourceLoader(machinery.SourceFileLoader):
@@ -52,7 +52,7 @@ class Loader:
 
     def load(self, path: str) -> ModuleType:
         # The standard library comes first, or one helper named queue.py would break every tool in its folder.
-        sys.path[:] = [*self.standard_path, *self.folders_for(path), *self._packages_path]
+        sys.path[:] = [*self.standard_path, *self.folders_for(path), *self.packages_path]
         sys.argv[0] = path
         importlib.invalidate_caches()
         name = os.path.splitext(os.path.basename(path))[0].replace(".", "_")
