@@ -23,6 +23,7 @@ async function assertRefused(sandbox, file, pattern) {
 sandboxTest("a package is installed, upgraded and uninstalled under a connected client", async (sandbox, t) => {
   sandbox.save("tool_mine.ts", toolFile("mine"));
   const client = await sandbox.connect();
+  assert.deepEqual(await client.ids(), ["mine"]);
   const folder = join(sandbox.tools, "kit");
   const skill = join(sandbox.home, "skills", "saying", "SKILL.md");
   const one = await savePackage(sandbox, kit("one", { "tools/tool_old.ts": toolFile("old") }));
