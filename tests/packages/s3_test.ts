@@ -26,6 +26,7 @@ sandboxTest("a registry on a real S3 server", async (author, t) => {
 
   await t.step("a tool goes from one home to a client connected in another, is upgraded, and leaves", async () => {
     const client = await colleague.connect();
+    assert.deepEqual(await client.ids(), []);
     author.save("tool_shout.ts", toolFile("shout", "return shout('hi');", `import { shout } from "./lib/text.ts";`));
     async function release(version, ending) {
       author.save("lib/text.ts", `export const shout = (text: string) => text.toUpperCase() + "${ending}";`);

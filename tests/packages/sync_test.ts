@@ -47,6 +47,7 @@ function move(sandbox, from, to) {
 sandboxTest("rsync into the tools folder of a running daemon", async (desk, t) => {
   await using laptop = new Sandbox();
   const client = await laptop.connect();
+  assert.deepEqual(await client.ids(), []);
   const sync = (line = RSYNC) => shell(desk, line, { LAPTOP: laptop.userHome });
   const all = ["py", ...IDS, "witness"];
 
@@ -123,6 +124,7 @@ sandboxTest("git pull into the tools folder of a running daemon", async (desk) =
   await commit();
 
   const client = await laptop.connect();
+  assert.deepEqual(await client.ids(), []);
   // As on Windows, where git changes every line ending.
   const clone = () => shell(laptop, 'git clone -q -c core.autocrlf=true "$DESK" ~/.mcp/tools', { DESK: desk.tools });
   await client.expectIds(["kit", ...IDS, "witness"], clone);
