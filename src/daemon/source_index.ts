@@ -7,11 +7,14 @@ import type { FoundSource } from "./scan.ts";
 
 /** Editors, git and rsync replace a file by removing it first. It counts as deleted only after this long. */
 export const DELETION_GRACE_MS = 150;
+/** A tool that leaves one file may have moved to another that is still loading. It stays listed up to this long. */
+const MOVE_GRACE_MS = 5000;
 
 interface Job {
   cancellation: AbortController;
   /** The files as they were when the job began. If they change, its answer is of no use. */
   began: Pick<Source, "id" | "files">;
+  loaded: Promise<DescribedSource>;
 }
 
 /** Keeps a description of every source that the last scan found. */
@@ -75,7 +78,7 @@ export class SourceIndex {
     for (const id of this.#described.keys().filter((id) => !present.has(id))) {
       const since = this.#missingSince.get(id) ?? performance.now();
       this.#missingSince.set(id, since);
-      if (performance.now() - since < DELETION_GRACE_MS) continue;
+      if (performance.now() - since < (this.isDescribing ? MOVE_GRACE_MS : DELETION_GRACE_MS)) continue;
       this.#missingSince.delete(id);
       this.#described.delete(id);
     }
@@ -92,22 +95,37 @@ export class SourceIndex {
     const previous = this.#described.get(id);
     const paths = [realPath, ...previous?.source.files.slice(1).map(({ path }) => path) ?? []];
     const cancellation = new AbortController();
-    this.#jobs.set(id, {
-      cancellation,
-      began: { id, files: paths.map((path) => ({ path, hash: this.hashes.of(path) })) },
-    });
-
+    const began = { id, files: paths.map((path) => ({ path, hash: this.hashes.of(path) })) };
     const { signal } = cancellation;
-    let described = await this.describer.describe(found, previous, signal);
-    // If a file changed meanwhile, even a failure may come from reading half of it. One that changes whenever it is
-    // loaded would keep this going for ever, so the second answer stands.
-    if (!signal.aborted && !isCurrent(described.source, this.hashes)) {
-      described = await this.describer.describe(found, previous, signal);
-    }
+    const loaded = this.#load(found, previous, signal);
+    this.#jobs.set(id, { cancellation, began, loaded });
+
+    const described = await loaded;
+    const ids = new Set(described.tools.map((tool) => tool.id));
+    if (previous?.tools.some((tool) => !ids.has(tool.id))) await this.#untilAllLoaded();
     if (signal.aborted) return;
     this.#jobs.delete(id);
     this.#described.set(id, { ...described, source: { ...described.source, build: this.build } });
     this.onDescribed();
+  }
+
+  async #load(
+    found: FoundSource,
+    previous: DescribedSource | undefined,
+    signal: AbortSignal,
+  ): Promise<DescribedSource> {
+    const described = await this.describer.describe(found, previous, signal);
+    // If a file changed meanwhile, even a failure may come from reading half of it. One that changes whenever it is
+    // loaded would keep this going for ever, so the second answer stands.
+    if (signal.aborted || isCurrent(described.source, this.hashes)) return described;
+    return this.describer.describe(found, previous, signal);
+  }
+
+  #untilAllLoaded(): Promise<void> {
+    return new Promise((resolve) => {
+      const timer = setTimeout(resolve, MOVE_GRACE_MS);
+      Promise.allSettled(this.#jobs.values().map(({ loaded }) => loaded)).then(() => (clearTimeout(timer), resolve()));
+    });
   }
 
   #followModifiedTime({ source, tools }: DescribedSource): void {
