@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as pause } from "node:timers/promises";
+import * as fc from "fast-check";
+import { attempt } from "../../src/base/files.ts";
+import { contentsOf, savePackage, skillFile } from "../support/packages.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { until } from "../support/wait.ts";
+
+const KILLS = Number(Deno.env.get("KILLS") ?? 10);
+
+sandboxTest("an upgrade killed at any moment leaves one version, whole, and the user's files", async (sandbox) => {
+  const skills = join(sandbox.home, "skills");
+  const staging = join(sandbox.tools, ".mcp-staging");
+  const words = ["one", "two"];
+  const [files, wholes] = [[], []];
+  sandbox.save("kit/notes.txt", "mine");
+  let spanMs;
+  for (const [index, word] of words.entries()) {
+    const parts = Array.from({ length: 50 }, (_, part) => [`tools/${word}/${part}.txt`, word]);
+    files[index] = await savePackage(sandbox, {
+      "tools/tool_say.ts": toolFile("say", "return word;", `import { word } from "./word.ts";`),
+      "tools/word.ts": `export const word = "${word}";`,
+      [`skills/${word}/SKILL.md`]: skillFile(word),
+      ...Object.fromEntries(parts),
+    }, { version: `${index + 1}.0.0` });
+    const { status } = await startInstall(files[index]);
+    const began = performance.now();
+    assert.ok((await status).success);
+    spanMs = performance.now() - began;
+    wholes[index] = contentsOf(join(sandbox.tools, "kit"));
+  }
+
+  async function startInstall(file) {
+    const child = sandbox.spawn(["package", "install", file, "--yes"]);
+    await until("it writes", () => existsSync(staging));
+    return child;
+  }
+
+  const client = await sandbox.connect();
+  let [current, upgrades] = [1, 0];
+  for (const percent of fc.sample(fc.noBias(fc.nat(100)), { seed: 8, numRuns: KILLS })) {
+    const child = await startInstall(files[1 - current]);
+    await pause(spanMs * percent / 100);
+    attempt(() => child.kill("SIGKILL"));
+    await child.status;
+
+    const found = words.indexOf(await client.text("say"));
+    assert.deepEqual(contentsOf(join(sandbox.tools, "kit")), wholes[found]);
+    assert.deepEqual(words.filter((word) => existsSync(join(skills, word, "SKILL.md"))), [words[found]]);
+    await sandbox.ok("package", "list");
+    assert.deepEqual([existsSync(staging), Object.keys(contentsOf(skills))], [false, [words[found]]]);
+    upgrades += Number(found !== current);
+    current = found;
+  }
+  assert.doesNotMatch(sandbox.log(), /Removed tool/);
+  console.log(`Of ${KILLS} kills, ${upgrades} left the new version and the rest the old.`);
+});
