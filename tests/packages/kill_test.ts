@@ -40,7 +40,7 @@ sandboxTest("an upgrade killed at any moment leaves one version, whole, and the 
 
   const client = await sandbox.connect();
   let [current, upgrades] = [1, 0];
-  for (const percent of fc.sample(fc.noBias(fc.nat(100)), { seed: 8, numRuns: KILLS })) {
+  for (const percent of await fc.sample(fc.noBias(fc.nat(100)), { seed: 8, numRuns: KILLS })) {
     const child = await startInstall(files[1 - current]);
     await pause(spanMs * percent / 100);
     attempt(() => child.kill("SIGKILL"));
