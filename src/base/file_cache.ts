@@ -1,4 +1,5 @@
-import { unlessMissing } from "./files.ts";
+import { dirname } from "node:path";
+import { attempt, statOf, unlessMissing } from "./files.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 // Two quick writes often leave size and times the same, so those prove nothing until the file has been still this long.
@@ -18,31 +19,62 @@ export function readBounded(path: string, info: Deno.FileInfo = Deno.statSync(pa
   return Deno.readFileSync(path);
 }
 
+function changedMsOf(info: Deno.FileInfo): number {
+  return (info.ctime ?? info.mtime)?.getTime() ?? 0;
+}
+
+function signatureOf(info: Deno.FileInfo): string {
+  return `${info.ino}:${info.size}:${info.mtime?.getTime()}:${changedMsOf(info)}`;
+}
+
+/** A signature that any later change is sure to alter, if the file is old enough to have one. */
+function settledSignatureOf(info: Deno.FileInfo): string | undefined {
+  return Date.now() - changedMsOf(info) > SETTLE_MS ? signatureOf(info) : undefined;
+}
+
 /** Remembers a value made from each file's bytes. An answer always reflects the disk, and usually costs one `stat`. */
 export class FileCache<T> {
-  readonly #entries = new Map<string, Cached<T> & { signature: string; settled: boolean }>();
+  readonly #entries = new Map<string, Cached<T> & { signature?: string }>();
+  /** A `stat` that throws costs ten that succeed, so a missing file is known by its folder being unchanged. */
+  readonly #absences = new Map<string, { folder: string; signature?: string }>();
 
   constructor(private readonly derive: (bytes: Uint8Array, path: string) => T) {}
 
   /** Gives undefined for a missing file, and throws for one that cannot be read. */
   get(path: string): Cached<T> | undefined {
-    return unlessMissing(() => {
-      const info = Deno.statSync(path);
-      const modifiedMs = info.mtime?.getTime() ?? 0;
-      const changedMs = info.ctime?.getTime() ?? modifiedMs;
-      const signature = `${info.ino}:${info.size}:${modifiedMs}:${changedMs}`;
-      const known = this.#entries.get(path);
-      if (known?.settled && known.signature === signature) return known;
+    const absence = this.#absences.get(path);
+    const folder = absence && statOf(absence.folder);
+    if (folder && signatureOf(folder) === absence.signature) return undefined;
 
-      const settled = Date.now() - changedMs > SETTLE_MS;
-      const entry = { value: this.derive(readBounded(path, info), path), modifiedMs, signature, settled };
-      this.#entries.set(path, entry);
-      return entry;
-    });
+    const entry = unlessMissing(() => this.#read(path));
+    if (entry) this.#absences.delete(path);
+    else {
+      // A broken link's target can appear while the link's own folder stays the same.
+      const signature = folder && !attempt(() => Deno.lstatSync(path)) ? settledSignatureOf(folder) : undefined;
+      this.#absences.set(path, { folder: dirname(path), signature });
+    }
+    return entry;
   }
 
   /** Forgets every file but these. */
   retain(paths: ReadonlySet<string>): void {
-    for (const path of this.#entries.keys()) if (!paths.has(path)) this.#entries.delete(path);
+    for (const known of [this.#entries, this.#absences]) {
+      for (const path of known.keys()) if (!paths.has(path)) known.delete(path);
+    }
+  }
+
+  #read(path: string): Cached<T> {
+    const info = Deno.statSync(path);
+    const known = this.#entries.get(path);
+    if (known?.signature === signatureOf(info)) return known;
+
+    const signature = settledSignatureOf(info);
+    const entry = {
+      value: this.derive(readBounded(path, info), path),
+      modifiedMs: info.mtime?.getTime() ?? 0,
+      signature,
+    };
+    this.#entries.set(path, entry);
+    return entry;
   }
 }

@@ -17,12 +17,27 @@ export function rotatedPath(path: string): string {
   return `${path}.1`;
 }
 
+const encoder = new TextEncoder();
+/** Opening a log costs more than the rest of a record, so each stays open for as long as its path leads to it. */
+const openLogs = new Map<string, { file: Deno.FsFile; ino: number | null }>();
+
+function fileFor(path: string): Deno.FsFile {
+  const info = statOf(path);
+  const isFull = (info?.size ?? 0) >= LIMITS.logBytes;
+  const known = openLogs.get(path);
+  if (known && known.ino === info?.ino && !isFull) return known.file;
+
+  openLogs.delete(path);
+  known?.file.close();
+  if (isFull) Deno.renameSync(path, rotatedPath(path));
+  const file = Deno.openSync(path, { append: true, create: true, mode: 0o600 });
+  openLogs.set(path, { file, ino: file.statSync().ino });
+  return file;
+}
+
 /** Many processes share a log, so each record is one append. A log that cannot be written never fails the work. */
 function append(path: string, record: string): void {
-  attempt(() => {
-    if ((statOf(path)?.size ?? 0) >= LIMITS.logBytes) Deno.renameSync(path, rotatedPath(path));
-    Deno.writeTextFileSync(path, `${record}\n`, { append: true, mode: 0o600 });
-  });
+  attempt(() => fileFor(path).writeSync(encoder.encode(`${record}\n`)));
 }
 
 export type Log = (message: string) => void;
