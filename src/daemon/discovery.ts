@@ -20,6 +20,7 @@ import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
+import { Hints } from "./hints.ts";
 import { closeRequest, readRequests, type Request } from "./requests.ts";
 import { isIgnoredName, type Scan, Scanner } from "./scan.ts";
 import { Sharing } from "./sharing.ts";
@@ -28,6 +29,8 @@ import { Timer } from "./timer.ts";
 
 /** One save is several events, a millisecond or so apart. */
 const SETTLE_MS = 3;
+/** Time for a saved file to be described and published before the scan that checks all the others. */
+const HEAD_START_MS = 50;
 /** While many files are being described, the list goes out this often. */
 const BATCH_MS = 50;
 
@@ -51,6 +54,8 @@ export class Discovery {
   readonly #sharing: Sharing;
   readonly #publisher: CatalogPublisher;
   readonly #watcher: PathWatcher;
+  readonly #hints = new Hints();
+  readonly #hintTimer = new Timer(() => this.#followHints());
   readonly #scanTimer = new Timer(() => this.scan());
   readonly #publishTimer = new Timer(() => this.#publish());
   #published: CatalogContent;
@@ -80,8 +85,11 @@ export class Discovery {
     );
     this.#sharing = new Sharing(home, previous, () => this.#environment!, () => this.#publishTimer.within(0));
     this.#watcher = new PathWatcher({
-      onChange: (paths) =>
-        paths?.every((path) => this.#isOutput(path)) ? supervisor.checkUp() : this.#scanTimer.within(SETTLE_MS),
+      onChange: (paths) => {
+        if (paths?.every((path) => this.#isOutput(path))) return supervisor.checkUp();
+        this.#hints.add(paths);
+        this.#hintTimer.within(SETTLE_MS);
+      },
       ignores: (path) => isIgnoredName(basename(path)),
       onPolling: (error) => this.#reportPolling(error),
     });
@@ -128,12 +136,21 @@ export class Discovery {
   }
 
   close(): void {
+    this.#hintTimer.cancel();
     this.#scanTimer.cancel();
     this.#publishTimer.cancel();
     this.#watcher.close();
     this.#sharing.close();
     this.#runtimes.close();
     this.#publisher.close();
+  }
+
+  /** A scan takes longer the more files there are, so a plain save does not wait for one. */
+  #followHints(): void {
+    const saved = this.#hints.takeSaves(this.#lastScan?.sources ?? []);
+    if (saved.length === 0 || !this.supervisor.mayProceed()) return this.scan();
+    for (const source of saved) this.#index.revisit(source);
+    this.#scanTimer.within(HEAD_START_MS);
   }
 
   /** What the daemon publishes is watched only for damage. */

@@ -61,17 +61,7 @@ export class SourceIndex {
 
   /** Sets about describing what is new or has changed, and what `deservesRetry` picks. */
   update(found: FoundSource[], deservesRetry: (source: Source) => boolean): void {
-    for (const source of found) {
-      this.#missingSince.delete(source.id);
-      const known = this.#described.get(source.id);
-      const job = this.#jobs.get(source.id);
-      const isWanted = job
-        ? !isCurrent(job.began, this.hashes, source.realPath)
-        : known?.source.build !== this.build || !isCurrent(known.source, this.hashes, source.realPath) ||
-          deservesRetry(known.source);
-      if (isWanted) this.#describe(source);
-      else if (known && !job) this.#followModifiedTime(known);
-    }
+    for (const source of found) this.revisit(source, deservesRetry);
 
     const present = new Set(found.map(({ id }) => id));
     for (const id of this.#jobs.keys().filter((id) => !present.has(id))) this.#cancel(id);
@@ -82,6 +72,19 @@ export class SourceIndex {
       this.#missingSince.delete(id);
       this.#described.delete(id);
     }
+  }
+
+  /** The same for one source that is known to be there. */
+  revisit(source: FoundSource, deservesRetry: (source: Source) => boolean = () => false): void {
+    this.#missingSince.delete(source.id);
+    const known = this.#described.get(source.id);
+    const job = this.#jobs.get(source.id);
+    const isWanted = job
+      ? !isCurrent(job.began, this.hashes, source.realPath)
+      : known?.source.build !== this.build || !isCurrent(known.source, this.hashes, source.realPath) ||
+        deservesRetry(known.source);
+    if (isWanted) this.#describe(source);
+    else if (known && !job) this.#followModifiedTime(known);
   }
 
   #cancel(id: string): void {
