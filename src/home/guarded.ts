@@ -1,9 +1,16 @@
+import type { HashedFile } from "../base/file_hashes.ts";
 import { programFolder } from "../base/program.ts";
 import type { Home } from "./home.ts";
+import { isWithin } from "./permissions.ts";
 import { SettingsFile, toolsFolders } from "./settings.ts";
 
-/** The paths that decide what code runs. A tool that may write to one of them is not confined. */
-export function guardedPaths(home: Home): string[] {
+/**
+ * The paths that decide what code runs. A tool that may write to one of them is not confined. Links and imports take
+ * the files of `sources` beyond the tools folders.
+ */
+export function guardedPaths(home: Home, sources: { files: HashedFile[] }[]): string[] {
   const { settings = {} } = new SettingsFile(home).read();
-  return [home.root, ...toolsFolders(settings, home), programFolder(), Deno.execPath()];
+  const folders = [home.root, ...toolsFolders(settings, home), programFolder(), Deno.execPath()];
+  const files = new Set(sources.flatMap(({ files }) => files.map(({ path }) => path)));
+  return [...folders, ...[...files].filter((path) => !folders.some((folder) => isWithin(path, folder)))];
 }

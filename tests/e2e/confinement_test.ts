@@ -97,12 +97,17 @@ sandboxTest("a confined tool has what it declares and nothing else", async (sand
     assert((await sandbox.ok("list-tools")).includes(`\n  rights: confined: ${grants}\n`));
   });
 
-  await t.step("a relative write grant never reaches the home", async () => {
+  await t.step("a relative write grant never reaches the home, or another tool's file", async () => {
     sandbox.save("tool_here.ts", toolFile("here", undefined, "// @permissions write=."));
     assert.equal(await client.text("here"), "here");
     const { code, stderr } = await sandbox.run("call", "here", { cwd: sandbox.userHome });
     assert.equal(code, 1);
     assert.match(stderr, /write=\. would let it write to ~\/\.mcp/);
+
+    const linked = sandbox.save(join(sandbox.root, "dotfiles", "linked.ts"), toolFile("linked"));
+    Deno.symlinkSync(linked, join(sandbox.tools, "tool_linked.ts"));
+    await client.text("linked");
+    assert.match((await sandbox.run("call", "here", { cwd: join(linked, "..") })).stderr, /write to .*linked\.ts/);
   });
 
   await t.step("an edit to the declaration applies to the next call", async () => {
@@ -138,6 +143,8 @@ sandboxTest("a file is confined while it loads", async (sandbox, t) => {
       "return s;",
       `// @permissions\nimport s from ${quoted(secret)} with { type: "json" };`,
     ),
+    "tool_both.ts": `// @permissions\nimport "${remote}/a.js";\nimport ${quoted(secret)} with { type: "text" };`,
+    "tool_lazy.ts": toolFile("lazy", `await import(${quoted(secret)}, { with: { type: "text" } });`, "// @permissions"),
     "tool_misspelt.ts": toolFile("misspelt", undefined, `// @permisions read=/a\n${leaveMark}`),
     "tool_late.ts": toolFile("late", undefined, `${leaveMark}\n// @permissions`),
     "tool_helped.ts": toolFile("helped", undefined, 'import "./declares.ts";'),
@@ -176,10 +183,11 @@ sandboxTest("a file is confined while it loads", async (sandbox, t) => {
   await t.step("a denial, or a faulty declaration, is a problem, and nothing is done", () => {
     assert.match(problemIn("tool_top.ts"), /^2: .* Add write=".*mark" to the file's @permissions/);
     assert.match(problemIn("tool_data.ts"), /Add read=~\/secret\.json to/);
+    assert.match(problemIn("tool_both.ts"), /Add read=~\/secret\.json to/);
     assert.match(problemIn("tool_misspelt.ts"), /^1: .*misspelt/);
     assert.match(problemIn("tool_late.ts"), /^2: .*before the file's code/);
     assert.match(problemIn("declares.ts"), /^1: .*cannot confine a helper/);
-    assert.equal(problems.length, 5, quoted(problems));
+    assert.equal(problems.length, 6, quoted(problems));
     assert(!existsSync(mark));
   });
 
@@ -191,6 +199,7 @@ sandboxTest("a file is confined while it loads", async (sandbox, t) => {
       "installed",
     ]);
     assert.deepEqual(JSON.parse(await sandbox.ok("call", "remote")), ["remote", "denied"]);
+    assert.match((await sandbox.run("call", "lazy")).stderr, /Add read=~\/secret\.json to/);
   });
 
   await t.step("a file that writes its own description is still confined", async () => {

@@ -68,6 +68,7 @@ Deno.test("a faulty declaration is a problem at its place, never full rights", (
       ["// @permissions read=$HOME/a", "1:22", /cannot take/],
       ["// @permissions write=~/a/*.txt", "1:23", /cannot take/],
       ["// @permissions net=https://example.com", "1:21", /cannot take/],
+      ["// @permissions net=exämple.com", "1:21", /cannot take/],
       ["// @permissions sys=inspector", "1:21", /cannot take/],
     ]
   ) {

@@ -11,7 +11,7 @@ import { type Command, JSON_OPTION } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson } from "../output.ts";
 
-const WEAK_IMPORTS = "warning: In this build, a confined tool that sets out to can read any of your files by " +
+const WEAK_IMPORTS = "warning: In this build, a hostile confined tool could read any of your files by " +
   "importing it. Install Deno (npm install -g deno) to prevent that.";
 
 interface Entry {
@@ -30,11 +30,11 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
     const toolbox = new Toolbox(daemon, { agent: options.agent });
     const tools = toolbox.tools();
     const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);
-    const guarded = guardedPaths(home);
+    const guarded = guardedPaths(home, daemon.catalog().sources);
     const sources = new Map(daemon.catalog().sources.map((source) => [source.id, source]));
     const entries = tools.map((tool): Entry => {
-      const { permissions, files = [] } = sources.get(tool.source) ?? {};
-      const rights = describeRights(permissions, [...guarded, ...files.slice(0, 1).map(({ path }) => path)]);
+      const permissions = sources.get(tool.source)?.permissions;
+      const rights = describeRights(permissions, guarded);
       return { tool, from: packages.get(tool.source), permissions, rights };
     });
     if (options.json) printJson(entries.map(toRecord));

@@ -35,7 +35,7 @@ export async function run({ home, args: [source], options }: Invocation<Options>
   // The shelf is not held while the question waits for an answer.
   const plan = await Shelf.use(home, planOn);
   const missing = findMissingNeeds(candidate.toolFiles, candidate.manifest, plan.folder, toolbox.environment());
-  const preview = previewOf(candidate, plan, missing, guardedPaths(home));
+  const preview = previewOf(candidate, plan, missing, guardedPaths(home, daemon.catalog().sources));
   const report = (text: string, installed: boolean): void =>
     options.json ? printJson({ ...preview, installed }) : print(text);
   if (plan.isInPlace) return report(`${label} is already installed.`, true), 0;

@@ -2,6 +2,7 @@
 // arrives on it is believed: it must have the right shape, and it never decides what the file may do.
 import { Check } from "typebox/schema";
 import { UserError } from "../../../base/problem.ts";
+import { CatalogReader } from "../../../catalog/reader.ts";
 import type { Source } from "../../../catalog/types.ts";
 import { expandPath, type Home } from "../../../home/home.ts";
 import { abbreviate, describeRights, findOverlap, formatGrant } from "../../../home/permissions.ts";
@@ -80,17 +81,7 @@ export function confinedHost(
   { home, cwd }: { home: Home; cwd: string },
 ): Child<HostRequest, HostReply> {
   const permissions = source.permissions!;
-  const guarded = [...guardedPaths(home), source.files[0].path];
-  // Where a relative path leads is known only now, and the list has told the user that this tool is confined.
-  for (const grant of describeRights(permissions, guarded).confined ? permissions.write : []) {
-    const reached = findOverlap(expandPath(grant, cwd), guarded);
-    if (!reached) continue;
-    throw new UserError(
-      `${source.id} is confined, but in ${cwd} its ${formatGrant("write", [grant])} would let it write to ` +
-        `${abbreviate(reached)}.\n  Call it from a project's folder, or grant a path from / or ~.`,
-    );
-  }
-
+  if (permissions.write.length > 0) refuseWayOut(source, home, cwd);
   const { imports = [], downloads }: DenoLaunch = JSON.parse(source.launch);
   const child = start();
   child.send({ type: "confine", options: { permissions, imports, cwd, downloads: downloads !== undefined } });
@@ -99,4 +90,20 @@ export function confinedHost(
     if (reply.type !== "result" || reply.outcome.kind !== "error") return reply;
     return { ...reply, outcome: { kind: "error", message: explainDenial(reply.outcome.message) } };
   });
+}
+
+/** Where a relative path leads is known only at a call, and the list has told the user that this tool is confined. */
+function refuseWayOut(source: Source, home: Home, cwd: string): void {
+  const reader = new CatalogReader(home);
+  const guarded = guardedPaths(home, [source, ...reader.current().sources]);
+  reader.close();
+  if (!describeRights(source.permissions, guarded).confined) return;
+  for (const grant of source.permissions!.write) {
+    const reached = findOverlap(expandPath(grant, cwd), guarded);
+    if (!reached) continue;
+    throw new UserError(
+      `${source.id} is confined, but in ${cwd} its ${formatGrant("write", [grant])} would let it write to ` +
+        `${abbreviate(reached)}, and so run any code.\n  Call it from another folder, or grant a narrower path.`,
+    );
+  }
 }

@@ -29,9 +29,9 @@ const ADVICE: Record<PermissionKind, (value: string) => string | undefined> = {
   run: pathAdvice,
   ffi: pathAdvice,
   net: (host) =>
-    /^(\*\.)?[^/@?#*\\]+$/.test(host) && !host.endsWith(":") && URL.canParse(`http://${host.replace(/^\*\./, "")}`)
+    /^(\*\.)?[\w.:[\]-]+$/.test(host) && !host.endsWith(":") && URL.canParse(`http://${host.replace(/^\*\./, "")}`)
       ? undefined
-      : "Name a host, with no scheme or path: api.example.com, *.example.com, localhost:8080 or [::1]:8080.",
+      : "Name a host in ASCII, with no scheme or path: api.example.com, *.example.com, localhost:8080 or [::1]:8080.",
   env: (name) => /^[\w.-]+\*?$/.test(name) ? undefined : "Name a variable, such as TOKEN, or a prefix, such as AWS_*.",
   sys: (name) => SYSTEM_FACTS.includes(name) ? undefined : `Use ${SYSTEM_FACTS.join(", ")}.`,
   call: (id) => /^[\w*?-]+$/.test(id) ? undefined : "Name a tool by its id, or several by a glob such as git_*.",
