@@ -1,5 +1,5 @@
 import { tsPlugin } from "@sveltejs/acorn-typescript";
-import { type Comment, getLineInfo, Parser } from "acorn";
+import { type Comment, Parser } from "acorn";
 import { type Place, ProblemError } from "../../base/problem.ts";
 
 /**
@@ -66,6 +66,8 @@ export interface Node {
   types: Node[];
 }
 
+const LINE_BREAK = /\r\n?|[\n\u2028\u2029]/g;
+
 const PARSERS = { plain: Parser, typed: Parser.extend(tsPlugin()), ambient: Parser.extend(tsPlugin({ dts: true })) };
 
 /** One parsed file. */
@@ -74,6 +76,7 @@ export class Module {
   readonly comments: Comment[] = [];
   readonly isTypeScript: boolean;
   readonly #commentsByEnd = new Map<number, Comment>();
+  #lineStarts?: number[];
 
   /** Throws a `ProblemError` for a syntax error. */
   constructor(readonly path: string, readonly text: string) {
@@ -114,8 +117,14 @@ export class Module {
   }
 
   placeOf(offset: number): Place {
-    const { line, column } = getLineInfo(this.text, offset);
-    return { file: this.path, line, column: column + 1 };
+    const starts = this.#lineStarts ??= [0, ...this.text.matchAll(LINE_BREAK).map((end) => end.index + end[0].length)];
+    const line = countWhile(starts, (start) => start <= offset);
+    return { file: this.path, line, column: offset - starts[line - 1] + 1 };
+  }
+
+  /** The first top-level statement that starts at or after an offset. */
+  statementAfter(offset: number): Node | undefined {
+    return this.statements[countWhile(this.statements, ({ start }) => start < offset)];
   }
 
   problemAt(offset: number, message: string, hint: string): ProblemError {
@@ -146,6 +155,17 @@ export class Module {
   startsLine(offset: number): boolean {
     return this.text.slice(this.text.lastIndexOf("\n", offset) + 1, offset).trim() === "";
   }
+}
+
+/** How many items pass a test, in a list where those come first. */
+function countWhile<T>(items: T[], passes: (item: T) => boolean): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if (passes(items[middle])) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** A node and all the nodes within it. `enters` may keep the walk out of some. */

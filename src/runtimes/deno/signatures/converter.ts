@@ -249,7 +249,7 @@ export class Converter {
     const own = this.#convertMembers(declaration.nodes.flatMap(({ body }) => (body as Node).body as Node[]), scope);
     const bases = declaration.nodes.flatMap((node) => node.extends ?? [])
       .map((base) => this.convert({ ...base, type: "TSTypeReference", typeName: base.expression }, scope));
-    return bases.length > 0 ? intersection([...bases, own], this.open) : own;
+    return bases.length > 0 ? intersection([...bases, own], this.open, { overrides: true }) : own;
   }
 
   #convertEnum(declaration: Declaration): Schema | undefined {

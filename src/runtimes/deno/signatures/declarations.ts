@@ -30,7 +30,15 @@ function declaredIn(statement: Node): Node[] {
   return declaration.declarations ?? [declaration];
 }
 
-export function exportsOf(module: Module): Map<string, Export> {
+/** Every tool of a file asks for these. */
+const knownExports = new WeakMap<Module, ReadonlyMap<string, Export>>();
+
+export function exportsOf(module: Module): ReadonlyMap<string, Export> {
+  if (!knownExports.has(module)) knownExports.set(module, findExports(module));
+  return knownExports.get(module)!;
+}
+
+function findExports(module: Module): Map<string, Export> {
   const exports = new Map<string, Export>();
   for (const statement of module.statements) {
     const { type, start, declaration, source } = statement;

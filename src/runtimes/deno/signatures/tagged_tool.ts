@@ -49,7 +49,7 @@ function functionBelow(
   comment: Comment,
   module: Module,
 ): { fn: Node; name?: string; exportName: string; start: number } {
-  const statement = module.statements.find((node) => node.start >= comment.end);
+  const statement = module.statementAfter(comment.end);
   const declaration = statement && isAbove(comment, statement, module) ? declarationIn(statement) : undefined;
   const named = declaration?.declarations?.[0] ?? declaration;
   const fn = named && bare(named.init ?? named);
@@ -60,7 +60,9 @@ function functionBelow(
   const { start, type } = statement;
   const name = named.id?.name;
   if (type === "ExportDefaultDeclaration") return { fn, name, exportName: "default", start };
-  const [exportName] = [...exportsOf(module)].find(([, { local, from }]) => local === name && from === undefined) ?? [];
+  const [exportName] = type === "ExportNamedDeclaration"
+    ? [name]
+    : exportsOf(module).entries().find(([, { local, from }]) => local === name && from === undefined) ?? [];
   if (exportName === undefined) throw module.problemAt(start, `${name} is not exported.`, "Write `export` before it.");
   return { fn, name, exportName, start };
 }

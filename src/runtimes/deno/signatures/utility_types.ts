@@ -1,6 +1,17 @@
 // The generic types that TypeScript has built in.
 import type { Schema } from "../../../schemas/schema.ts";
-import { DATE, field, type Fields, fieldsOf, literalsOf, membersOf, object, present, union } from "./shapes.ts";
+import {
+  DATE,
+  type Field,
+  field,
+  type Fields,
+  fieldsOf,
+  literalsOf,
+  membersOf,
+  object,
+  present,
+  union,
+} from "./shapes.ts";
 
 /** Each gives undefined for arguments that it cannot be applied to. `open` sees through a `$ref`. */
 type Utility = (args: Schema[], open: (schema: Schema) => Schema) => Schema | undefined;
@@ -54,8 +65,23 @@ export const UTILITY_TYPES: ReadonlyMap<string, Utility> = new Map(Object.entrie
   Object: ([keys, value]) => value ? record(keys, value) : { type: "object" },
 }));
 
-/** `A & B`, and `extends`. A type that is still being defined has no fields to merge yet, and is left to `allOf`. */
-export function intersection(parts: Schema[], open: (schema: Schema) => Schema): Schema | undefined {
+/** A field that two sides of an intersection have must satisfy both. */
+function narrowest(a: Field, b: Field): Field {
+  const covers = ({ description: _, ...wide }: Schema, narrow: Schema): boolean =>
+    Object.entries(wide).every(([keyword, value]) => JSON.stringify(value) === JSON.stringify(narrow[keyword]));
+  const [x, y] = [a.schema, b.schema];
+  return { schema: covers(x, y) ? y : covers(y, x) ? x : { allOf: [x, y] }, optional: a.optional && b.optional };
+}
+
+/**
+ * `A & B`, and `extends`, where a later field simply `overrides` an earlier one. A type that is still being defined has
+ * no fields to merge yet, and is left to `allOf`.
+ */
+export function intersection(
+  parts: Schema[],
+  open: (schema: Schema) => Schema,
+  { overrides = false } = {},
+): Schema | undefined {
   const opened = parts.map(open);
   const branching = opened.findIndex((part) => part.anyOf);
   if (branching >= 0) {
@@ -66,7 +92,11 @@ export function intersection(parts: Schema[], open: (schema: Schema) => Schema):
   // A branded primitive, such as `string & { __brand: "Id" }`, is that primitive in JSON.
   const primitives = opened.filter(({ type }) => type !== undefined && type !== "object");
   if (primitives.length > 0) return primitives.length === 1 ? primitives[0] : undefined;
-  const fields = new Map(opened.flatMap((part) => [...fieldsOf(part) ?? []]));
+  const fields: Fields = new Map();
+  for (const [name, later] of opened.flatMap((part) => [...fieldsOf(part) ?? []])) {
+    const earlier = fields.get(name);
+    fields.set(name, earlier && !overrides ? narrowest(earlier, later) : later);
+  }
   return object(fields, opened.findLast((part) => part.additionalProperties)?.additionalProperties);
 }
 
