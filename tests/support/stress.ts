@@ -1,5 +1,5 @@
 // Each promise is written once. `deno task stress` sets STRESS and runs its full count; otherwise it runs a few rounds.
-import fc from "fast-check";
+import * as fc from "fast-check";
 
 export const IS_FULL_RUN = Boolean(Deno.env.get("STRESS"));
 

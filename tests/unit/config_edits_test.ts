@@ -3,8 +3,9 @@ import * as fc from "fast-check";
 import { originOf, UnsafeEdit, withoutValue, withValue } from "../../src/agents/edits.ts";
 import { loadFormat, valueAt } from "../../src/agents/formats/format.ts";
 import { CONFIG_TEXTS, entry, ENTRY_PATH, ROOT } from "../support/config_texts.ts";
+import { check, rounds } from "../support/stress.ts";
 
-const numRuns = Number(Deno.env.get("PROPERTY_RUNS") ?? 150);
+const numRuns = rounds(150, 3000);
 const notesIn = (text) => (text.match(/note\d+/g) ?? []).sort();
 
 function isSubsequence(short, long) {
@@ -16,7 +17,7 @@ function isSubsequence(short, long) {
 for (const [name, texts] of Object.entries(CONFIG_TEXTS)) {
   const format = await loadFormat(name);
   const property = (title, ...rest) =>
-    Deno.test(`${name}: ${title}`, () => fc.assert(fc.property(texts, ...rest), { numRuns }));
+    Deno.test(`${name}: ${title}`, () => check(fc.property(texts, ...rest), numRuns));
   /** The config's meaning, where a root key with nothing in it is the same as none. */
   const meaning = (text) => {
     const value = format.parse(text) ?? {};

@@ -1,0 +1,140 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { program } from "../support/program.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { report, rounds, sample } from "../support/stress.ts";
+import { until } from "../support/wait.ts";
+import { LANGUAGES, TYPESCRIPT } from "./support/languages.ts";
+import { daemonsOf, descendantsOf, isGone, segmentsOf, sleep } from "./support/observe.ts";
+
+const PROMISED_MS = 2000;
+
+/** An agent is to `serve` a process that holds its input open. This one is `cat`, fed by the test. */
+async function startAgent(box, toolIds) {
+  const { command, args } = program("serve");
+  const shell = new Deno.Command("sh", {
+    args: ["-c", `cat | "$@"`, "sh", command, ...args],
+    ...{ cwd: box.project, clearEnv: true, env: box.env, stdin: "piped", stdout: "null", stderr: "null" },
+  }).spawn();
+  const input = shell.stdin.getWriter();
+  const send = (message) =>
+    input.write(new TextEncoder().encode(`${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`));
+  const greeting = { protocolVersion: "2025-06-18", capabilities: {}, clientInfo: { name: "test", version: "1" } };
+  await send({ id: 0, method: "initialize", params: greeting });
+  await send({ method: "notifications/initialized" });
+  for (const name of toolIds) await send({ id: name, method: "tools/call", params: { name } });
+  box.defer(() => input.close().catch(() => {}));
+  return { shell: shell.pid, exit: () => input.close() };
+}
+
+const commandOf = (pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0").join(" ").trim();
+
+sandboxTest("when an agent exits or is killed, its hosts and their children go within two seconds", async (box) => {
+  for (const { ending, tool, launch, block } of LANGUAGES) {
+    // `timeout` moves to a process group of its own.
+    const body = [launch("sh", "-c", "trap '' TERM HUP; sleep 1000; true"), launch("timeout", "999", "sleep", "1000")];
+    box.save(`tool_parent.${ending}`, tool(ending, [...body, block].join("\n")));
+  }
+  await box.ok("start");
+  const endings = {
+    "the agent exits": ({ exit }) => exit(),
+    "the agent is killed": ({ cat }) => Deno.kill(cat, "SIGKILL"),
+    "serve is asked to end": ({ serve }) => Deno.kill(serve, "SIGTERM"),
+    "serve is killed": ({ serve }) => Deno.kill(serve, "SIGKILL"),
+  };
+  const ways = Object.keys(endings);
+  const times = [];
+  const orders = await sample(fc.shuffledSubarray(ways, { minLength: ways.length }), rounds(1, 25));
+  for (const way of orders.flat()) {
+    const agent = await startAgent(box, LANGUAGES.map(({ ending }) => ending));
+    const named = (pattern) => descendantsOf(agent.shell).filter((pid) => pattern.test(commandOf(pid)));
+    await until("the tools have children", () => named(/^\S*sleep 1000$/).length === 2 * LANGUAGES.length);
+    const [[cat], [serve]] = [named(/^cat$/), named(/ serve$/)];
+    const processes = [serve, ...descendantsOf(serve)];
+    box.defer(() => processes.filter((pid) => !isGone(pid)).forEach((pid) => Deno.kill(pid, "SIGKILL")));
+
+    const began = performance.now();
+    await endings[way]({ ...agent, cat, serve });
+    await until(`all are gone after ${way}`, () => processes.every(isGone), PROMISED_MS);
+    times.push(Math.round(performance.now() - began));
+    processes.length = 0;
+  }
+  report({ agents: times.length, slowestMs: Math.max(...times) });
+});
+
+sandboxTest("a killed daemon takes with it an indexer that is stuck, and what that started", async (box) => {
+  await box.ok("start");
+  box.save("tool_a.ts", toolFile("a", "", TYPESCRIPT.launch("sleep", "1000") + TYPESCRIPT.block));
+  const daemon = box.daemonPid();
+  await until("it is loading", () => descendantsOf(daemon).some((pid) => commandOf(pid).endsWith("sleep 1000")));
+  const processes = descendantsOf(daemon);
+  Deno.kill(daemon, "SIGKILL");
+  await until("all are gone", () => processes.every(isGone), PROMISED_MS);
+});
+
+sandboxTest("agents that start at once make one daemon, and so does deleting its lock file", async (box) => {
+  box.save("tool_a.ts", toolFile("a"));
+  const agents = rounds(6, 20);
+  const clients = await Promise.all(Array.from({ length: agents }, () => box.connect()));
+  const isSettled = () =>
+    String(daemonsOf(box)) === String(box.daemonPid()) && segmentsOf(box).length === 1 &&
+    Deno.statSync(join(box.home, "run", "daemon.lock"));
+  for (const client of clients) await until("it lists the tool", async () => String(await client.ids()) === "a");
+  await until("there is one daemon", isSettled);
+  assert.equal(box.log().match(/Started \(PID/g).length, 1);
+
+  const trial = fc.record({ delay: fc.nat(400), isKilled: fc.boolean() });
+  const trials = await sample(trial, rounds(2, 50));
+  for (const [round, { delay, isKilled }] of trials.entries()) {
+    const daemon = box.daemonPid();
+    Deno.removeSync(join(box.home, "run", "daemon.lock"));
+    const starts = [box.ok("start"), box.ok("start")];
+    await sleep(delay);
+    if (isKilled && daemonsOf(box).includes(daemon)) Deno.kill(daemon, "SIGKILL");
+    await Promise.allSettled(starts);
+    await until("there is one daemon again", isSettled);
+    const seen = clients.map((client) => client.expectIds([`a${round}`], () => {}));
+    box.save("tool_a.ts", toolFile(`a${round}`));
+    await Promise.all(seen);
+  }
+  report({ agents, deletions: trials.length });
+});
+
+sandboxTest("a PID that is stale or wrong never gets a stranger signalled", async (box, t) => {
+  await using stranger = new Deno.Command("sleep", { args: ["1000"] }).spawn();
+  const blameStranger = () => box.save(join(box.home, "run", "daemon.json"), JSON.stringify({ pid: stranger.pid }));
+
+  await t.step("after a crash", async () => {
+    await box.ok("start");
+    const daemon = box.daemonPid();
+    Deno.kill(daemon, "SIGKILL");
+    await until("it is gone", () => isGone(daemon));
+    blameStranger();
+    assert.equal((await box.run("status")).code, 1);
+    assert.equal(await box.ok("stop"), "Not running");
+    assert.deepEqual(segmentsOf(box), []);
+  });
+  await t.step("while a frozen daemon holds the lock", async () => {
+    await box.ok("start");
+    const daemon = box.daemonPid();
+    Deno.kill(daemon, "SIGSTOP");
+    blameStranger();
+    assert.equal(await box.ok("stop"), "Stopped");
+    await until("it is gone", () => isGone(daemon));
+  });
+  assert.ok(!isGone(stranger.pid));
+});
+
+sandboxTest("a new daemon removes old segments and files, though nothing points to them", async (box) => {
+  await box.ok("start");
+  const [old] = segmentsOf(box);
+  Deno.kill(box.daemonPid(), "SIGKILL");
+  Deno.removeSync(join(box.home, "run"), { recursive: true });
+  const leftover = box.save(join(box.home, "cache", ".catalog.bin.0badcafe.tmp"), "");
+  Deno.utimeSync(leftover, 1e9, 1e9);
+  await box.ok("start");
+  assert.equal(segmentsOf(box).length, 1);
+  assert.notEqual(segmentsOf(box)[0], old);
+  await until("the file is gone", () => ![...Deno.readDirSync(join(box.home, "cache"))].some((e) => e.name[0] === "."));
+});

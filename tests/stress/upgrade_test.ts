@@ -1,0 +1,82 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { copyFolder, namesIn } from "../../src/base/files.ts";
+import { VERSION } from "../../src/base/version.ts";
+import { program } from "../support/program.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { until } from "../support/wait.ts";
+import { daemonsOf, isGone, publishedIn, sleep } from "./support/observe.ts";
+
+const BUILT = join(program().args.at(-1), "..");
+
+/** Installs the program as a later release would be: no file of its code has the name that it had before. */
+function install(folder, version) {
+  copyFolder(BUILT, folder);
+  const [oldBuild, build] = [Deno.readTextFileSync(join(BUILT, "build")), version.padEnd(16, "0")];
+  for (const path of ["build", "main.js", ...namesIn(join(folder, "chunks")).map((name) => `chunks/${name}`)]) {
+    const text = Deno.readTextFileSync(join(folder, path)).replaceAll(oldBuild, build)
+      .replaceAll(`"${VERSION}"`, `"${version}"`).replaceAll("./chunks/", `./${version}/`);
+    Deno.writeTextFileSync(join(folder, path), text);
+  }
+  Deno.renameSync(join(folder, "chunks"), join(folder, version));
+}
+
+/** Runs what follows from another installation. */
+function use(box, folder) {
+  const before = Deno.env.get("MCP_DISCOVERY_BIN");
+  Deno.env.set("MCP_DISCOVERY_BIN", folder);
+  box.defer(() => before ? Deno.env.set("MCP_DISCOVERY_BIN", before) : Deno.env.delete("MCP_DISCOVERY_BIN"));
+}
+
+const runningVersion = (box) => JSON.parse(Deno.readTextFileSync(join(box.home, "run", "daemon.json"))).version;
+
+sandboxTest("an upgrade under a running daemon", async (box, t) => {
+  const folder = join(box.root, "program");
+  const upgrade = (version) => (Deno.removeSync(folder, { recursive: true }), install(folder, version));
+  const isOnly = (version) => runningVersion(box) === version && daemonsOf(box).length === 1;
+  install(folder, "1.0.0");
+  use(box, folder);
+  box.save("tool_a.ts", toolFile("a"));
+  await box.ok("start");
+
+  await t.step("it hands over by itself, and the new build describes every file again", async () => {
+    upgrade("1.1.0");
+    await until("the new one runs", () => isOnly("1.1.0"));
+    await until("it has described the file", () => publishedIn(box.home).sources[0].build.startsWith("1.1.0"));
+  });
+
+  const client = await box.connect();
+  await t.step("an agent that was open, and has made no call yet, carries on", async () => {
+    await client.list();
+    // `serve` loads the code for calls a second after it starts, and gives no sign of it.
+    await sleep(2500);
+    upgrade("1.2.0");
+    box.save("tool_b.ts", toolFile("b"));
+    assert.equal(await client.text("b"), "b");
+    await until("the new one runs", () => isOnly("1.2.0"));
+  });
+
+  await t.step("a later version, installed elsewhere, takes over, and an earlier one does not", async () => {
+    install(join(box.root, "later"), "1.10.0");
+    use(box, join(box.root, "later"));
+    await box.ok("list-tools");
+    await until("the later one runs", () => isOnly("1.10.0"));
+    use(box, folder);
+    await client.expectIds(["a", "b", "c"], () => box.save("tool_c.ts", toolFile("c")));
+    await box.ok("list-tools");
+    assert.ok(isOnly("1.10.0"));
+  });
+
+  await t.step("in the foreground it fails, so that a service manager restarts it", async () => {
+    await client.close();
+    const background = box.daemonPid();
+    await box.ok("stop");
+    await until("it is gone", () => isGone(background));
+    const daemon = box.spawn(["start", "--foreground"]);
+    await until("it runs", () => box.daemonPid() === daemon.pid);
+    upgrade("1.3.0");
+    const { code, stdout } = await daemon.output();
+    assert.equal(code, 75);
+    assert.match(new TextDecoder().decode(stdout), /the program was upgraded/);
+  });
+});
