@@ -60,6 +60,8 @@ export interface Agent {
   /** The top-level key that holds its servers by name. */
   rootKey: string;
   entry: EntryShape;
+  /** The dotted keys of its lists of the servers that it may and may not start. */
+  serverLists?: { allowed: string; excluded: string };
   variables: VariableSyntax;
   inherits: Inheritance;
   /** True only where a new tool was seen to reach the model's very next request. */

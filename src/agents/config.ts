@@ -27,20 +27,21 @@ export interface Config {
 /** A file that is missing or empty reads as an empty object. Any fault is thrown as a `ProblemError`. */
 export async function readConfig({ agent, config: file }: ConfigFile): Promise<Config> {
   const format = await loadFormat(agent.format);
-  const bytes = readConfigBytes(file);
+  const bytes = readConfigBytes({ agent, config: file });
   const whole = decode(bytes, file);
   const mark = whole.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
   const text = whole.slice(mark.length);
   return { bytes, mark, text, value: parseConfig(format, text, file) };
 }
 
-export function readConfigBytes(file: string): Uint8Array | undefined {
+export function readConfigBytes({ agent, config: file }: ConfigFile): Uint8Array | undefined {
+  const limit = LIMITS.agentConfigBytes[agent.format];
   try {
     return unlessMissing(() => {
       const { isFile, size } = Deno.statSync(file);
       if (!isFile) throw new Error("it is not a regular file");
-      if (size <= LIMITS.agentConfigBytes) return Deno.readFileSync(file);
-      throw new Error(`it is ${formatBytes(size)}, and the limit is ${formatBytes(LIMITS.agentConfigBytes)}`);
+      if (size <= limit) return Deno.readFileSync(file);
+      throw new Error(`it is ${formatBytes(size)}, and the limit is ${formatBytes(limit)}`);
     });
   } catch (error) {
     const message = `Cannot read this config: ${messageOf(error)}.`;

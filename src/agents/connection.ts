@@ -1,6 +1,6 @@
 // Our own entry in an agent's config: what it should be, and putting it there or taking it out.
 import { isDeepStrictEqual } from "node:util";
-import { isObject } from "../base/json.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
 import { type CommandLine, lastingCommand } from "../base/program.ts";
 import { homeFlags } from "../home/flags.ts";
@@ -15,6 +15,13 @@ import { locate, type LocatedAgent } from "./locate.ts";
 
 /** "stale" is an entry that runs something other than this installation. */
 export type Standing = "missing" | "stale" | "current";
+
+export interface Inspection {
+  standing: Standing;
+  entry: unknown;
+  /** The whole config. */
+  settings: JsonObject;
+}
 
 /** The flags of `serve` that we write. Any other is the user's. */
 const OWN_FLAG = /^--(agent|home)(=|$)/;
@@ -42,16 +49,16 @@ function wantedEntry(home: Home, agent: Agent, old: unknown): unknown {
 }
 
 /** Reads the config and rehearses the edit, so that whatever would stop `connect` is thrown here as a problem. */
-export async function inspect(home: Home, file: ConfigFile): Promise<{ standing: Standing; entry: unknown }> {
+export async function inspect(home: Home, file: ConfigFile): Promise<Inspection> {
   const { agent } = file;
   const config = await readConfig(file);
   const entry = valueAt(config.value, entryPath(agent));
   const wanted = wantedEntry(home, agent, entry);
-  if (isDeepStrictEqual(entry, wanted)) return { standing: "current", entry };
+  if (isDeepStrictEqual(entry, wanted)) return { standing: "current", entry, settings: config.value };
   const format = await loadFormat(agent.format);
   located(file, format, config, () => withValue(format, config.text, entryPath(agent), wanted));
   refuseVariables(home, file);
-  return { standing: entry === undefined ? "missing" : "stale", entry };
+  return { standing: entry === undefined ? "missing" : "stale", entry, settings: config.value };
 }
 
 /** No agent has a way to escape its own variable syntax. */

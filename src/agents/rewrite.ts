@@ -70,7 +70,7 @@ function replace(home: Home, file: ConfigFile, { bytes, mark }: Config, text: st
   removeLeftovers(target);
   const backup = bytes && backUp(home, file, bytes);
   const isUnchanged = (): boolean => {
-    const now = readConfigBytes(target);
+    const now = readConfigBytes(file);
     return now && bytes ? Buffer.compare(now, bytes) === 0 : now === bytes;
   };
   let isReplaced = false;

@@ -3,7 +3,8 @@ const MIB = 1024 * 1024;
 /** Every stated limit. docs/reliability.md lists them for users. */
 export const LIMITS = {
   fileBytes: 8 * MIB,
-  agentConfigBytes: 128 * MIB,
+  // Claude Code keeps its history in its JSON. The other two parsers take far more memory for each byte.
+  agentConfigBytes: { json: 64 * MIB, toml: 2 * MIB, yaml: 2 * MIB },
   folders: 10_000,
   tools: 10_000,
   // A tool's description and schemas, and all tools' together. Clients hang up on a message over 10 MB.

@@ -116,6 +116,9 @@ sandboxTest("a config that cannot be edited is left alone, and the others are co
   assert.ok(await entryIn(configIn(box, "claude-code")));
   assert.deepEqual(snapshot(box).filter(([path]) => path !== ".claude.json"), before);
 
+  box.save(configIn(box, "codex").config, "#".repeat(3 * 1024 * 1024));
+  assert.match((await box.run("connect", "codex")).stderr, /it is 3 MiB, and the limit is 2 MiB/);
+
   const typo = await box.run("connect", "codx");
   assert.equal(typo.code, 2);
   assert.match(typo.stderr, /Did you mean "codex"/);

@@ -48,6 +48,9 @@ sandboxTest("doctor follows the chain for each agent, and its commands mend what
     Deno.chmodSync(needy, 0o755);
     edit(codex, /command = ".*"/, `command = ${JSON.stringify(needy)}\nenabled = false`);
     edit(cursor, '"cursor"', '"cursor", "--allow", "a"');
+    box.save(configIn(box, "gemini").config, '{"mcp": {"allowed": ["git"]}}');
+    await box.ok("connect", "gemini", "copilot");
+    edit(configIn(box, "copilot").config, '"*"', '"a"');
     box.save("tool_broken.ts", "export function (");
     box.save("tool_twin.ts", toolFile("a"));
     const { code, stdout } = await box.run("doctor", { env: { MY_TOKEN: "shell" } });
@@ -55,6 +58,8 @@ sandboxTest("doctor follows the chain for each agent, and its commands mend what
     assert.match(stdout, /FAILED codex entry: The entry is switched off/);
     assert.match(stdout, /FAILED codex launch: .*needy did not list the tools[^]*token=\./);
     assert.match(stdout, /warning cursor allowlists: --allow in .* hides 1 tool/);
+    assert.match(stdout, /warning gemini allowlists: "mcp.allowed" hides every tool/);
+    assert.match(stdout, /warning copilot allowlists: "tools" on the entry/);
     assert.match(stdout, /FAILED tool files: [^]*tool_broken\.ts:1/);
     assert.match(stdout, /FAILED duplicate ids: "a" in .*tool_twin\.ts is hidden by .*tool_a\.ts/);
   });

@@ -100,6 +100,11 @@ Deno.test("an edit that would change anything else is refused", async () => {
   }
 });
 
+Deno.test("YAML whose line ends would hide its servers from us is refused", async () => {
+  const yaml = await loadFormat("yaml");
+  assert.throws(() => yaml.parse("# Mine\rs:\r  git: 1\r"), /LF or CRLF/);
+});
+
 Deno.test("a key that is given twice is edited where the agent reads it, and removed from both places", async () => {
   const json = await loadFormat("json");
   assert.equal(withValue(json, '{"s":{"n":1},"s":{"n":2}}', ["s", "n"], 3), '{"s":{"n":1},"s":{"n":3}}');

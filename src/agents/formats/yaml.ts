@@ -26,6 +26,9 @@ const PLAIN_KEY = /^(?!(y|n|yes|no|on|off|true|false|null)$)[a-z_][\w-]*$/i;
 const label = (key: string): string => `${PLAIN_KEY.test(key) ? key : quote(key)}: `;
 
 function parseTree(text: string): Document.Parsed {
+  // PyYAML ends a line at each of these and this parser does not, so the two would read different settings.
+  const oddBreak = text.search(/\r(?!\n)|[\x85\u2028\u2029]/);
+  if (oddBreak !== -1) throw new SyntaxFault("lines must end in LF or CRLF", oddBreak);
   // As PyYAML reads it, which is what Hermes uses. A pretty error would quote the file, secrets and all.
   const document = parseDocument(text, { version: "1.1", uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;

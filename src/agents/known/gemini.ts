@@ -20,6 +20,7 @@ export const gemini: Agent = {
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },
+  serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   inherits: { except: SECRET_WORDS.map((word) => `*${word}*`) },
   followsListChanges: true,

@@ -14,6 +14,7 @@ export const qwen: Agent = {
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },
+  serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED] },
   inherits: {},
   followsListChanges: false,

@@ -1,8 +1,9 @@
 // Follows the chain for each agent: its config, our entry in it, the command of that entry, and the tools it lists.
-import { type Agent, launchOf } from "../../agents/agent.ts";
+import { type Agent, ENTRY_NAME, launchOf } from "../../agents/agent.ts";
 import { inspect } from "../../agents/connection.ts";
 import { foundAgents, type LocatedAgent } from "../../agents/locate.ts";
 import { listAsAgent } from "../../agents/trial.ts";
+import { matcher } from "../../base/glob.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { messageOf, ProblemError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
@@ -11,7 +12,7 @@ import { SettingsFile } from "../../home/settings.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../../mcp/builtins.ts";
 import { Listing } from "../../mcp/listing.ts";
 import { valueAt } from "../../agents/formats/format.ts";
-import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
+import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
 const AT_ONCE = 3;
 const NAMES_SHOWN = 5;
@@ -41,7 +42,7 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
   if (inspection instanceof ProblemError) return { config: failed(inspection.message, connect) };
 
   const config = ok(place.config);
-  const { standing, entry } = inspection;
+  const { standing, entry, settings } = inspection;
   if (!isObject(entry)) return { config, entry: failed(`Not connected: ${place.config} has no entry`, connect) };
   const launch = launchOf(agent, entry);
   if (!launch && standing === "current") return { config, entry: ok("Your own remote entry, which was not tried") };
@@ -53,7 +54,7 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
     entry: entry.enabled === false || entry.disabled === true
       ? failed(`The entry is switched off in ${place.config}`, reconnect)
       : standing === "stale"
-      ? warning("The entry runs another installation, or another home", connect)
+      ? warning(`The entry runs another installation or home: ${shellCommand(launch.command, ...launch.args)}`, connect)
       : ok("Current"),
   };
   try {
@@ -62,13 +63,28 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
     const count = names.filter((name) => name !== SEARCH_TOOL.id && name !== CALL_TOOL.id).length;
     const listed = {
       launch: ok(plural(count, "tool")),
-      allowlists: checkHidden(context, place, entry, names, reconnect),
+      allowlists: checkServerLists(place, settings) ?? checkHidden(context, place, entry, names, reconnect),
     };
     return { ...verdicts, ...listed };
   } catch (error) {
     const fix = standing === "stale" ? connect : reconnect;
     return { ...verdicts, launch: failed(`${launch.command} did not list the tools: ${messageOf(error)}`, fix) };
   }
+}
+
+function checkServerLists({ agent, config }: LocatedAgent, settings: JsonObject): Verdict | undefined {
+  if (!agent.serverLists) return undefined;
+  const { allowed, excluded } = agent.serverLists;
+  const namesUs = (key: string): boolean | undefined => {
+    const list = valueAt(settings, key.split("."));
+    return Array.isArray(list) && list.length > 0 ? matcher(list.map(String))(ENTRY_NAME) : undefined;
+  };
+  // These lists are the user's own policy, which no command of ours overrules.
+  if (namesUs(excluded)) return warning(`"${excluded}" hides every tool. Remove "${ENTRY_NAME}" from it in ${config}`);
+  if (namesUs(allowed) === false) {
+    return warning(`"${allowed}" hides every tool. Add "${ENTRY_NAME}" to it in ${config}`);
+  }
+  return undefined;
 }
 
 /** Tools can be hidden by our settings, by the entry's flags, and by the agent's own filter. */
@@ -102,6 +118,7 @@ function checkHidden(
 function filterOf(agent: Agent, entry: JsonObject): string | undefined {
   return agent.entry.filterKeys?.find((key) => {
     const list = valueAt(entry, key.split("."));
-    return Array.isArray(list) && list.length > 0 && !list.includes("*");
+    const isUsual = String(list) === String(agent.entry.defaults?.[key] ?? "");
+    return Array.isArray(list) && !isUsual;
   });
 }
