@@ -13,7 +13,9 @@ sandboxTest("a config is the old file or the new one, wherever its editor is kil
   const startEditor = (...last) =>
     new Deno.Command(Deno.execPath(), {
       args: [
-        ...["run", "-A", join(import.meta.dirname, "support", "config_editor.ts"), box.home],
+        // The libraries are in node_modules, and nothing is to be looked up.
+        ...["run", "-A", "--node-modules-dir=manual", "--no-lock", "--cached-only"],
+        ...[join(import.meta.dirname, "support", "config_editor.ts"), box.home],
         ...[JSON.stringify(files.map(({ agent, config }) => [agent.name, config])), ...last],
       ],
       clearEnv: true,
