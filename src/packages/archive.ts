@@ -64,7 +64,8 @@ async function readEntries(archive: Uint8Array): Promise<Map<string, Uint8Array>
     throw new UserError(`it is truncated, damaged or not a package (${messageOf(error)}). Get a new copy.`);
   }
   const contents = new Map<string, Uint8Array>();
-  for (const { header: { name, type }, data } of entries) {
+  for (const { header: { name: written, type }, data } of entries) {
+    const name = written.replace(/^\.\//, "");
     // `tar` lists folders too. They are never made from the archive, but may no more lead outside it than a file.
     if (type === "directory" && !/^\/|(^|\/)\.\.(\/|$)/.test(name)) continue;
     if (type === "symlink" || type === "link") throw new UserError(`${quote(name)} is a link.`);

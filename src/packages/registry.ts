@@ -6,6 +6,7 @@ import { type Package, readArchive, sha256 } from "./archive.ts";
 import { fileNameOf, isVersion, labelOf, type Release } from "./names.ts";
 
 const VERSIONS_SHOWN = 10;
+const WHAT_A_REGISTRY_IS = "A registry is s3://BUCKET/PREFIX or a folder's path.";
 
 /** Told how many bytes have gone, of how many. A transfer that is tried again starts over. */
 export type OnProgress = (done: number, total: number) => void;
@@ -26,9 +27,11 @@ export class Registry {
 
   /** `destination` is `s3://bucket/prefix` or a folder. */
   static async open(destination: string, onProgress: OnProgress): Promise<Registry> {
+    // An unset variable must not make a registry of the current folder.
+    if (destination === "") throw new UserError(`The registry's name is empty. ${WHAT_A_REGISTRY_IS}`);
     const scheme = /^([a-z][a-z\d+.-]+):\//i.exec(destination)?.[1].toLowerCase();
     if (scheme !== undefined && scheme !== "s3") {
-      throw new UserError(`Cannot use ${scheme}: addresses. A registry is s3://BUCKET/PREFIX or a folder's path.`);
+      throw new UserError(`Cannot use ${scheme}: addresses. ${WHAT_A_REGISTRY_IS}`);
     }
     const { openStorage } = await (scheme ? import("./storage/s3.ts") : import("./storage/folder.ts"));
     return new Registry(openStorage(destination), onProgress);

@@ -18,7 +18,7 @@ export class Shelf {
     this.skills = new SkillLinks(home);
     // Whatever is half done now was left by a process that was killed.
     toolsDirs.forEach(clearStaging);
-    this.skills.sweep();
+    this.skills.sweep(toolsDirs);
     ({ packages: this.packages, problems: this.problems } = findInstalled(toolsDirs));
   }
 
@@ -33,7 +33,7 @@ export class Shelf {
     try {
       return await work(shelf);
     } finally {
-      shelf.skills.sweep();
+      shelf.skills.sweep(shelf.toolsDirs);
     }
   }
 
@@ -59,7 +59,8 @@ export class Shelf {
     const { edited, added } = surveyFolder(folder, installed.manifest);
     using staging = new Staging(folder);
     staging.keep([...edited, ...added]);
-    staging.commit();
+    if (edited.length + added.length > 0) staging.commit();
+    else staging.removeTarget();
     return { ...installed, kept: { edited, added } };
   }
 }

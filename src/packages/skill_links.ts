@@ -3,6 +3,7 @@
 import { basename, dirname, join, relative, resolve } from "node:path";
 import { attempt, realPathOf, statOf } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
+import { SKILL_FILE } from "../skills/find.ts";
 import { SKILLS_FOLDER } from "./installed.ts";
 
 export class SkillLinks {
@@ -32,11 +33,13 @@ export class SkillLinks {
   }
 
   /** Removes the links to skills that no package has any more. */
-  sweep(): void {
+  sweep(toolsDirs: string[]): void {
     for (const { name } of attempt(() => [...Deno.readDirSync(this.#folder)]) ?? []) {
       const target = this.#targetOf(name);
-      const isOurs = target !== undefined && basename(dirname(target)) === SKILLS_FOLDER && basename(target) === name;
-      if (isOurs && !statOf(join(target, "SKILL.md"))) Deno.removeSync(this.pathOf(name));
+      if (target === undefined || statOf(join(target, SKILL_FILE))) continue;
+      const packageName = basename(dirname(dirname(target)));
+      const isOurs = toolsDirs.some((toolsDir) => target === placeOfSkill(name, join(toolsDir, packageName)));
+      if (isOurs) Deno.removeSync(this.pathOf(name));
     }
   }
 

@@ -3,22 +3,28 @@
 import { basename, dirname, join } from "node:path";
 import { exchangePaths } from "../../ffi/exchange.ts";
 import { statOf, unlessMissing } from "../base/files.ts";
+import { UserError } from "../base/problem.ts";
 
 /** Within the tools folder, as a rename cannot leave its disk, and tools find packages by looking upwards. */
 const STAGING = ".mcp-staging";
 const PREVIOUS = "previous.";
+const LOCK = "lock";
 
 export class Staging implements Disposable {
   /** Where to build the folder. */
   readonly folder: string;
   readonly #area: string;
+  /** Two homes may share a tools folder, and each has its own lock on packages. */
+  readonly #lock: Deno.FsFile;
 
-  /** The caller holds the lock on packages. */
   constructor(private readonly target: string) {
     this.#area = join(dirname(target), STAGING);
     this.folder = join(this.#area, `next.${basename(target)}`);
     Deno.mkdirSync(this.#area, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(join(this.#area, ".gitignore"), "*\n");
+    this.#lock = Deno.openSync(join(this.#area, LOCK), { write: true, create: true });
+    if (this.#lock.tryLockSync(true)) return;
+    throw new UserError(`Another command is changing the packages in ${dirname(target)}. Try again when it has ended.`);
   }
 
   /** Brings files over from the old folder, where they also stay. */
@@ -32,9 +38,12 @@ export class Staging implements Disposable {
     }
   }
 
-  /** Puts the new folder in the old one's place. If nothing was built, the old one just goes. */
+  removeTarget(): void {
+    Deno.renameSync(this.target, this.folder);
+  }
+
+  /** Puts the new folder in the old one's place. */
   commit(): void {
-    if (!statOf(this.folder)) return Deno.renameSync(this.target, this.folder);
     if (!statOf(this.target)) return Deno.renameSync(this.folder, this.target);
     if (exchangePaths(this.folder, this.target)) return;
     // Between the first two of these there is no package. `clearStaging` then puts the old one back.
@@ -45,6 +54,7 @@ export class Staging implements Disposable {
   }
 
   [Symbol.dispose](): void {
+    this.#lock.close();
     clearStaging(dirname(this.target));
   }
 
@@ -69,10 +79,16 @@ function linkOrCopy(from: string, to: string): void {
 /** Ends a change, whether it was finished or its process was killed. */
 export function clearStaging(toolsDir: string): void {
   const area = join(toolsDir, STAGING);
+  if (isInUse(area)) return;
   for (const { name } of unlessMissing(() => [...Deno.readDirSync(area)]) ?? []) {
     if (!name.startsWith(PREVIOUS)) continue;
     const target = join(toolsDir, name.slice(PREVIOUS.length));
     if (!statOf(target)) Deno.renameSync(join(area, name), target);
   }
   unlessMissing(() => Deno.removeSync(area, { recursive: true }));
+}
+
+function isInUse(area: string): boolean {
+  using lock = unlessMissing(() => Deno.openSync(join(area, LOCK)));
+  return lock !== undefined && !lock.tryLockSync(false);
 }

@@ -81,6 +81,10 @@ sandboxTest("a package is installed, upgraded and uninstalled under a connected 
     const slow = await savePackage(sandbox, kit("slow", { "tools/tool_slow.ts": toolFile("slow", "", hang) }));
     const child = sandbox.spawn(["package", "install", slow, "--yes"]);
     await until("the package is loading", () => existsSync(began));
+    const otherHome = join(sandbox.root, "other");
+    sandbox.save(join(otherHome, "config.json"), JSON.stringify({ tools_dirs: [sandbox.tools] }));
+    await sandbox.ok("package", "list", "--home", otherHome);
+    assert.ok(existsSync(join(sandbox.tools, ".mcp-staging", "next.kit")), "a home that shares the folder keeps off");
     child.kill("SIGKILL");
     await child.status;
     assert.equal(await client.text("say"), "two");
@@ -94,11 +98,12 @@ sandboxTest("a package is installed, upgraded and uninstalled under a connected 
 
   await t.step("uninstall removes what was installed, and no more", async () => {
     sandbox.save("kit/new.txt", "edited");
+    Deno.symlinkSync("../unmounted/.skills/own", join(sandbox.home, "skills", "own"));
     assert.match(await sandbox.ok("package", "uninstall", "kit"), /Kept .*new\.txt, which you edited/);
     assert.deepEqual(await client.ids(), ["mine"]);
     const left = { "tool_mine.ts": toolFile("mine"), "kit/new.txt": "edited", "kit/lib/notes.txt": "mine" };
     assert.deepEqual(contentsOf(sandbox.tools), left);
-    assert.deepEqual(contentsOf(join(sandbox.home, "skills")), {});
+    assert.deepEqual(contentsOf(join(sandbox.home, "skills")), { own: "-> ../unmounted/.skills/own" });
     assert.match((await sandbox.run("package", "uninstall", "kit")).stderr, /No package "kit" is installed/);
   });
 });

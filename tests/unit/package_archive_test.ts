@@ -27,6 +27,15 @@ Deno.test("an archive comes back as it was written, and its bytes never change",
   assert.equal(createHash("sha256").update(written).digest("hex").slice(0, 16), "925e72617327c378");
 });
 
+Deno.test("entries may start with ./, as `tar -C folder .` writes them", async () => {
+  const dotted = Object.fromEntries(Object.entries(FILES).map(([path, text]) => [`./${path}`, text]));
+  const archive = await archiveOf(dotted, {
+    manifest: manifestFor(FILES),
+    headers: [{ name: "./", type: "directory" }],
+  });
+  assert.deepEqual((await readArchive(archive, "")).files.map(({ path }) => path), Object.keys(FILES));
+});
+
 Deno.test("a path outside the folder, or one that some system cannot hold, is refused", async () => {
   const cases = {
     "../tool_x.ts": /leads outside/,

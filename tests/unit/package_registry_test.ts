@@ -35,6 +35,7 @@ Deno.test("a registry in a folder", async (t) => {
     await assert.rejects(registry.fetch("other"), /has no package "other"/);
     await publish("1.0.0", "", "other");
     await assert.rejects(registry.fetch("other"), /it holds kit 1\.0\.0/);
+    await assert.rejects(Registry.open("", () => {}), /is empty/);
     await assert.rejects(Registry.open("https://example.com", () => {}), /s3:\/\/BUCKET\/PREFIX or a folder/);
   });
 

@@ -49,9 +49,9 @@ export function formatPreview(preview: Preview): string {
   const { tools, removed_tools, skills, downloads, missing } = preview;
   const section = (title: string, lines: string[]): string[] =>
     // The author's words stay on their own line, where they cannot pass for ours.
-    lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line.replace(/(?<=\S)\s+/g, " ")}`)];
+    lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line.replace(/[\n\u2028\u2029]/g, " ")}`)];
   const toolLines = tools.flatMap(({ id, description, rights }) => [
-    `${id}  ${JSON.stringify(shorten(description.trim().split("\n")[0], DESCRIPTION_LENGTH))}`,
+    `${id} ${JSON.stringify(shorten(description.trim().split("\n")[0], DESCRIPTION_LENGTH))}`,
     `  rights: ${rights}`,
   ]);
   return [
