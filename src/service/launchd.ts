@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { removeFile } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import { Control, type Job, type ServiceManager, uniqueName } from "./manager.ts";
-import { xml } from "./xml.ts";
+import { element } from "./xml.ts";
 
 /** For some seconds after `bootout` has returned, launchd refuses the same label. */
 const LOAD_ATTEMPTS = 30;
@@ -44,39 +44,33 @@ export function launchd(home: Home): ServiceManager {
 }
 
 function render(label: string, { command, args, searchPath }: Job): string {
-  const words = [command, ...args].map((word) =>
-    xml`
-      <string>${word}</string>\\n
-    `
-  ).join("");
-  return xml`
-    <?xml version="1.0" encoding="UTF-8"?>
-    <!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
-    <plist version="1.0">
-      <dict>
-        <key>Label</key>
-        <string>${label}</string>
-        <key>ProgramArguments</key>
-        <array>
-  ` + words + xml`
-    </array>
-    <key>EnvironmentVariables</key>
-    <dict>
-      <key>PATH</key>
-      <string>${searchPath}</string>
-      <key>DENO_NO_UPDATE_CHECK</key>
-      <string>1</string>
-    </dict>
-    <key>RunAtLoad</key>
-    <true />
-    <key>KeepAlive</key>
-    <dict>
-      <key>SuccessfulExit</key>
-      <false />
-    </dict>
-    <key>ProcessType</key>
-    <string>Interactive</string>
-    </dict>
-    </plist>
-  `;
+  return `<?xml version="1.0" encoding="UTF-8"?>
+<!DOCTYPE plist PUBLIC "-//Apple//DTD PLIST 1.0//EN" "http://www.apple.com/DTDs/PropertyList-1.0.dtd">
+<plist version="1.0">
+<dict>
+  <key>Label</key>
+  ${element("string", label)}
+  <key>ProgramArguments</key>
+  <array>
+    ${[command, ...args].map((word) => element("string", word)).join("\n    ")}
+  </array>
+  <key>EnvironmentVariables</key>
+  <dict>
+    <key>PATH</key>
+    ${element("string", searchPath)}
+    <key>DENO_NO_UPDATE_CHECK</key>
+    <string>1</string>
+  </dict>
+  <key>RunAtLoad</key>
+  <true/>
+  <key>KeepAlive</key>
+  <dict>
+    <key>SuccessfulExit</key>
+    <false/>
+  </dict>
+  <key>ProcessType</key>
+  <string>Interactive</string>
+</dict>
+</plist>
+`;
 }

@@ -48,9 +48,10 @@ export class Control {
     if (path === undefined) return { succeeded: false, text: `${this.program} is not on the PATH` };
     const signal = AbortSignal.timeout(PATIENCE_MS);
     const options: Deno.CommandOptions = { args: [...this.firstArgs, ...args], stdin: "null", signal };
-    const { success, stdout, stderr } = await new Deno.Command(path, options).output();
+    const { success, code, stdout, stderr } = await new Deno.Command(path, options).output();
     const text = `${success ? "" : decodeText(stderr)}${decodeText(stdout)}`.trim();
-    return { succeeded: success, text: signal.aborted ? `${this.program} did not answer` : text };
+    const silence = signal.aborted ? `${this.program} did not answer` : `exit code ${code}`;
+    return { succeeded: success, text: text || silence };
   }
 
   async tell(...args: string[]): Promise<void> {

@@ -6,7 +6,7 @@ import { removeFile } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { Control, DESCRIPTION, type Job, type ServiceManager, uniqueName } from "./manager.ts";
-import { xml } from "./xml.ts";
+import { element } from "./xml.ts";
 
 /** SCHED_S_TASK_RUNNING, as a task's last result. The words around it are in the user's language. */
 const RUNNING = '"267009"';
@@ -22,7 +22,7 @@ export function taskScheduler(home: Home): ServiceManager {
     kind: "task-scheduler",
     name,
     file,
-    render: (job) => render(windowsSecurity().userId, job),
+    render: (job) => renderTask(windowsSecurity().userId, job),
     encode: (definition) => Buffer.from(`\ufeff${definition}`, "utf16le"),
     probe: () => schtasks.ask("/query"),
     enable: () => schtasks.tell("/create", "/xml", file, "/tn", name, "/f"),
@@ -38,41 +38,40 @@ export function taskScheduler(home: Home): ServiceManager {
 }
 
 /** A task has the user's whole environment, so it needs no PATH. A trigger with no user would take an administrator. */
-function render(user: string, { command, args }: Job): string {
+export function renderTask(user: string, { command, args }: Job): string {
   [command, ...args].forEach(refuseVariables);
-  return xml`
-    <?xml version="1.0" encoding="UTF-16"?>
-    <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
-      <RegistrationInfo>
-        <Description>${DESCRIPTION}</Description>
-      </RegistrationInfo>
-      <Triggers>
-        <LogonTrigger>
-          <UserId>${user}</UserId>
-        </LogonTrigger>
-      </Triggers>
-      <Principals>
-        <Principal id="User">
-          <UserId>${user}</UserId>
-          <LogonType>InteractiveToken</LogonType>
-          <RunLevel>LeastPrivilege</RunLevel>
-        </Principal>
-      </Principals>
-      <Settings>
-        <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
-        <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
-        <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
-        <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
-        <Priority>5</Priority>
-      </Settings>
-      <Actions Context="User">
-        <Exec>
-          <Command>${`"${command}"`}</Command>
-          <Arguments>${args.map(quoteArgument).join(" ")}</Arguments>
-        </Exec>
-      </Actions>
-    </Task>
-  `;
+  return `<?xml version="1.0" encoding="UTF-16"?>
+<Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
+  <RegistrationInfo>
+    ${element("Description", DESCRIPTION)}
+  </RegistrationInfo>
+  <Triggers>
+    <LogonTrigger>
+      ${element("UserId", user)}
+    </LogonTrigger>
+  </Triggers>
+  <Principals>
+    <Principal id="User">
+      ${element("UserId", user)}
+      <LogonType>InteractiveToken</LogonType>
+      <RunLevel>LeastPrivilege</RunLevel>
+    </Principal>
+  </Principals>
+  <Settings>
+    <MultipleInstancesPolicy>IgnoreNew</MultipleInstancesPolicy>
+    <DisallowStartIfOnBatteries>false</DisallowStartIfOnBatteries>
+    <StopIfGoingOnBatteries>false</StopIfGoingOnBatteries>
+    <ExecutionTimeLimit>PT0S</ExecutionTimeLimit>
+    <Priority>5</Priority>
+  </Settings>
+  <Actions Context="User">
+    <Exec>
+      ${element("Command", `"${command}"`)}
+      ${element("Arguments", args.map(quoteArgument).join(" "))}
+    </Exec>
+  </Actions>
+</Task>
+`;
 }
 
 /** The scheduler replaces %NAME% where NAME is set, and has no way to escape it. */

@@ -3,7 +3,6 @@ import type { Home } from "../../home/home.ts";
 import { readState } from "../../home/state.ts";
 import { agentsStep } from "./agents.ts";
 import { daemonStep } from "./daemon.ts";
-import { keptProgramStep } from "./kept_program.ts";
 import { type Plan, planEach } from "./plan.ts";
 import { searchPathStep } from "./search_path.ts";
 import { serviceStep } from "./service.ts";
@@ -12,7 +11,6 @@ import type { Step } from "./step.ts";
 
 /** `teardown` goes backwards, so the daemon has stopped before anything that it looks after is taken away. */
 const STEPS: Step[] = [
-  keptProgramStep,
   searchPathStep,
   agentsStep,
   skillsStep,

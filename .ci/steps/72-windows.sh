@@ -1,0 +1,3 @@
+source .ci/install.sh
+need unshare util-linux
+deno task test:windows

@@ -1,0 +1,88 @@
+// No test here runs a compiled binary: that takes denort, which `deno compile` downloads from Deno's own site. A full
+// Deno can stand in as the base. Its output shows what was embedded, but is only Deno again.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { compile } from "../../scripts/release/binary.ts";
+import { differences, readEmbedded } from "../../scripts/release/embedded.ts";
+import { stage } from "../../scripts/release/staging.ts";
+import { REPO } from "../support/program.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { exec, expectMainJob, output } from "./support.ts";
+
+const STAND_IN = { DENORT_BIN: Deno.execPath() };
+
+function staged(box) {
+  const folder = join(box.root, "staged");
+  stage(folder);
+  return folder;
+}
+
+sandboxTest("deno compile embeds the staged files, and nothing else", async (box) => {
+  const [folder, binary] = [staged(box), join(box.root, "stand-in")];
+  await compile(folder, Deno.build.target, binary, STAND_IN);
+  assert.deepEqual(differences(binary, folder), []);
+
+  const { files, metadata } = readEmbedded(binary);
+  const needed = /^(build|deno\.json|main\.js|mcp_sdk\.js|chunks\/[^/]+\.js|editor\/.+\.m?ts)$/;
+  assert.deepEqual([...files.keys()].filter((name) => !needed.test(name)), []);
+  for (const [name, bytes] of files) {
+    assert.ok(!new TextDecoder().decode(bytes).includes(REPO), `${name} names ${REPO}`);
+  }
+  // What lets a tool import `mcp_sdk`, a package beside it, and confine itself.
+  assert.equal(JSON.parse(metadata.workspace_resolver.import_map.json).imports.mcp_sdk, "./mcp_sdk.js");
+  assert.ok("Byonm" in metadata.node_modules);
+  assert.ok(metadata.unstable_config.features.includes("worker-options"));
+  assert.equal(metadata.code_cache_key, null);
+
+  box.save(join(folder, "added.js"), "");
+  box.save(join(folder, "main.js"), "");
+  Deno.removeSync(join(folder, "build"));
+  assert.deepEqual(differences(binary, folder).sort(), ["added.js is missing", "build is extra", "main.js differs"]);
+});
+
+sandboxTest("deno task compile leaves nothing that was made from a stand-in base", async (box) => {
+  const out = join(box.root, "release");
+  const args = ["run", "-A", "scripts/compile.ts", "--target", "all", "--out", out];
+  const result = await new Deno.Command(Deno.execPath(), { args, cwd: REPO, env: STAND_IN }).output();
+  const stderr = new TextDecoder().decode(result.stderr);
+  assert.equal(result.code, 1);
+  assert.match(stderr, /The output is not mcp-discovery/);
+  assert.equal(stderr.match(/Cannot build/g).length, 5);
+  assert.deepEqual([...Deno.readDirSync(out)], []);
+});
+
+/** The staged files, told that they are a compiled binary. This tries our own side of that, not denort's. */
+function posingAsCompiled(box) {
+  const [folder, path] = [staged(box), join(box.root, "bin", "mcp-discovery")];
+  const pose = box.save(
+    join(box.root, "pose.js"),
+    `Object.defineProperty(Deno, "build", { value: { ...Deno.build, standalone: true } });
+    Deno.execPath = () => ${JSON.stringify(path)};`,
+  );
+  const deno = `'${Deno.execPath()}' run -A --config '${folder}/deno.json' --preload '${pose}' '${folder}/main.js'`;
+  Deno.chmodSync(box.save(path, `#!/bin/sh\nDENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"\n`), 0o755);
+  return path;
+}
+
+sandboxTest("a program that takes itself to be compiled starts itself, and borrows a Deno to download", async (box) => {
+  const binary = posingAsCompiled(box);
+  const bin = box.env.PATH = join(box.root, "path");
+  Deno.mkdirSync(bin);
+  const entry = JSON.parse(await output(box, [binary, "connect", "--print"]));
+  assert.deepEqual(entry, { command: binary, args: ["serve"] });
+  await expectMainJob(box, entry);
+
+  const module = () => new Response(`export default "downloaded";`, { headers: { "content-type": "text/javascript" } });
+  const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, module);
+  box.defer(() => server.shutdown());
+  box.save(
+    "tool_web.ts",
+    toolFile("web", "return value;", `import value from "http://127.0.0.1:${server.addr.port}/";`),
+  );
+  const [problem] = JSON.parse((await exec(box, [binary, "check", "--json"])).stdout);
+  assert.match(`${problem.message} ${problem.hint}`, /takes a full Deno\. Install Deno/);
+
+  Deno.symlinkSync(Deno.execPath(), join(bin, "deno"));
+  assert.equal(await output(box, [binary, "call", "web"]), "downloaded");
+  await output(box, [binary, "stop"]);
+});

@@ -1,0 +1,13 @@
+#!/usr/bin/env bash
+# Runs the end-to-end suite on exactly the files that get compiled: away from the checkout, with an empty Deno cache and
+# no network but loopback. Linux only.
+set -euo pipefail
+cd "$(dirname "$0")/../.."
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+export MCP_DISCOVERY_BIN=$scratch/staged MCP_DISCOVERY_TEST_DENO_DIR=$scratch/deno
+deno run -A scripts/compile.ts --stage-only "$MCP_DISCOVERY_BIN"
+
+isolate=(unshare --net)
+((EUID == 0)) || isolate+=(--map-root-user)
+"${isolate[@]}" sh -c 'ip link set lo up && exec deno test -A --no-check --parallel "$@"' sh "${@:-tests/e2e}"

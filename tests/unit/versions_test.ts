@@ -1,0 +1,16 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { TARGETS } from "../../scripts/release/binary.ts";
+import { VERSION } from "../../src/base/version.ts";
+import { REPO } from "../support/program.ts";
+
+const read = (path) => Deno.readTextFileSync(join(REPO, path));
+
+Deno.test("the npm package, CI and the release agree on our version, Deno's and the platforms", () => {
+  const { version, optionalDependencies: { deno }, scripts } = JSON.parse(read("package.json"));
+  const workflow = read(".github/workflows/release.yml");
+  assert.equal(version, VERSION);
+  assert.ok(scripts.prepare.includes(` deno@${deno} `));
+  for (const text of [read(".ci/run"), workflow]) assert.equal(/DENO_VERSION(?:=|: )(\S+)/.exec(text)[1], deno);
+  assert.deepEqual([...workflow.matchAll(/, file: (\S+)/g)].map(([, file]) => file), Object.values(TARGETS));
+});
