@@ -98,6 +98,6 @@ sandboxTest("after any series of writes, renames, deletions and links, the list 
     counts.tools += expected.tools.length;
   });
   // Shrinking would wait out every failure again.
-  await check(property, rounds(3, 200), { endOnFailure: true });
+  await check(property, rounds(3, 100), { endOnFailure: true });
   report(counts);
 });

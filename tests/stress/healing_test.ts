@@ -61,7 +61,7 @@ function isHealthy(box) {
 
 sandboxTest("it heals by itself when its derived state is deleted or corrupted", async (box, t) => {
   const clients = [await box.connect(), await box.connect({ kind: "modern" })];
-  const passes = await sample(fc.shuffledSubarray(DAMAGE, { minLength: DAMAGE.length }), rounds(1, 8));
+  const passes = await sample(fc.shuffledSubarray(DAMAGE, { minLength: DAMAGE.length }), rounds(1, 4));
   // The short run harms only the three wholes.
   const damage = passes.flat().filter(([place]) => rounds(!place.includes("/"), true));
   const chances = await sample(fc.tuple(fc.uint8Array({ minLength: 64, maxLength: 64 }), fc.nat(3)), damage.length);

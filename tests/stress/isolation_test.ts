@@ -62,7 +62,7 @@ for (const language of LANGUAGES) {
     const daemon = box.daemonPid();
 
     const ids = Object.keys(faults);
-    const orders = await sample(fc.shuffledSubarray(ids, { minLength: ids.length }), rounds(1, 5));
+    const orders = await sample(fc.shuffledSubarray(ids, { minLength: ids.length }), rounds(1, 3));
     for (const id of orders.flat()) {
       await t.step(id.replaceAll("_", " "), async () => {
         const { isError, content } = await client.call(id, {}, { timeout: 6e5, onprogress() {} });

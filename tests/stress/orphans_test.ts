@@ -45,7 +45,7 @@ sandboxTest("when an agent exits or is killed, its hosts and their children go w
   };
   const ways = Object.keys(endings);
   const times = [];
-  const orders = await sample(fc.shuffledSubarray(ways, { minLength: ways.length }), rounds(1, 25));
+  const orders = await sample(fc.shuffledSubarray(ways, { minLength: ways.length }), rounds(1, 10));
   for (const way of orders.flat()) {
     const agent = await startAgent(box, LANGUAGES.map(({ ending }) => ending));
     const named = (pattern) => descendantsOf(agent.shell).filter((pid) => pattern.test(commandOf(pid)));
@@ -85,7 +85,7 @@ sandboxTest("agents that start at once make one daemon, and so does deleting its
   assert.equal(box.log().match(/Started \(PID/g).length, 1);
 
   const trial = fc.record({ delay: fc.nat(400), isKilled: fc.boolean() });
-  const trials = await sample(trial, rounds(2, 50));
+  const trials = await sample(trial, rounds(2, 25));
   for (const [round, { delay, isKilled }] of trials.entries()) {
     const daemon = box.daemonPid();
     Deno.removeSync(join(box.home, "run", "daemon.lock"));

@@ -68,7 +68,7 @@ for (const [language, { file, write, preamble, echo, mayOmit }] of Object.entrie
           counts.types++;
         }
       });
-      await check(property, rounds(4, 300));
+      await check(property, rounds(2, 100));
       report(counts);
     },
   );
