@@ -64,6 +64,7 @@ export class Discovery {
   #environment?: Environment;
   #watchProblem?: Problem;
   #publishMs = 0;
+  #isDiskFailing = false;
 
   constructor(private readonly home: Home, private readonly log: Log, private readonly supervisor: Supervisor) {
     const reader = new CatalogReader(home);
@@ -95,7 +96,8 @@ export class Discovery {
     });
   }
 
-  scan(): void {
+  /** `retriesAll` gives every broken source another try, as one may have failed for want of disk space. */
+  scan({ retriesAll = false } = {}): void {
     this.supervisor.checkUp();
     if (!this.supervisor.mayProceed()) return;
     // Requests first: each was made after the saves that it is waiting for.
@@ -120,7 +122,7 @@ export class Discovery {
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
     const deservesRetry = ({ id, broken }: Source): boolean =>
-      broken && (hasNewEnvironment || fresh.some(({ retry, source }) => retry || source === id));
+      broken && (retriesAll || hasNewEnvironment || fresh.some(({ retry, source }) => retry || source === id));
     // A chmod changes no hash.
     const hasNewExposure = (source: Source): boolean =>
       exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
@@ -132,7 +134,10 @@ export class Discovery {
 
   /** Puts back what has been lost of the published list. False if the disk would not take it. */
   repair(): boolean {
-    return this.#publisher.repair();
+    const wasDiskFailing = this.#isDiskFailing;
+    this.#isDiskFailing = !this.#publisher.repair();
+    if (wasDiskFailing && !this.#isDiskFailing) this.scan({ retriesAll: true });
+    return !this.#isDiskFailing;
   }
 
   close(): void {

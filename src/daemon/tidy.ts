@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { attempt, namesIn, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { buildId } from "../base/program.ts";
 import { snapshotPath } from "../catalog/locations.ts";
 import { readSnapshot } from "../catalog/reader.ts";
 import type { Home } from "../home/home.ts";
@@ -9,19 +10,29 @@ import { compiledCodeIn, discardCompiledCode } from "../runtimes/deno/compiled_c
 
 /** No write takes this long, so a temporary file of this age belongs to a process that was killed. */
 const ABANDONED_MS = 60_000;
+/** What a build unpacks of itself, and does again if it is gone. Open agents may still be running an older one. */
+const UNPACKED = /^(program|python)-[0-9a-f]{16}/;
+const OLD_BUILD_MS = 7 * 24 * 3600_000;
 
 export function tidy(home: Home): void {
-  for (const path of [home.cache, home.run].flatMap((folder) => pathsIn(folder, /^\..+\.tmp$/))) {
-    const modified = attempt(() => Deno.lstatSync(path).mtime);
-    if (modified && Date.now() - modified.getTime() > ABANDONED_MS) attempt(() => Deno.removeSync(path));
-  }
+  removeOlderThan(ABANDONED_MS, [home.cache, home.run].flatMap((folder) => pathsIn(folder, /^\..+\.tmp$/)));
+  removeOlderThan(OLD_BUILD_MS, pathsIn(home.cache, UNPACKED).filter((path) => !path.endsWith(buildId())));
   // Deno keeps an entry for every path that it has ever loaded.
   if (sizeOf(compiledCodeIn(home)) > LIMITS.compiledCodeBytes) discardCompiledCode(home);
 }
 
 /** Whatever spoiled the snapshot has probably been at the files beside it, whose damage is slower to show. */
 export function distrustDamagedCache(home: Home): void {
-  if (statOf(snapshotPath(home)) && !readSnapshot(home)) discardCompiledCode(home);
+  if (!statOf(snapshotPath(home)) || readSnapshot(home)) return;
+  discardCompiledCode(home);
+  removeOlderThan(-Infinity, pathsIn(home.cache, UNPACKED));
+}
+
+function removeOlderThan(ageMs: number, paths: string[]): void {
+  for (const path of paths) {
+    const modified = attempt(() => Deno.lstatSync(path).mtime);
+    if (modified && Date.now() - modified.getTime() > ageMs) attempt(() => Deno.removeSync(path, { recursive: true }));
+  }
 }
 
 function pathsIn(folder: string, pattern: RegExp = /./): string[] {

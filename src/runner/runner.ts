@@ -1,4 +1,5 @@
 // Every call, from MCP, the command line, an SDK or another tool, goes through here.
+import { statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import type { JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -106,7 +107,11 @@ export class Runner {
   async #lease(source: Source): Promise<Lease> {
     const runtime = await this.toolbox.runtimes.get(source.runtime);
     const environment = this.toolbox.environment();
-    const fingerprint = JSON.stringify([source.files, source.launch, environment]);
+    const { cwd } = this.options;
+    // A host stays in its folder when that is deleted, even if another is made at the same path.
+    const folder = statOf(cwd);
+    if (!folder) throw new CallFailure("error", `Tools run in ${cwd}, which has been deleted. Make it again.`);
+    const fingerprint = JSON.stringify([source.files, source.launch, environment, folder.ino]);
     return this.#hosts.lease(source, fingerprint, () => {
       // A host would make the home again, for its cache.
       const { home } = this.toolbox.daemon;

@@ -100,11 +100,14 @@ sandboxTest("only a few idle hosts are kept", async (box) => {
   await until("the oldest have gone", () => String(alive()) === String(pids.slice(2)));
 });
 
-sandboxTest("compiled code past its limit is discarded, and downloads are kept", async (box) => {
+sandboxTest("old builds and compiled code past its limit are discarded, and downloads are kept", async (box) => {
   const [compiled, download] = ["gen/old.js", "npm/package.js"].map((path) => join(box.home, "cache", "deno", path));
   box.save(compiled, new Uint8Array(LIMITS.compiledCodeBytes + 1));
   box.save(download, "");
+  const oldBuild = join(box.home, "cache", "python-0123456789abcdef");
+  box.save(join(oldBuild, "main.py"), "");
+  Deno.utimeSync(oldBuild, 1e9, 1e9);
   await box.ok("start");
-  await until("it is gone", () => !statOf(compiled));
+  await until("they are gone", () => !statOf(compiled) && !statOf(oldBuild));
   assert.ok(statOf(download));
 });

@@ -11,6 +11,7 @@ import { Home } from "../../src/home/home.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { IS_FULL_RUN, report, rounds, sample } from "../support/stress.ts";
 import { until } from "../support/wait.ts";
+import { PYTHON } from "./support/languages.ts";
 import { daemonsOf, isGone, publishedIn, segmentFileOf, segmentsOf, sleep } from "./support/observe.ts";
 
 /** The daemon may be writing there, which can fail a removal. */
@@ -125,6 +126,32 @@ sandboxTest("an agent follows a new daemon though the clock went back and the la
   await box.ok("stop");
   await remove(home.cache);
   await client.expectIds(["a", "b"], () => (box.save("tool_b.ts", toolFile("b")), box.ok("start")));
+});
+
+sandboxTest("tools follow the agent's folder when it is deleted and made again", async (box) => {
+  box.save("tool_a.ts", toolFile("a", `Deno.writeTextFileSync("note", "");`));
+  const client = await box.connect();
+  await client.text("a");
+  await remove(box.project);
+  assert.match(await client.error("a"), /project, which has been deleted/);
+  Deno.mkdirSync(box.project);
+  await client.text("a");
+  assert.deepEqual(namesIn(box.project), ["note"]);
+});
+
+sandboxTest("Python tools run after their part of the cache is damaged", async (box) => {
+  const client = await box.connect();
+  box.save("tool_a.py", PYTHON.tool("first", "return 1"));
+  await client.text("first");
+  // Past the header, which is all that Python checks of its bytecode.
+  const spoil = (path) => filesUnder(path).forEach((file) => attempt(() => Deno.truncateSync(file, 40)));
+  for (const [round, harm] of [spoil, remove].entries()) {
+    await until("it is healthy", () => isHealthy(box));
+    await harm(join(box.home, "cache"));
+    await until("it has healed", () => isHealthy(box));
+    box.save("tool_a.py", PYTHON.tool(`a${round}`, "return 1"));
+    assert.equal(await client.text(`a${round}`), "1");
+  }
 });
 
 sandboxTest("when its home is deleted the daemon exits, and nothing makes the home again", async (box) => {

@@ -8,6 +8,7 @@ import { readSnapshot } from "../../../src/catalog/reader.ts";
 import { Home } from "../../../src/home/home.ts";
 import { Sandbox, toolFile } from "../../support/sandbox.ts";
 import { until } from "../../support/wait.ts";
+import { PYTHON } from "./languages.ts";
 import { daemonsOf, publishedIn, segmentsOf } from "./observe.ts";
 
 assert.doesNotMatch(Deno.readTextFileSync("/proc/self/uid_map"), /4294967295/, "This must not run outside a namespace");
@@ -80,6 +81,12 @@ const CASES = {
     Deno.kill(killed, "SIGKILL");
     await until("it is revived", () => daemonsOf(box).some((pid) => pid !== killed));
     await client.expectIds([...ids, `t${ids.length}`], saveAnother);
+
+    // Python's runtime has yet to be unpacked, and there is no room for it.
+    disk.topUp();
+    box.save(join(tools, "tool_z.py"), PYTHON.tool("z", "return 1"));
+    ids.push("z");
+    await until("it says why", () => /No space left/.test(publishedIn(box.home).problems[0].message));
 
     disk.free();
     const inSnapshot = () => decodeCatalog(readSnapshot(new Home(box.home))).tools.map(({ id }) => id);
