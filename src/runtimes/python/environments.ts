@@ -56,7 +56,8 @@ export class Environments {
       const python = await this.#identify(pythonIn(venv), version);
       return { python: usable(python, { file: path, hint }, `The Python in ${venv} does not start.`), toolsFolder };
     }
-    const hint = `${INSTALL_PYTHON}. If it is installed already, run \`mcp-discovery setup\` where it is on the PATH.`;
+    const hint = `Run \`${INSTALL_PYTHON}\`, or the like for your system. ` +
+      "If you have one, run `mcp-discovery setup` in a terminal where it is on the PATH.";
     const python = usable(await this.#usersPython(), { file: path, hint }, "There is no Python to run this file.");
     return { python, toolsFolder };
   }

@@ -14,10 +14,10 @@ const IS_WINDOWS = Deno.build.os === "windows";
 const QUESTION = "import json, sys; print(); print(json.dumps([sys.executable, sys.version_info[:3]]))";
 
 export const INSTALL_PYTHON = IS_WINDOWS
-  ? "Run `winget install Python.Python.3.13`"
+  ? "winget install Python.Python.3.13"
   : Deno.build.os === "darwin"
-  ? "Run `brew install python` or `xcode-select --install`"
-  : "Run `sudo apt install python3`, or your system's like of it";
+  ? "brew install python"
+  : "sudo apt install python3";
 
 export interface Python {
   /** The interpreter itself. A version manager's shim is slow, and may answer differently in another folder. */

@@ -57,7 +57,9 @@ export function createRuntime(context: RuntimeContext): Runtime {
       const launch: PythonLaunch = JSON.parse(source.launch);
       // An upgrade of Python takes the old one away, and changes no file of the user's.
       const [python] = statOf(launch.python) ? [launch.python] : pythonsOn(options.environment.PATH);
-      if (!python) throw new UserError(`${launch.python}, which ran ${source.id}, has gone. ${INSTALL_PYTHON}.`);
+      if (!python) {
+        throw new UserError(`${launch.python}, which ran ${source.id}, has gone. Run \`${INSTALL_PYTHON}\`.`);
+      }
       const process = pythonProcess("host", { ...launch, python }, home, options.environment);
       const child = start<HostRequest, HostReply>(process, (text) => log(`[${basename(source.id)}] ${text}`));
       const isDebugged = options.inspectPort !== undefined;
