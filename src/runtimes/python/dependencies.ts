@@ -19,6 +19,8 @@ export const INSTALL_UV = Deno.build.os === "windows"
 
 /** A call may still be running in the one before the newest. */
 const ENVIRONMENTS_KEPT = 2;
+/** An environment that has gone may be in the middle of an `rm -r`, which would take part of its successor too. */
+const AFTER_DELETION_MS = 1000;
 
 /** Its installer's folder is searched too, since the saved PATH dates from before the user was told to install it. */
 export function findUv({ PATH = "" }: Environment): string | undefined {
@@ -42,6 +44,7 @@ interface Request {
 
 export class Dependencies {
   readonly #installing = new Map<string, Promise<void>>();
+  readonly #seenInstalled = new Set<string>();
   readonly #closing = new AbortController();
 
   constructor(private readonly context: RuntimeContext) {}
@@ -61,6 +64,7 @@ export class Dependencies {
       this.#installing.set(folder, job);
     }
     await this.#installing.get(folder);
+    this.#seenInstalled.add(folder);
     return installation;
   }
 
@@ -75,6 +79,7 @@ export class Dependencies {
     const uv = findUv(environment());
     if (!uv) throw fail("This file lists dependencies, and installing them takes uv.", `${INSTALL_UV}.`);
 
+    if (this.#seenInstalled.delete(folder)) await new Promise((resolve) => setTimeout(resolve, AFTER_DELETION_MS));
     home.restoreDerivedFolders();
     Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     // `check`, or a call that has tired of waiting for the daemon, may be at the same work.

@@ -32,3 +32,8 @@ if __name__ == "__main__":
         from mcp_runtime.host import Host
 
         Host(channel, loader).run()
+elif __name__ == "__mp_main__":
+    # A process that multiprocessing has spawned must read the tool file as its parent did.
+    from mcp_runtime.loading import Loader
+
+    Loader([])

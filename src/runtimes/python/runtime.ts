@@ -1,8 +1,9 @@
-import { basename } from "node:path";
+import { basename, dirname, join } from "node:path";
 import type { HashedFile } from "../../base/file_hashes.ts";
 import { statOf } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError, UserError } from "../../base/problem.ts";
+import type { Source } from "../../catalog/types.ts";
 import type { Log } from "../../home/log.ts";
 import type { Child } from "../child.ts";
 import { ChildHost } from "../child_host.ts";
@@ -55,11 +56,7 @@ export function createRuntime(context: RuntimeContext): Runtime {
 
     startHost(source, options): Host {
       const launch: PythonLaunch = JSON.parse(source.launch);
-      // An upgrade of Python takes the old one away, and changes no file of the user's.
-      const [python] = statOf(launch.python) ? [launch.python] : pythonsOn(options.environment.PATH);
-      if (!python) {
-        throw new UserError(`${launch.python}, which ran ${source.id}, has gone. Run \`${INSTALL_PYTHON}\`.`);
-      }
+      const python = stillThere(launch.python, source, options.environment.PATH);
       const process = pythonProcess("host", { ...launch, python }, home, options.environment);
       const child = start<HostRequest, HostReply>(process, (text) => log(`[${basename(source.id)}] ${text}`));
       const isDebugged = options.inspectPort !== undefined;
@@ -71,4 +68,17 @@ export function createRuntime(context: RuntimeContext): Runtime {
       environments.close();
     },
   };
+}
+
+/** An upgrade of Python takes the old one away, and changes no file of the user's. */
+function stillThere(python: string, { id }: Source, searchPath: string | undefined): string {
+  if (statOf(python)) return python;
+  const environment = dirname(dirname(python));
+  // No other Python has this one's packages.
+  if (statOf(join(environment, "pyvenv.cfg"))) {
+    throw new UserError(`The Python in ${environment} does not start. Delete that folder, and make it again.`);
+  }
+  const [successor] = pythonsOn(searchPath);
+  if (!successor) throw new UserError(`${python}, which ran ${id}, has gone. Run \`${INSTALL_PYTHON}\`.`);
+  return successor;
 }

@@ -113,7 +113,7 @@ class Host:
             if inspect.isawaitable(returned):
                 self._await(number, returned, signature)
             else:
-                outcome = outcome_of(returned, signature.result_type)
+                outcome = outcome_of(returned, signature)
         except MismatchError as error:
             outcome = failure(f"Input validation failed:\n- {error.describe()}")
         except BaseException as error:
@@ -131,7 +131,7 @@ class Host:
             assert task is not None
             try:
                 on_cancel(self._running[number], lambda: task.get_loop().call_soon_threadsafe(task.cancel))
-                outcome = outcome_of(await awaitable, signature.result_type)
+                outcome = outcome_of(await awaitable, signature)
             except BaseException as error:
                 outcome = failure(explain(error, self._loader.sources))
             self._finish(number, outcome)

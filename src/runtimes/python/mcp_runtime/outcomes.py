@@ -6,6 +6,7 @@ from typing import Any
 
 from mcp_sdk import Content, ToolError
 
+from .signature import Signature
 from .values import UnsendableError, to_json
 
 Outcome = dict[str, Any]
@@ -15,9 +16,10 @@ def failure(message: str) -> Outcome:
     return {"kind": "error", "message": message}
 
 
-def outcome_of(returned: Any, result_type: str | None) -> Outcome:
-    """`result_type` is the declared type, if None is not one of its values."""
-    if returned is None and result_type:
+def outcome_of(returned: Any, signature: Signature) -> Outcome:
+    if returned is None and signature.output is None:
+        return {"kind": "value"}
+    if returned is None and (result_type := signature.result_type):
         return failure(
             f"The tool did run, but it returned None, and its result is declared as {result_type}. "
             f"If None is a proper result, declare it as Optional[{result_type}]."

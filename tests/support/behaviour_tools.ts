@@ -1,0 +1,159 @@
+// The same tools in each language, for behaviour.ts.
+
+export const TYPESCRIPT = {
+  name: "TypeScript",
+  extension: "ts",
+  failure: /Error: out of cheese/,
+  importsHelper: `import { WORD } from "./helper.ts";\n/** @mcpTool */\nexport function word() { return WORD; }\n`,
+  helper: (word) => `export const WORD = "${word}";\n`,
+  constant: (id, value) => `/** @mcpTool ${id} */\nexport function run() { return "${value}"; }\n`,
+  syntaxError: "\nexport function (\n",
+  throwsOnLoad: `\nthrow new Error("not today");\n`,
+  exitsOnLoad: `\nDeno.exit(0);\n`,
+  untyped: `/** @mcpTool */\nexport function bad(x) {}\n/** @mcpTool */\nexport function good() {}\n`,
+  tools: `import { content, image, type ToolContext } from "mcp_sdk";
+interface Query { q: string; limit?: number }
+interface Point { x: number; y: number }
+let calls = 0;
+/**
+ * Join some words.
+ * @param words What to join.
+ * @param times How often.
+ * @title Joiner
+ * @readOnly
+ * @mcpTool
+ */
+export function join(words: string[], times = 1, dry_run = false): string { return words.join("").repeat(times) + dry_run; }
+/** @mcpTool */
+export function search(query: Query): Point { return { x: query.q.length, y: query.limit ?? 0 }; }
+/** @mcpTool */
+export function echo(value: unknown) { return value; }
+/** @mcpTool */
+export function nothing() {}
+/** @mcpTool */
+export function picture() { return content("Look:", image(new Uint8Array([1, 2, 3]))); }
+/** @mcpTool */
+export function lie(): number { return "seven"; }
+/** @mcpTool */
+export function nan() { return [NaN]; }
+/** @mcpTool */
+export function huge(mib: number) { return "x".repeat(mib * 1024 * 1024); }
+/** @mcpTool */
+export function fail() {
+  throw new Error("out of cheese");
+}
+/** @mcpTool */
+export function noisy(context: ToolContext) {
+  console.log('{"type":"fatal","message":"printed"}');
+  context.log("logged");
+  new Deno.Command("sh", { args: ["-c", "cat; echo from a child"], stdin: "inherit", stdout: "inherit" }).outputSync();
+  return "quiet";
+}
+/** @mcpTool */
+export function where(context: ToolContext) {
+  const [secret, key] = ["SECRET", "OPENAI_API_KEY"].map((name) => Deno.env.get(name) ?? null);
+  return { cwd: Deno.cwd(), said: context.cwd, agent: context.agent, secret, key };
+}
+/** @mcpTool */
+export function count() { return ++calls; }
+/** @mcpTool */
+export function steps(context: ToolContext) { context.progress(1, 2, "half"); return "done"; }
+/** @mcpTool */
+export function relay(id: string, context: ToolContext) { return context.call(id); }
+/** @mcpTool */
+export async function wait(context: ToolContext) {
+  context.log("waiting");
+  await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
+  context.log("noticed");
+}
+/**
+ * @timeout 0.2
+ * @mcpTool
+ */
+export function spin() { console.log("spinning in " + Deno.pid); for (;;); }
+/** @mcpTool */
+export function crash() { Deno.exit(3); }
+`,
+};
+
+const IMPORT = "from mcp_sdk import mcp_tool";
+
+export const PYTHON = {
+  name: "Python",
+  extension: "py",
+  failure: /ValueError: out of cheese/,
+  importsHelper: `${IMPORT}\nfrom helper import WORD\n@mcp_tool\ndef word(): return WORD\n`,
+  helper: (word) => `WORD = "${word}"\n`,
+  constant: (id, value) => `${IMPORT}\n@mcp_tool(id="${id}")\ndef run(): return "${value}"\n`,
+  syntaxError: "\ndef (\n",
+  throwsOnLoad: `\nraise ValueError("not today")\n`,
+  exitsOnLoad: `\nraise SystemExit(0)\n`,
+  untyped: `${IMPORT}\n@mcp_tool\ndef bad(x): pass\n@mcp_tool\ndef good(): pass\n`,
+  tools: `import itertools, os, subprocess, time
+from dataclasses import dataclass
+from typing import Any, TypedDict
+from mcp_sdk import ToolContext, content, image, mcp_tool
+class Terms(TypedDict): q: str
+class Query(Terms, total=False): limit: float
+@dataclass
+class Point:
+    x: float
+    y: float
+calls = itertools.count(1)
+@mcp_tool(name="Joiner", read_only=True)
+def join(words: list[str], times: float = 1, dry_run=False) -> str:
+    """Join some words.
+
+    Args:
+        words: What to join.
+        times: How often.
+    """
+    return "".join(words) * int(times) + str(dry_run).lower()
+@mcp_tool
+def search(query: Query) -> Point: return Point(len(query["q"]), query.get("limit", 0))
+@mcp_tool
+async def echo(value: Any): return value
+@mcp_tool
+def nothing(): pass
+@mcp_tool
+def picture(): return content("Look:", image(bytes([1, 2, 3])))
+@mcp_tool
+def lie() -> float: return "seven"
+@mcp_tool
+def nan(): return [float("nan")]
+@mcp_tool
+def huge(mib: int): return "x" * (mib * 1024 * 1024)
+@mcp_tool
+def fail():
+    raise ValueError("out of cheese")
+@mcp_tool
+def noisy(context: ToolContext):
+    print('{"type":"fatal","message":"printed"}')
+    context.log("logged")
+    subprocess.run("cat; echo from a child", shell=True)
+    return "quiet"
+@mcp_tool
+def where(context: ToolContext):
+    secret, key = map(os.environ.get, ["SECRET", "OPENAI_API_KEY"])
+    return {"cwd": os.getcwd(), "said": context.cwd, "agent": context.agent, "secret": secret, "key": key}
+@mcp_tool
+def count(): return next(calls)
+@mcp_tool
+def steps(context: ToolContext):
+    context.progress(1, 2, "half")
+    return "done"
+@mcp_tool
+def relay(id: str, context: ToolContext): return context.call(id)
+@mcp_tool
+def wait(context: ToolContext):
+    context.log("waiting")
+    while not context.cancelled: time.sleep(0.005)
+    context.log("noticed")
+@mcp_tool(timeout=0.2)
+def spin():
+    print("spinning in", os.getpid())
+    while True: pass
+@mcp_tool
+def crash(): os._exit(3)
+`,
+};
