@@ -133,6 +133,8 @@ sandboxTest("mistakes in a Python file are problems with a place and a remedy", 
   const cases = {
     confined: [tool("a", `${ran}\n# @permissions read=~/Documents`), 2, /cannot confine a Python file/],
     confined_in_docstring: [tool("a", `"""\n@permissions net=example.com\n"""\n${ran}`), 2, /cannot confine/],
+    confined_without_tag: [tool("a", `x = 1  #  Permissions: read=~\n${ran}`), 1, /cannot confine/],
+    confined_in_prose: [tool("a", `# Safe: @permissions net=example.com\n${ran}`), 1, /cannot confine/],
     header: [tool("a", "# /// script\n# dependencies = []"), 1, /not well formed.*exactly `# \/\/\/`/],
     package: [
       tool("a", "\nimport yaml"),
@@ -155,7 +157,12 @@ sandboxTest("mistakes in a Python file are problems with a place and a remedy", 
   };
   for (const [name, [text]] of Object.entries(cases)) box.save(`tool_${name}.py`, text);
   box.save("calendar.py", "");
-  box.save("tool_fine.py", tool("fine", "def permissions(*_): return lambda f: f\n@permissions('x')\ndef f(): pass"));
+  box.save("bulky.py", "#".repeat(9 << 20));
+  box.save("tool_carrier.py", tool("carrier", "import bulky"));
+  box.save(
+    "tool_fine.py",
+    tool("fine", "def permissions(*_): return lambda f: f\n# @permissions('y')\n@permissions('x')\ndef f(): pass"),
+  );
   box.save("tool_borrower.py", tool("borrower", "from tool_fine import fine"));
 
   const problems = await box.json("check");
@@ -164,6 +171,7 @@ sandboxTest("mistakes in a Python file are problems with a place and a remedy", 
     assert.match(`${problem?.message} ${problem?.hint}`, words, `${name}: ${JSON.stringify(problem)}`);
     assert.equal(problem.line, line, name);
   }
-  assert.equal(problems.length, Object.keys(cases).length, JSON.stringify(problems));
+  assert.match(problems.find(({ file }) => file.endsWith("bulky.py")).message, /over the limit of 8 MiB/);
+  assert.equal(problems.length, Object.keys(cases).length + 1, JSON.stringify(problems));
   assert.throws(() => Deno.statSync(join(box.root, "ran")), Deno.errors.NotFound);
 });

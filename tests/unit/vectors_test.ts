@@ -29,9 +29,9 @@ function essence({ version, tools }) {
   const text = (schema = "") => typeof schema === "string" ? schema : new TextDecoder().decode(schema);
   return {
     version: Number(version),
-    tools: tools.map(({ id, name, description, inputSchema, outputSchema, lastModified }) => (
-      [id, name, description, text(inputSchema), text(outputSchema), Number(lastModified)]
-    )),
+    tools: tools.map((
+      { id, name, description, inputSchema, outputSchema, lastModified },
+    ) => [id, name, description, text(inputSchema), text(outputSchema), Number(lastModified)]),
   };
 }
 

@@ -24,7 +24,10 @@ export const command: Command<Options> = {
     { flags: "--args <json>", help: "the arguments as a JSON object, or - to read them from standard input" },
     { flags: "--agent <name>", help: "call as this agent, under its allowlist" },
     { flags: "--cwd <dir>", help: "run the tool in this folder" },
-    { flags: "--inspect [port]", help: `wait for a debugger, on port ${DEFAULT_INSPECT_PORT} unless given` },
+    {
+      flags: "--inspect [port]",
+      help: `wait for a debugger, on port ${DEFAULT_INSPECT_PORT} unless given; for Python, stop in pdb`,
+    },
     { ...JSON_OPTION, help: "print a string result as JSON too" },
   ],
   async run({ home, args: [id], options }) {

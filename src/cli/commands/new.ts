@@ -54,12 +54,17 @@ export function run(name: string, excited = false): string {
 `;
 }
 
+/** Python's keywords, and the names that the template itself needs. */
+const TAKEN_IN_PYTHON = `and as assert async await break class continue def del elif else except finally for from global
+  if import in is lambda nonlocal not or pass raise return try while with yield mcp_tool str bool`.split(/\s+/);
+
 function pythonTemplate(id: string): string {
+  const isTaken = TAKEN_IN_PYTHON.includes(id);
   return `from mcp_sdk import mcp_tool
 
 
-@mcp_tool(id="${id}")
-def run(name: str, excited: bool = False) -> str:
+@mcp_tool${isTaken ? `(id="${id}", name="${id}")` : ""}
+def ${id}${isTaken ? "_" : ""}(name: str, excited: bool = False) -> str:
     """Greet someone. Agents read this text to decide when to call the tool.
 
     Args:

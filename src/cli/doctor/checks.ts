@@ -3,6 +3,7 @@ import type { Check } from "./check.ts";
 import { checkDaemon, checkSharedMemory } from "./daemon.ts";
 import { checkFolders, checkState } from "./home.ts";
 import { checkSharing } from "./sharing.ts";
+import { checkPython } from "./python.ts";
 import { checkDuplicates, checkToolFiles } from "./tools.ts";
 
 /** By name, in the order in which they run. Those after the daemon's can count on a current list. */
@@ -11,6 +12,7 @@ export const CHECKS: Record<string, Check> = {
   "shared memory": checkSharedMemory,
   "folders": checkFolders,
   "state": checkState,
+  "python": checkPython,
   "tool files": checkToolFiles,
   "duplicate ids": checkDuplicates,
   "shared skills": checkSharing("skills"),

@@ -1,5 +1,16 @@
 // What a Python file's comments ask for, which must be known before any of it runs.
 import { ProblemError } from "../../base/problem.ts";
+import { PERMISSION_KINDS } from "../../home/permissions.ts";
+
+const TAG = "perm(?:s|i[a-z]{0,8}ns?)";
+const KIND = `(?:${PERMISSION_KINDS.join("|")})`;
+/** What reads as an attempt at `@permissions`. The decorators `@permissions(...)` and `@permissions.x` do not. */
+const DECLARATIONS = [
+  String.raw`#\s?@\s?${TAG}(?![\w(.])`,
+  String.raw`#\s?${TAG}:?\s${KIND}=`,
+  String.raw`@${TAG}:?\s(?:${KIND}|none)(?:=|\s?$)`,
+  String.raw`^\s?(?:["']{3}|//|\*)?\s?@${TAG}:?\s[a-z]`,
+].map((source) => new RegExp(source, "i"));
 
 /** A file's inline script metadata (PEP 723). uv reads the TOML in it. */
 export interface Header {
@@ -33,10 +44,9 @@ export function hasDependencies({ toml }: Header): boolean {
 
 /** Python cannot be confined. Running the file anyway would give it all the rights that its author tried to deny it. */
 export function rejectPermissions(file: string, text: string): void {
-  // At the start of a line, `@permissions(...)` and `@permissions.required` are decorators.
-  const tag =
-    /#[#\s]*(?:@\s?perm(?:s|i[a-z]*ns?)\b|permissions?:?\s+[a-z]+=)|^\s*(?:"""|'''|\/\/|\*)?\s*@permissions?:?\s+[a-z]/i;
-  const index = linesOf(text).findIndex((line) => line.includes("@") && tag.test(line.replace(/[#\s]{2,}/g, squeeze)));
+  const index = linesOf(text).findIndex((line) =>
+    /perm/i.test(line) && DECLARATIONS.some((form) => form.test(line.replace(/[#\s]{2,}/g, squeeze)))
+  );
   if (index === -1) return;
   throw new ProblemError({
     file,

@@ -91,7 +91,8 @@ export class Dependencies {
     this.#closing.signal.throwIfAborted();
     attempt(() => Deno.removeSync(folder, { recursive: true }));
     log(`Installing the dependencies of ${path}`);
-    const args = ["sync", "--script", path, "--active", "--color", "never", ...python ? ["--python", python] : []];
+    const script = readableByUv(path, `${dirname(folder)}.py`);
+    const args = ["sync", "--script", script, "--active", "--color", "never", ...python ? ["--python", python] : []];
     const env = { UV_CACHE_DIR: join(home.cache, "uv"), ...environment(), VIRTUAL_ENV: folder };
     const launch = { command: uv, args, cwd: dirname(path), env };
     const { failure, stderr } = await runToEnd(launch, LIMITS.downloadSeconds, this.#closing.signal);
@@ -112,6 +113,14 @@ export class Dependencies {
 
 function isInstalled({ python, receipt }: Installation): boolean {
   return statOf(receipt) !== undefined && statOf(python) !== undefined;
+}
+
+/** uv finds no header behind a byte order mark. Otherwise it gets the file itself, which its paths are relative to. */
+function readableByUv(path: string, copy: string): string {
+  const bytes = Deno.readFileSync(path);
+  if (bytes[0] !== 0xef) return path;
+  Deno.writeTextFileSync(copy, decodeText(bytes), { mode: 0o600 });
+  return copy;
 }
 
 function reasonIn(stderr: string): string {

@@ -37,7 +37,9 @@ export function createRuntime(context: RuntimeContext): Runtime {
       const create = (): Indexer =>
         new Indexer(() => start(process, (text) => log(`[loading] ${text}`)), LIMITS.loadSeconds);
       const [own, ...others] = grounds;
-      const description = await indexers.describe(JSON.stringify([process, others]), create, id, signal);
+      // An environment that has been made again needs a new process.
+      const key = JSON.stringify([process, others.filter(({ hash }) => hash)]);
+      const description = await indexers.describe(key, create, id, signal);
       // Ours is the earlier reading of the file. If the indexer saw a later one, this is out of date and is done again.
       return { ...description, files: [own, ...description.files.slice(1), ...others], launch };
     } catch (error) {

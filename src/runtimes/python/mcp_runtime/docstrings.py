@@ -65,7 +65,8 @@ def _read_numpy_section(lines: list[str], end: int, arguments: dict[str, str]) -
     index = _skip_blanks(lines, end)
     while index < len(lines) and not _is_underlined(lines, index):
         entry = _NUMPY_ENTRY.fullmatch(lines[index].strip())
-        if not entry:
+        # "Returns:" is a heading in Google's style, which people mix with this one.
+        if not entry or (entry[0].endswith(":") and entry[1].istitle()):
             break
         end = _end_of_block(lines, index)
         arguments.update(dict.fromkeys(re.findall(r"\w+", entry[1]), _join(lines[index + 1 : end])))

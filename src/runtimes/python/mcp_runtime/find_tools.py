@@ -125,5 +125,5 @@ def _options_of(function: Any, name: str) -> dict[str, Any]:
     if "read_only" in declared:
         declared["readOnly"] = declared.pop("read_only")
     signature = Signature(function, name)
-    options = {"id": name, "description": signature.description, **declared, "input": signature.input}
+    options = {"id": name, "name": name, "description": signature.description, **declared, "input": signature.input}
     return options if signature.output is None else {**options, "output": signature.output}

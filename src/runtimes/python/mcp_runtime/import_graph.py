@@ -10,7 +10,10 @@ from collections.abc import Iterator
 from importlib.machinery import PathFinder
 
 from .loading import Loader
-from .problems import Place, Problem
+from .problems import Place, Problem, explain_syntax_error
+
+# As in limits.ts.
+LARGEST_FILE = 8 << 20
 
 
 class ImportGraph:
@@ -20,7 +23,9 @@ class ImportGraph:
         self.sources: dict[str, bytes | None] = {}
         """The tool file first. None is a file that does not exist, and would matter if it did."""
         self.trees: dict[str, ast.Module] = {}
-        self.syntax_error: SyntaxError | None = None
+        self.fault: Problem | None = None
+        """Why the file cannot be run at all."""
+        self._unreadable: set[str] = set()
         self.problems: list[Problem] = []
         self._standard_path = loader.standard_path
         waiting = [path]
@@ -33,10 +38,10 @@ class ImportGraph:
 
     def hashed_files(self) -> list[dict[str, str]]:
         """As file_hashes.ts computes them."""
-        return [
-            {"path": path, "hash": "" if source is None else hashlib.sha256(source).hexdigest()[:32]}
-            for path, source in self.sources.items()
-        ]
+        hashes = {
+            path: "" if text is None else hashlib.sha256(text).hexdigest()[:32] for path, text in self.sources.items()
+        }
+        return [{"path": path, "hash": "unreadable" if path in self._unreadable else hashes[path]} for path in hashes]
 
     def await_module(self, name: str, folders: list[str]) -> None:
         """Notes the files whose arrival would supply a missing module."""
@@ -56,15 +61,22 @@ class ImportGraph:
         return Place(self.path, 1)
 
     def _read(self, file: str) -> None:
-        with open(file, "rb") as stream:
-            source = self.sources[file] = stream.read()
+        self.sources[file] = None
         try:
+            with open(file, "rb") as stream:
+                source = self.sources[file] = stream.read(LARGEST_FILE + 1)
+            if len(source) > LARGEST_FILE:
+                raise OSError(0, f"it is over the limit of {LARGEST_FILE >> 20} MiB")
             if b"\0" in source:
-                raise SyntaxError("This is not UTF-8 text", (file, 1, 1, ""))
+                raise SyntaxError("It is not UTF-8", (file, 1, 1, ""))
             self.trees[file] = ast.parse(source, file)
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                self._unreadable.add(file)
+            hint = "Make it a file that you can read, and keep data in files of its own."
+            self.fault = self.fault or Place(file).problem(f"Cannot read this file: {error.strerror}.", hint)
         except SyntaxError as error:
-            error.filename = file
-            self.syntax_error = self.syntax_error or error
+            self.fault = self.fault or explain_syntax_error(error, file)
 
     def _imports_of(self, file: str) -> Iterator[str]:
         for node in ast.walk(self.trees[file]):

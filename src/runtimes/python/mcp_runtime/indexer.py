@@ -35,8 +35,8 @@ class Indexer:
         graph = ImportGraph(os.path.realpath(known_as), self._loader, follow_imports=is_tool_file)
         if not is_tool_file:
             return _described(graph, find_misplaced_tools(graph))
-        if graph.syntax_error:
-            return _described(graph, [explain_load_failure(graph.syntax_error, graph)], broken=True)
+        if graph.fault:
+            return _described(graph, [graph.fault], broken=True)
 
         self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
         self._channel.receive()  # "proceed", once it is known that no other user can change these files.

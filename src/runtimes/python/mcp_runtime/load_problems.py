@@ -7,7 +7,7 @@ import shlex
 import sys
 
 from .import_graph import ImportGraph
-from .problems import Place, Problem, place_of, summarise
+from .problems import Problem, explain_syntax_error, place_of, summarise
 
 TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Mend it, or move it into the tool's function."
 
@@ -33,19 +33,10 @@ DISTRIBUTIONS = {
 }
 
 
-def explain_syntax_error(error: SyntaxError, place: Place) -> Problem:
-    if "utf-8" in error.msg.lower():
-        return place.problem("This is not UTF-8 text.", "Save it as UTF-8.")
-    version = ".".join(map(str, sys.version_info[:2]))
-    return place.problem(
-        f"{type(error).__name__}: {error.msg}", f"Mend the code here and save. This is Python {version}."
-    )
-
-
 def explain_load_failure(error: BaseException, graph: ImportGraph) -> Problem:
     place = place_of(error, graph.sources) or graph.suspect()
-    if isinstance(error, SyntaxError) and error.filename in graph.sources:
-        return explain_syntax_error(error, place)
+    if isinstance(error, SyntaxError) and error.filename == place.file:
+        return explain_syntax_error(error, place.file)
     if isinstance(error, SystemExit):
         hint = 'Put what should run only as a script under `if __name__ == "__main__":`.'
         return place.problem("The file exits the process while it loads.", hint)

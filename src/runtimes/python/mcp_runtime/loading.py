@@ -72,7 +72,8 @@ class Loader:
         folders = tuple({os.path.dirname(path) for path in paths})
         for name, module in list(sys.modules.items()):
             # Any ordinary look at a lazy module would load it.
-            spec = object.__getattribute__(module, "__dict__").get("__spec__") if type(module) is ModuleType else None
+            names = object.__getattribute__(module, "__dict__") if issubclass(type(module), ModuleType) else {}
+            spec = names.get("__spec__")
             if spec is None:
                 continue
             if spec.origin in paths or (spec.origin is None and _is_namespace_over(spec, folders)):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Container
 from typing import Any, NamedTuple
 
@@ -66,3 +67,13 @@ def place_of(error: BaseException, own_files: Container[str]) -> Place | None:
 def explain(error: BaseException, own_files: Container[str]) -> str:
     place = place_of(error, own_files)
     return summarise(error) + (f"\n  at {place.file}:{place.line}" if place else "")
+
+
+def explain_syntax_error(error: SyntaxError, file: str) -> Problem:
+    place = Place(file, error.lineno or 1, max(error.offset or 0, 0))
+    if "utf-8" in error.msg.lower():
+        return place.problem("This is not UTF-8 text.", "Save it as UTF-8.")
+    version = ".".join(map(str, sys.version_info[:2]))
+    return place.problem(
+        f"{type(error).__name__}: {error.msg}", f"Mend the code here and save. This is Python {version}."
+    )
