@@ -7,16 +7,23 @@ need curl curl
 need python3 python3
 
 # actionlint also runs shellcheck on each step of a workflow.
-linters=$PWD/.tools/linters
-if [[ ! -x $linters/bin/actionlint ]]; then
-  if command -v micromamba >/dev/null; then
-    micromamba create -q -y -p "$linters" --override-channels -c conda-forge actionlint=1.7.12 shellcheck
-  else
-    need shellcheck shellcheck
-    GOBIN=$linters/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+lint() {
+  local linters=$PWD/.tools/linters
+  PATH=$linters/bin:$PATH
+  if [[ ! -x $linters/bin/actionlint ]]; then
+    if command -v micromamba >/dev/null; then
+      micromamba create -q -y -p "$linters" --override-channels -c conda-forge actionlint=1.7.12 shellcheck
+    else
+      need shellcheck shellcheck
+      GOBIN=$linters/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
+    fi
   fi
-fi
-PATH=$linters/bin:$PATH actionlint
-PATH=$linters/bin:$PATH shellcheck --severity=warning scripts/install.sh tests/{release,windows}/*.sh
+  actionlint
+  shellcheck --severity=warning scripts/install.sh tests/{release,windows}/*.sh
+  echo "The workflows and scripts pass actionlint and shellcheck."
+}
 
+lint &
+linting=$!
 deno task test:release
+wait "$linting"

@@ -1,3 +1,1 @@
-source .ci/install.sh
-need unshare util-linux
 deno task test:windows

@@ -19,4 +19,9 @@ jobs:
     steps:
       - uses: actions/checkout@v5
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      # To build actionlint.
+      - uses: actions/setup-go@v6
+        with:
+          go-version: stable
+          cache: false
       - run: bash .ci/run

@@ -40,6 +40,9 @@ function render({ command, args, searchPath }: Job): string {
   return `# Written by \`mcp-discovery service install\`. Make changes with \`systemctl --user edit\`, which are kept.
 [Unit]
 Description=${DESCRIPTION}
+# Long enough to wait out an upgrade. If the program has been removed, systemd gives up.
+StartLimitIntervalSec=120
+StartLimitBurst=20
 
 [Service]
 Type=exec

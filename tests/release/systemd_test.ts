@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { copyFolder, statOf } from "../../src/base/files.ts";
+import { copyFolder, statOf, writeAtomically } from "../../src/base/files.ts";
 import { REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { isAlive, until } from "../support/wait.ts";
@@ -79,6 +79,7 @@ sandboxTest("a real systemd runs the daemon", async (box, t) => {
       false,
       { manager: "systemd", name: "mcp-discovery.service", file: unit, active: false },
     ]);
+    assert.match((await box.run("doctor")).stdout, /mcp-discovery.service is installed, but not active/);
     for (const command of ["start", "restart"]) {
       assert.equal(/^Started \(PID: (\d+)\)/.exec(await box.ok(command))[1], await show("MainPID"));
     }
@@ -142,6 +143,14 @@ sandboxTest("systemd reads every path as it was meant", async (box, t) => {
       assert.ok(read("environ").includes(`PATH=${env.PATH}`));
       const verified = await exec(box, ["systemd-analyze", "--user", "verify", service.file]);
       assert.deepEqual(verified, { code: 0, stdout: "", stderr: "" });
+
+      if (name !== AWKWARD) {
+        writeAtomically(join(dist, "main.js"), `${Deno.readTextFileSync(join(dist, "main.js"))}// An upgrade.`);
+        await until("systemd has started the upgraded program", () => {
+          const info = JSON.parse(Deno.readTextFileSync(join(home, "run/daemon.json")));
+          return info.foreground && info.pid !== pid;
+        });
+      }
       await run("service", "uninstall");
     });
   }

@@ -2,6 +2,7 @@ import { checkAgents } from "./agents.ts";
 import type { Check } from "./check.ts";
 import { checkDaemon, checkSharedMemory } from "./daemon.ts";
 import { checkFolders, checkState } from "./home.ts";
+import { checkService } from "./service.ts";
 import { checkSharing } from "./sharing.ts";
 import { checkPython } from "./python.ts";
 import { checkDuplicates, checkToolFiles } from "./tools.ts";
@@ -10,6 +11,7 @@ import { checkDuplicates, checkToolFiles } from "./tools.ts";
 export const CHECKS: Record<string, Check> = {
   "daemon": checkDaemon,
   "shared memory": checkSharedMemory,
+  "service": checkService,
   "folders": checkFolders,
   "state": checkState,
   "python": checkPython,
