@@ -54,6 +54,7 @@ export class SharedServers {
       this.#learning.delete(key);
       dismiss?.();
     }
+    for (const key of this.#unlearned.keys()) if (!keys.has(key)) this.#unlearned.delete(key);
     const lastTools = this.#lastTools;
     this.#lastTools = new Map();
     this.problems = [];

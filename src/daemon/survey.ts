@@ -24,7 +24,7 @@ export interface SurveyReport {
 export const EMPTY_REPORT: SurveyReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };
 
 export class Survey {
-  readonly #stamps = new Stamps();
+  #stamps = new Stamps();
   readonly #timer = new Timer(() => this.#run());
   #isClosed = false;
   /** Runs are counted, so that a request can wait for the first that began after it. */
@@ -69,6 +69,8 @@ export class Survey {
     this.#begun++;
     this.#isUrgent = false;
     const report = await this.#spawn().catch((error): SurveyReport => {
+      // So that the next look tries again.
+      this.#stamps = new Stamps();
       const message = `Cannot look for ${this.kind} to share: ${messageOf(error)}`;
       return { ...this.report, problems: [{ file: this.home.root, message, hint: "Run `mcp-discovery share`." }] };
     });

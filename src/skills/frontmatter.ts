@@ -29,6 +29,10 @@ export function readFrontmatter(whole: string, file: string, folderName: string)
   const end = lines.findIndex((line, index) => index > 0 && isFence(line));
   if (end < 0) return unusable(1, "This skill's frontmatter never ends.", "Add a line of --- after its last field.");
 
+  // Pasted from a web page, it looks right and is no key at all.
+  const pasted = lines.slice(0, end).findIndex((line) => /^(name|description):\u00a0/.test(line));
+  if (pasted >= 0) return unusable(pasted + 1, "A no-break space follows this colon.", "Type an ordinary space.");
+
   const text = lines.slice(1, end).join("\n");
   const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length + 1;
   const { contents, errors: [error] } = parseDocument(text, { prettyErrors: false, logLevel: "error" });

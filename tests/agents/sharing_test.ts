@@ -65,6 +65,11 @@ sandboxTest("real agents share real servers and their skills", async (sandbox, t
             const mark = name === "codex" ? `${skill}/SKILL.md` : description;
             assert.equal(model.prompt.split(mark).length - 1, 1, `How often "${mark}" is listed`);
           }
+          if (name === "hermes") {
+            assert.match(await model.callByFullName("skill_view", { name: "from-before" }), /Follow the steps/);
+          } else if (name === "gemini") {
+            assert.match(await model.callByFullName("activate_skill", { name: "from-before" }), /Follow the steps/);
+          }
           if (name === "codex" || name === "hermes") await callBothServers(sandbox, model);
           else assert.equal(model.offered.has("files_read_text_file"), name !== "claude-code");
         }),

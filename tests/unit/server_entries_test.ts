@@ -6,7 +6,7 @@ import { resolve } from "../../src/runtimes/upstream/endpoint.ts";
 import { readEntries } from "../../src/runtimes/upstream/entries.ts";
 import { takeInventory } from "../../src/runtimes/upstream/inventory.ts";
 import { redactorFor } from "../../src/runtimes/upstream/secrets.ts";
-import { isShown } from "../../src/runtimes/upstream/shared_server.ts";
+import { shownBy } from "../../src/runtimes/upstream/shared_server.ts";
 import { toListing, toolIds } from "../../src/runtimes/upstream/tools.ts";
 
 const root = Deno.makeTempDirSync();
@@ -98,7 +98,7 @@ Deno.test("a tool that is filtered stays hidden", async () => {
   ];
   for (const [shown, ...each] of cases) {
     const { filter } = await entryOf(...each);
-    assert.equal([..."abc"].filter((tool) => isShown(filter, tool)).join(""), shown, JSON.stringify(each));
+    assert.equal([..."abc"].filter(shownBy(filter)).join(""), shown, JSON.stringify(each));
   }
 });
 

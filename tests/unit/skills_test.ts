@@ -130,6 +130,7 @@ Deno.test("invalid frontmatter has a line and a fix", () => {
     ["---\nname: notes\ndescription: Use when: ever\n---", false, 3, /not valid YAML.*in quotes/],
     ["---\nname: notes\nname: again\n---", false, 3, /not valid YAML.*Keep one/],
     ["---\nname: notes\ndescription:\n---", false, 3, /no description/],
+    ["---\nname: notes\ndescription:\u00a0x\n---", false, 3, /no-break space/],
     ["-\0-\0-\0", false, 1, /Save it as UTF-8/],
     ["---\ndescription: x\n---", true, 1, /no name.*name: notes/],
     [skillText("My Notes"), true, 2, /not a valid name.*name: notes/],

@@ -1,14 +1,21 @@
+import type { LocatedAgent } from "../../agents/locate.ts";
 import { attempt } from "../../base/files.ts";
 import { formatProblem } from "../../base/problem.ts";
 import { printable } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
-import type { ShareKind } from "../../home/selection.ts";
+import { selects, type ShareKind } from "../../home/selection.ts";
 import type { State } from "../../home/state.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
 import { overviewOf, savedSelection } from "../sharing/overview.ts";
 import { inBrief, including, NOTHING, planLinking, planSelection, saveSelection } from "../sharing/plans.ts";
 import type { Action } from "./plan.ts";
 import type { Step } from "./step.ts";
+
+/** The state as it will be after the step that connects the agents. */
+function onceConnected(state: State, agents: LocatedAgent[]): State {
+  const connected = Object.fromEntries(agents.map(({ agent, config, skills }) => [agent.name, { config, skills }]));
+  return { ...state, agents: { ...state.agents, ...connected } };
+}
 
 /** What the user has excluded stays excluded, for the next `setup`. */
 function planStopping(home: Home, kind: ShareKind): Action[] {
@@ -27,8 +34,7 @@ export const skillsStep: Step = {
   setup({ home, state, agents }) {
     const before = savedSelection(home, "skills");
     const after = before.include.length > 0 ? before : { ...before, include: ["*"] };
-    const connected = Object.fromEntries(agents.map(({ agent, config, skills }) => [agent.name, { config, skills }]));
-    const expected = { ...state, agents: { ...state.agents, ...connected } };
+    const expected = onceConnected(state, agents);
     return {
       actions: [
         ...planSelection(home, "skills", [before, after], "Share every skill with every agent, later ones too"),
@@ -48,13 +54,10 @@ export const skillsStep: Step = {
 };
 
 export const serversStep: Step = {
-  async setup({ home }) {
-    const { items } = await overviewOf(home, "servers");
-    const { items: possible } = await overviewOf(home, "servers", { include: ["*"], exclude: [] });
-    const { exclude } = savedSelection(home, "servers");
-    const offered = possible.filter(({ name, isShared }) =>
-      isShared && !exclude.includes(name) && !items.some((item) => item.name === name && item.isShared)
-    );
+  async setup({ home, state, agents }) {
+    const saved = savedSelection(home, "servers");
+    const { items } = await overviewOf(home, "servers", { ...saved, include: ["*"] }, onceConnected(state, agents));
+    const offered = items.filter(({ isShared, aliases }) => isShared && !selects(saved, ...aliases));
     if (offered.length === 0) return { actions: [] };
     const names = inBrief(offered.map(({ name }) => name));
     if (!Deno.stdin.isTerminal()) {

@@ -8,7 +8,7 @@ import { CatalogReader } from "../../catalog/reader.ts";
 import type { Home } from "../../home/home.ts";
 import { type Selection, selectionOf, type ShareKind } from "../../home/selection.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { readState } from "../../home/state.ts";
+import { readState, type State } from "../../home/state.ts";
 import { listingKey } from "../../runtimes/upstream/definition.ts";
 import { takeInventory } from "../../runtimes/upstream/inventory.ts";
 import { listingProblems, readListing } from "../../runtimes/upstream/listings.ts";
@@ -48,15 +48,20 @@ export function savedSelection(home: Home, kind: ShareKind): Selection {
   return selectionOf(settings, kind);
 }
 
-export async function overviewOf(home: Home, kind: ShareKind, selection?: Selection): Promise<Overview> {
+export async function overviewOf(
+  home: Home,
+  kind: ShareKind,
+  selection: Selection = savedSelection(home, kind),
+  state: State = readState(home),
+): Promise<Overview> {
   const look = kind === "skills" ? skillsOverview : serversOverview;
-  const overview = await look(home, selection ?? savedSelection(home, kind));
+  const overview = await look(home, selection, state);
   overview.items.sort((a, b) => compareText(a.name, b.name));
   return overview;
 }
 
-function skillsOverview(home: Home, selection: Selection): Overview {
-  const { skills, readers, changes, problems } = inspectSkills(home, selection);
+function skillsOverview(home: Home, selection: Selection, state: State): Overview {
+  const { skills, readers, changes, problems } = inspectSkills(home, selection, state);
   const items = skills.map((skill): Item => {
     const { name, origin, isShared, withheld } = skill;
     const missing = changes.filter(({ action, target }) => action === "link" && target === origin.realPath);
@@ -74,8 +79,7 @@ function skillsOverview(home: Home, selection: Selection): Overview {
   return { items, problems, faults: [] };
 }
 
-async function serversOverview(home: Home, selection: Selection): Promise<Overview> {
-  const state = readState(home);
+async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
   const reader = new CatalogReader(home);
   const previous = reader.current().sources.filter(isUpstream).map(serverOf);
   reader.close();
@@ -97,7 +101,7 @@ async function serversOverview(home: Home, selection: Selection): Promise<Overvi
       path: origin.config,
       isShared: !!shared && !(fault && !tools),
       agents: AGENTS.map(({ name }) => name).filter(hasIt),
-      note: withheld ?? fault?.reason.replace(/^is not shared: it |\. It printed:[^]*/, ""),
+      note: withheld ?? fault?.reason.replace("is not shared: it ", "").replace(/(\. It printed)?:[^]*/, ""),
       tools,
     }];
   });

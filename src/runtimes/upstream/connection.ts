@@ -30,7 +30,8 @@ const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 const ANY_OBJECT = {
   "~standard": { version: 1, vendor: "mcp-discovery", validate: (value: unknown) => ({ value: Object(value) }) },
 } as const;
-const TRY_AGAIN = "It starts again on the next call, or with `mcp-discovery check`. Its output is in the log.";
+const TRY_AGAIN = "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
+const NOT_FOUND = "Give its command's full path, or run `mcp-discovery setup` in a shell that finds the command.";
 
 export interface ConnectionOptions {
   /** What a local server gets besides its own variables. */
@@ -44,8 +45,8 @@ export interface ConnectionOptions {
 export class SessionExpired extends Error {}
 
 export class Connection {
-  readonly #lost = Promise.withResolvers<Fault>();
-  /** Resolves if the server goes, or stops being of use, before `close`. */
+  readonly #lost = Promise.withResolvers<Fault | undefined>();
+  /** Resolves if the server goes, or stops being of use, before `close`: to the fault, if it is one. */
   readonly lost = this.#lost.promise;
   readonly #onProgress = new Map<unknown, (progress: Progress) => void>();
   readonly #definitions = new Map<string, McpTool>();
@@ -74,7 +75,7 @@ export class Connection {
     try {
       return await this.#unlessLost(this.#greet().then(() => this.listTools()));
     } catch (error) {
-      throw this.#explain(error, "could not be started");
+      throw this.#explain(error, this.#process ? "could not be started" : "could not be reached");
     } finally {
       clearTimeout(timer);
     }
@@ -115,10 +116,12 @@ export class Connection {
       if (error instanceof ProtocolError) {
         return { kind: "error", message: error.message, protocolError: { code: error.code, data: error.data } };
       }
-      if (statusOf(error) === 404 && this.#client!.transport?.sessionId) throw new SessionExpired();
-      // An answer that makes no sense fails its own call, and leaves the server as it is.
-      if (error instanceof SdkError && statusOf(error) === undefined && error.code !== SdkErrorCode.ConnectionClosed) {
-        return { kind: "error", message: `The server's answer cannot be used: ${this.options.redact(error.message)}` };
+      const status = statusOf(error);
+      // The protocol says 404, and many servers say 400.
+      if ((status === 404 || status === 400) && this.#client!.transport?.sessionId) throw new SessionExpired();
+      // An answer that makes no sense, or "too many requests", fails its own call and leaves the session as it is.
+      if (error instanceof SdkError && !isDenial(error) && error.code !== SdkErrorCode.ConnectionClosed) {
+        return { kind: "error", message: `The server's answer cannot be used: ${this.#causeOf(error)}` };
       }
       throw this.#explain(error, "failed");
     } finally {
@@ -147,7 +150,7 @@ export class Connection {
     if (endpoint.transport !== "stdio") return void await greetRemote(endpoint, connect);
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
-    this.#process.ended.then((how) => this.#lose(how));
+    this.#process.ended.then((how) => this.#lose(how, /^could not start/.test(how) ? NOT_FOUND : TRY_AGAIN));
     await greetLocal(this.#process, connect);
   }
 
@@ -170,12 +173,7 @@ export class Connection {
       await transport.close().catch(noop);
       throw error;
     });
-    client.onerror = (error) => {
-      // An answer that was on its way on a stream that broke will never come.
-      if (error instanceof SseError || this.#onProgress.size > 0 && /^SSE stream disconnected/.test(error.message)) {
-        this.#lose("dropped the connection");
-      }
-    };
+    client.onerror = (error) => this.#noticeBreak(error);
     return client;
   }
 
@@ -205,9 +203,26 @@ export class Connection {
         ? this.#lose(`refused access (HTTP ${statusOf(error)})`, "Check the credentials in its headers.")
         : this.#lose(`is not shared: it ${NEEDS_SIGN_IN}`, "Give it a token in a header, or add it to each agent.");
     }
-    const causes = [error, Object(error).cause].filter(Boolean).map(messageOf);
-    const status = statusOf(error) === undefined ? "" : ` (HTTP ${statusOf(error)})`;
-    return this.#lose(`${what}${status}: ${shorten(this.options.redact(causes.join(": ")), 500)}`);
+    return this.#lose(`${what}: ${this.#causeOf(error)}`);
+  }
+
+  #causeOf(error: unknown): string {
+    // The body of a refusal is usually a page of HTML.
+    if (statusOf(error) !== undefined) return `it answered with HTTP status ${statusOf(error)}`;
+    const cause = messageOf(Object(error).cause ?? error).replace(/^error sending request.*\(Connect\): /, "");
+    return shorten(this.options.redact(cause).replace(/\s+/g, " "), 500);
+  }
+
+  #noticeBreak(error: Error): void {
+    const giveUp = (): void => void this.#lose("dropped the connection");
+    if (error instanceof SseError) {
+      // On this transport the stream is the session. Proxies end idle ones, which is nobody's fault.
+      if (this.#onProgress.size === 0) this.#lost.resolve(undefined);
+      giveUp();
+    } else if (this.#onProgress.size > 0 && /^SSE stream disconnected/.test(error.message)) {
+      // It may be only the stream of notifications that broke, so the calls fail only if the server has gone.
+      this.#listPage(undefined).catch((second) => second instanceof ProtocolError || giveUp());
+    }
   }
 
   /** The first reason stands. */

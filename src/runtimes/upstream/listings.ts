@@ -7,7 +7,7 @@ import type { Problem } from "../../base/problem.ts";
 import type { Tool } from "../../catalog/types.ts";
 import type { Home } from "../../home/home.ts";
 import { type Fault, faultMessage } from "./failure.ts";
-import { isShown, type ServerReference } from "./shared_server.ts";
+import { type ServerReference, shownBy } from "./shared_server.ts";
 
 const LISTING_VERSION = 1;
 
@@ -55,7 +55,7 @@ export function writeListing(home: Home, key: string, listing: Listing): void {
 export function listingProblems({ name, config, filters }: ServerReference, { fault, rejected }: Listing): Problem[] {
   return [
     ...fault ? [{ file: config, message: faultMessage(name, fault), hint: fault.hint }] : [],
-    ...rejected.filter(({ tool }) => filters.every((filter) => isShown(filter, tool))).map(({ reason }) => ({
+    ...rejected.filter(({ tool }) => shownBy(...filters)(tool)).map(({ reason }) => ({
       file: config,
       message: `A tool of the server "${name}" is left out. ${reason}`,
       hint: "Update the server, or tell its authors. Its other tools still work.",

@@ -39,8 +39,12 @@ export function serverOf({ launch, owners = [] }: Source): SharedServer {
   return { reference: JSON.parse(launch), owners };
 }
 
-export function isShown(filter: ToolFilter, toolName: string): boolean {
-  return filter.findLast(([pattern]) => matcher([pattern])(toolName))?.[1] ?? true;
+/** Tests a server's own name for a tool against every filter. */
+export function shownBy(...filters: ToolFilter[]): (toolName: string) => boolean {
+  const compiled = filters.map((rules) =>
+    rules.map(([pattern, isShown]) => ({ matches: matcher([pattern]), isShown }))
+  );
+  return (name) => compiled.every((rules) => rules.findLast(({ matches }) => matches(name))?.isShown ?? true);
 }
 
 /** How the ids of a server's tools begin. */
@@ -52,7 +56,8 @@ export function idPrefix(serverName: string): string {
 /** The tools of a listing that the server's owners do not hide. */
 export function offeredTools(reference: ServerReference, tools: Tool[]): Tool[] {
   const { filters, callSeconds = LIMITS.serverCallSeconds } = reference;
-  return tools.filter(({ binding }) => filters.every((filter) => isShown(filter, JSON.parse(binding))))
+  const isShown = shownBy(...filters);
+  return tools.filter(({ binding }) => isShown(JSON.parse(binding)))
     .map((tool) => ({ ...tool, source: sourceIdOf(reference), timeoutSeconds: callSeconds }));
 }
 

@@ -16,7 +16,7 @@ import { type Listing, readListing, writeListing } from "./listings.ts";
 import { EntryFollower } from "./follower.ts";
 import { type Redactor, redactorFor } from "./secrets.ts";
 import { within } from "./server_process.ts";
-import { isShown, type ServerReference } from "./shared_server.ts";
+import { type ServerReference, shownBy } from "./shared_server.ts";
 import { toListing } from "./tools.ts";
 
 /** How long a server has to answer again after a call to it was abandoned. */
@@ -62,7 +62,7 @@ export class Supervisor {
   async call(name: string, args: JsonObject, signal: AbortSignal, report: (p: Progress) => void): Promise<Outcome> {
     const attempt = async (mayRetry: boolean): Promise<Outcome> => {
       const [{ connection }, entry] = await this.#ready();
-      if (!isShown(entry.filter, name)) return failure(`${entry.agent} hides the tool "${name}" of "${entry.name}".`);
+      if (!shownBy(entry.filter)(name)) return failure(`${entry.agent} hides the tool "${name}" of "${entry.name}".`);
       try {
         return await connection.call(name, args, signal, report);
       } catch (error) {
@@ -114,7 +114,7 @@ export class Supervisor {
         throw new Error(`The server "${entry.name}" is ${ENTRY_NAME} itself.`);
       }
       this.#record(key, toListing(entry.name, listed, redactor.listing));
-      connection.lost.then((fault) => (this.#recordFault(key, fault), this.#drop(connection)));
+      connection.lost.then((fault) => (fault && this.#recordFault(key, fault), this.#drop(connection)));
       this.#session = session;
       this.#relist();
       return session;
