@@ -34,12 +34,19 @@ const END_SESSION = String.raw`
     pid=$(IFS=/; set -- $stat; echo $3); kill -s KILL -- -$pid $pid
   done`;
 
-export function spawnTree({ command, args, cwd, env }: Launch, stdio: StdioOptions): ProcessTree {
-  const root = spawn(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
+export function spawnTree(
+  { command, args, cwd, env }: Launch,
+  stdio: StdioOptions,
+  start: typeof spawn = spawn,
+): ProcessTree {
+  const root = start(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
   let enclosure = root.pid === undefined ? undefined : HAS_GROUPS ? asGroup(root.pid) : asJob(root);
   const kill = (): void => enclosure?.kill();
   const ended = new Promise<string>((resolve) => {
-    root.on("error", (error) => root.pid === undefined && resolve(`could not start (${error.message})`));
+    root.on("error", (error: Error & { code?: string }) => {
+      // On Windows it may be a shell that started, and then found no such command.
+      if (root.pid === undefined || error.code === "ENOENT") resolve(`could not start (${error.message})`);
+    });
     // Not "close": the root's own children may hold its pipes open.
     root.on("exit", (code, signal) => {
       kill();

@@ -7,6 +7,7 @@ import {
   serializeMessage,
   type Transport,
 } from "@modelcontextprotocol/client";
+import crossSpawn from "cross-spawn";
 import { attempt } from "../../base/files.ts";
 import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { shorten } from "../../base/text.ts";
@@ -30,7 +31,8 @@ export class ServerProcess {
   #stopping?: Promise<void>;
 
   constructor(launch: Launch, log: Log, private readonly redact: (text: string) => string) {
-    const { root, ended, kill } = this.#tree = spawnTree(launch, ["pipe", "pipe", "pipe"]);
+    // On Windows, npx and its like are batch files, which only a shell can run.
+    const { root, ended, kill } = this.#tree = spawnTree(launch, ["pipe", "pipe", "pipe"], crossSpawn);
     root.stdin?.on("error", () => {});
     let flood: string | undefined;
     const overflow = (): void => (flood = `printed a line of over ${formatBytes(LONGEST_LINE)}`, kill());
