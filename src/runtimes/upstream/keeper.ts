@@ -38,7 +38,12 @@ export function startKeeper(home: Home, job: Omit<Assignment, "type" | "home" | 
   const { command, args } = selfCommand([ROLES.keeper]);
   const process = spawn(command, args, {
     cwd: neutralFolder(),
-    env: { ...job.environment, DENO_DIR: join(home.cache, "deno"), DENO_NO_UPDATE_CHECK: "1" },
+    env: {
+      ...job.environment,
+      DENO_DIR: join(home.cache, "deno"),
+      DENO_DISABLE_NODE_SHIM: "1",
+      DENO_NO_UPDATE_CHECK: "1",
+    },
     stdio: ["ignore", "ignore", "ignore", "ipc"],
     // A Ctrl-C meant for the agent must not cut it short.
     detached: true,
