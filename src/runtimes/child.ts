@@ -21,8 +21,6 @@ export interface Child<Request, Reply> {
 /** Starts a child on Node's IPC channel. What it prints goes to the log. */
 export function startChild<Request extends object, Reply>(launch: Launch, log: Log): Child<Request, Reply> {
   const { root, ended, kill } = spawnTree(launch, ["ignore", "pipe", "pipe", "ipc"]);
-  // After anything on the channel that is not JSON, nothing more is read from it.
-  root.on("error", kill);
   const output = logOutput([root.stdout, root.stderr], log);
   // Programs that a tool starts inherit the channel, so anything may arrive on it. That costs only this child.
   let isGarbled = false;
@@ -41,7 +39,10 @@ export function startChild<Request extends object, Reply>(launch: Launch, log: L
         }
       }),
     ended: ended.then(async (how) => {
-      if ((await output.drained()).ranOutOfMemory) return "ran out of memory";
+      const { ranOutOfMemory } = await output.drained();
+      // Deno leaves the channel open if the child died with a message unread, or garbled one.
+      if (root.connected) attempt(() => root.disconnect());
+      if (ranOutOfMemory) return "ran out of memory";
       return isGarbled && how.includes("SIGKILL") ? GARBLED : how;
     }),
     kill,
