@@ -59,7 +59,6 @@ sandboxTest("real agents share real servers and their skills", async (sandbox, t
       `${name} lists every skill once, and has each server once`,
       () =>
         converse(sandbox, name, async (model) => {
-          console.log(name, model.prompt.match(/.{0,50}from-before.{0,40}/g));
           for (const [skill, description] of Object.entries(DESCRIPTIONS)) {
             // Codex shows names and paths alone. The others repeat a name, as a heading or in a tool's schema.
             const mark = name === "codex" ? `${skill}/SKILL.md` : description;

@@ -176,3 +176,15 @@ sandboxTest("a variable that only the caller has is enough, and an unset one is 
   assert.equal(JSON.parse(await rich.text("mock_facts")).env.TOKEN, "from the shell");
   assert.match((await sandbox.run("call", "mock_facts")).stderr, /SHELL_TOKEN, which is not set.\n.*Add SHELL_TOKEN=/);
 });
+
+sandboxTest("listing does not wait for a server, which ends with the daemon that was asking it", async (sandbox) => {
+  const mute = new MockServer(sandbox, "mute");
+  sandbox.configure(SHARE_ALL);
+  saveCodexServers(sandbox, { mute: mute.entry({ mode: "mute", startup_timeout_sec: 600 }) });
+  await sandbox.ok("start");
+  const [{ pid }] = await until("it has started", () => mute.events("start").length > 0 && mute.events("start"));
+  assert.deepEqual(await sandbox.json("list-tools"), []);
+  assert.ok(isAlive(pid));
+  await sandbox.ok("stop");
+  await until("it has ended", () => !isAlive(pid));
+});
