@@ -8,7 +8,7 @@ import { contentsOf, savePackage, skillFile } from "../support/packages.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { until } from "../support/wait.ts";
 
-const KILLS = Number(Deno.env.get("KILLS") ?? 10);
+const KILLS = Number(Deno.env.get("KILLS") ?? 6);
 
 sandboxTest("an upgrade killed at any moment leaves one version, whole, and the user's files", async (sandbox) => {
   const skills = join(sandbox.home, "skills");

@@ -45,7 +45,6 @@ export async function startMinio(sandbox) {
     credentials,
     region: "us-east-1",
     forcePathStyle: true,
-    defaultsMode: "standard",
   });
   sandbox.defer(() => client.destroy());
   await until("MinIO makes a bucket", () => client.send(new CreateBucketCommand({ Bucket: BUCKET })));

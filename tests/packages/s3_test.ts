@@ -84,7 +84,10 @@ sandboxTest("a registry on a real S3 server", async (author, t) => {
 
   await t.step("the newest version is found on the second page of a listing", async () => {
     const put = (version) => s3.send(new PutObjectCommand({ Bucket: BUCKET, Key: keyOf("many", version), Body: "x" }));
-    await Promise.all(Array.from({ length: 1001 }, (_, index) => put(`0.0.${index}`)));
+    // A page holds 1,000 keys.
+    for (let minor = 0; minor < 100; minor++) {
+      await Promise.all(Array.from({ length: 10 }, (_, patch) => put(`0.${minor}.${patch}`)));
+    }
     await author.ok("package", "push", await makePackage("many", "1.0.0"), DEST, { env });
     let pages = 0;
     const counting = await through(({ incoming }) => (pages += Number(incoming.url.includes("list-type=2")), false));
