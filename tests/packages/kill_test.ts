@@ -39,21 +39,23 @@ sandboxTest("an upgrade killed at any moment leaves one version, whole, and the 
   }
 
   const client = await sandbox.connect();
-  let [current, upgrades] = [1, 0];
+  let current = 1;
+  const outcomes = { "killed, old version": 0, "killed, new version": 0, "ended before the kill": 0 };
   for (const percent of await fc.sample(fc.noBias(fc.nat(100)), { seed: 8, numRuns: KILLS })) {
     const child = await startInstall(files[1 - current]);
     await pause(spanMs * percent / 100);
     attempt(() => child.kill("SIGKILL"));
-    await child.status;
+    const { success } = await child.status;
 
     const found = words.indexOf(await client.text("say"));
     assert.deepEqual(contentsOf(join(sandbox.tools, "kit")), wholes[found]);
     assert.deepEqual(words.filter((word) => existsSync(join(skills, word, "SKILL.md"))), [words[found]]);
     await sandbox.ok("package", "list");
     assert.deepEqual([existsSync(staging), Object.keys(contentsOf(skills))], [false, [words[found]]]);
-    upgrades += Number(found !== current);
+    outcomes[success ? "ended before the kill" : `killed, ${found === current ? "old" : "new"} version`]++;
     current = found;
   }
   assert.doesNotMatch(sandbox.log(), /Removed tool/);
-  console.log(`Of ${KILLS} kills, ${upgrades} left the new version and the rest the old.`);
+  assert.notEqual(outcomes["ended before the kill"], KILLS);
+  console.log(outcomes);
 });
