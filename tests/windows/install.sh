@@ -14,7 +14,7 @@ npm pack --silent "@deno/win32-x64@$(deno eval 'console.log(Deno.version.deno)')
 deno_download=$!
 
 # A sources list of its own, on the mirror that this machine already uses.
-mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep -m1 '/debian/$')
+mirror=$(apt-get indextargets --no-release-info --format '$(REPO_URI)' | grep '/debian/$' | sed -n 1p)
 echo "deb [arch=amd64 target=Packages signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror trixie main" >sources.list
 apt=(apt-get -qq -o "Dir::Etc::SourceList=$wine/sources.list" -o Dir::Etc::SourceParts=- -o "Dir::State::Lists=$wine/lists"
   -o Dir::State::Status=/dev/null -o "Dir::Cache=$wine/lists" -o "APT::Sandbox::User=$(id -un)")
