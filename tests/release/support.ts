@@ -20,6 +20,7 @@ export async function output(box, words, options) {
 export async function expectMainJob(box, { command, args }, env = {}) {
   const client = await TestClient.connect("legacy", { command, args, cwd: box.project, env: { ...box.env, ...env } });
   try {
+    assert.deepEqual(await client.ids(), []);
     await client.expectIds(["greet"], () => box.save("tool_greet.ts", toolFile("greet", `return "Hello";`)));
     assert.equal(await client.text("greet"), "Hello");
     const file = box.save(
