@@ -13,7 +13,7 @@ Deno.test("the program carries every file of the runtime", () => {
   assert.deepEqual(carried.sort(), names.map(({ name }) => `mcp_runtime/${name}`).sort());
 });
 
-const TOOLS = `import asyncio, importlib, logging, multiprocessing, sqlite3, sys
+const TOOLS = `import asyncio, importlib, logging, multiprocessing, os, sqlite3, sys, time
 from typing import List
 from mcp_sdk import ToolContext, mcp_tool
 database = sqlite3.connect(":memory:")
@@ -44,6 +44,11 @@ def nested():
     return parts.inner.value()
 @mcp_tool
 def plugin(name: str): return importlib.import_module(name).WORD
+@mcp_tool
+def fork():
+    child = os.fork()
+    if child: time.sleep(0.1)
+    return ["parent" if child else "child", os.fsdecode(bytes([255]))]
 def square(n): return n * n
 @mcp_tool
 def squares():
@@ -87,6 +92,10 @@ for (const age of AGES) {
     await step("exiting or reading input fails only that call", async () => {
       assert.match(await client.error("leave"), /^SystemExit: 4\n {2}at .*tool_all.py:\d+$/);
       assert.match(await client.error("ask"), /^EOFError/);
+    });
+
+    await step("a forked child cannot answer, and text need not be valid Unicode", async () => {
+      assert.deepEqual(JSON.parse(await client.text("fork")), ["parent", "\ufffd"]);
     });
 
     await step("imports inside functions, and by computed names, are current too", async () => {

@@ -1,4 +1,5 @@
 from datetime import date, datetime
+from pathlib import Path
 from typing import Annotated, Literal, Optional, Union
 
 import jsonschema
@@ -73,6 +74,7 @@ def test_fields_on_plain_parameters():
         url: HttpUrl,
         tries: Annotated[int, Field(ge=1, description="How often.")] = 3,
         label: str = Field("none", max_length=8),
+        out: Annotated[Path, Field(description="Where.")] = Path("a"),
         note: str = Field(description="Why."),
     ): ...
 
@@ -80,6 +82,7 @@ def test_fields_on_plain_parameters():
     properties = signature.input["properties"]
     assert properties["tries"] == {"type": "integer", "minimum": 1, "description": "How often.", "default": 3}
     assert properties["label"] == {"type": "string", "maxLength": 8, "default": "none"}
+    assert properties["out"] == {"type": "string", "description": "Where.", "default": "a"}
     assert signature.input["required"] == ["url", "note"]
     bound = signature.bind({"url": "https://example.com", "note": ""}, None)[1]
     assert (bound["url"].host, bound["label"], to_json(bound["url"])) == ("example.com", "none", "https://example.com/")

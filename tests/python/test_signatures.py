@@ -1,5 +1,6 @@
 import dataclasses
 import enum
+import re
 import sys
 import types
 from collections import Counter
@@ -121,6 +122,7 @@ PAIR = array({"type": ["integer", "string"]}, prefixItems=[INTEGER, STRING], min
         (Literal["a", 1, True], {"type": ["string", "integer", "boolean"], "enum": ["a", 1, True]}, True, True),
         (Optional[Colour], {"type": ["string", "null"], "enum": ["red", "blue", None]}, "red", Colour.RED),
         (Level, {"type": "integer", "enum": [1, 2]}, 2, Level.HIGH),
+        (re.RegexFlag, None, 10, re.IGNORECASE | re.MULTILINE),
         (NewType("Name", str), STRING, "a", "a"),
         (Annotated[int, "How many."], {**INTEGER, "description": "How many."}, 1, 1),
         (datetime, None, "2026-01-31T09:00:00.5Z", datetime(2026, 1, 31, 9, 0, 0, 500_000, timezone.utc)),
@@ -154,7 +156,7 @@ def test_the_exact_cases():
 
 
 def test_a_lone_recursive_dataclass_is_flattened_beside_the_context():
-    def grow(context: Optional[ToolContext], tree: Tree) -> Tree: ...
+    def grow(context: Annotated[Optional[ToolContext], "Supplied."], tree: Tree) -> Tree: ...
 
     signature = Signature(grow, "grow")
     value = {**INTEGER, "description": "What it holds.", "default": 0}

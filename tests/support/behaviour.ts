@@ -67,7 +67,7 @@ export async function testBehaviour(box, { step }, language) {
     assert.ok(message.includes(`at ${path}:${line}`), message);
     assert.match(await client.error("lie"), /did run, but its result does not match.*wanted a number, got "seven"/s);
     assert.match(await client.error("nan"), /The tool ran, but .* JSON has no nan/i);
-    assert.match(await client.error("huge", { mib: 5 }), /over the limit of 4 MiB/);
+    for (const mib of [5, 12]) assert.match(await client.error("huge", { mib }), /over the limit of 4 MiB/);
   });
 
   await step("what it and its children print goes to the log", async () => {

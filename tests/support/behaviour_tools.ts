@@ -89,7 +89,7 @@ export const PYTHON = {
   throwsOnLoad: `\nraise ValueError("not today")\n`,
   exitsOnLoad: `\nraise SystemExit(0)\n`,
   untyped: `${IMPORT}\n@mcp_tool\ndef bad(x): pass\n@mcp_tool\ndef good(): pass\n`,
-  tools: `import itertools, os, subprocess, time
+  tools: `import itertools, os, subprocess, sys, time
 from dataclasses import dataclass
 from typing import Any, TypedDict
 from mcp_sdk import ToolContext, content, image, mcp_tool
@@ -130,7 +130,7 @@ def fail():
 def noisy(context: ToolContext):
     print('{"type":"fatal","message":"printed"}')
     context.log("logged")
-    subprocess.run("cat; echo from a child", shell=True)
+    subprocess.run([sys.executable, "-I", "-c", "print(open(0).read() + 'from a child')"])
     return "quiet"
 @mcp_tool
 def where(context: ToolContext):

@@ -15,6 +15,13 @@ from typing import Any
 
 Message = dict[str, Any]
 
+_ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
+
+
+def encode(message: Message) -> bytes:
+    # A lone surrogate, as in a file name that is not UTF-8, comes out as JSON's own escape for it.
+    return f"{_ENCODER.encode(message)}\n".encode(errors="backslashreplace")
+
 
 class Channel:
     def __init__(self) -> None:
@@ -29,6 +36,13 @@ class Channel:
             stream.reconfigure(line_buffering=True, errors="backslashreplace")
         # Ends any line that a sitecustomize left open.
         self._outgoing.write(b"\n")
+        if sys.platform != "win32":
+            os.register_at_fork(after_in_child=self._leave_to_parent)
+
+    def _leave_to_parent(self) -> None:
+        """A forked child keeps even the descriptors that are not inherited."""
+        with open(os.devnull, "wb") as nothing:
+            os.dup2(nothing.fileno(), self._outgoing.fileno(), inheritable=False)
 
     def receive(self) -> Message:
         """The next message. When the parent has gone, so does this process, whatever its threads are doing."""
@@ -39,7 +53,9 @@ class Channel:
         return message
 
     def send(self, message: Message) -> None:
-        line = json.dumps(message, separators=(",", ":"), allow_nan=False).encode() + b"\n"
+        self.send_line(encode(message))
+
+    def send_line(self, line: bytes) -> None:
         with self._lock:
             self._outgoing.write(line)
             self._outgoing.flush()

@@ -15,7 +15,7 @@ from . import records, shapes
 from .docstrings import parse_docstring
 from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
-from .scalars import scalar_shape
+from .scalars import flag_shape, scalar_shape
 from .scopes import Scope, evaluate, names_in, scope_of
 from .shapes import Field, Schema, Shape
 from .values import UnsendableError, is_pydantic_type, to_json
@@ -154,6 +154,8 @@ class Converter:
         if kind is Content and not self.for_input:
             self.saw_content = True
             return shapes.ANYTHING
+        if issubclass(kind, enum.Flag):
+            return flag_shape(kind)
         if issubclass(kind, enum.Enum):
             return self._choice(kind, tuple(kind))
         if is_pydantic_type(kind):

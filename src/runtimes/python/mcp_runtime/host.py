@@ -17,10 +17,10 @@ from collections.abc import Awaitable
 from types import ModuleType
 from typing import TYPE_CHECKING, Any, Callable
 
-from .channel import Channel, Message
+from .channel import Channel, Message, encode
 from .context import CallContext, Requests, cancel, on_cancel
 from .loading import Loader
-from .outcomes import Outcome, failure, outcome_of
+from .outcomes import LONGEST_RESULT, Outcome, failure, outcome_of, too_large
 from .problems import explain
 from .shapes import MismatchError
 from .signature import Signature
@@ -146,7 +146,10 @@ class Host:
     def _finish(self, number: int, outcome: Outcome) -> None:
         del self._running[number]
         self._channel.flush_prints()
-        self._channel.send({"type": "result", "call": number, "outcome": outcome})
+        line = encode({"type": "result", "call": number, "outcome": outcome})
+        if len(line) > LONGEST_RESULT:
+            line = encode({"type": "result", "call": number, "outcome": too_large(outcome)})
+        self._channel.send_line(line)
 
     def _forget_edited_imports(self) -> None:
         """The runner watches the files that it knows of. A tool may import others by a name that it computes."""

@@ -13,6 +13,7 @@ import os
 import site
 import sys
 from types import CodeType, ModuleType
+from typing import Any
 
 from . import unions
 
@@ -58,7 +59,7 @@ class Loader:
         name = os.path.splitext(os.path.basename(path))[0].replace(".", "_")
         # A link named tool_json.py may lead to json.py.
         name = name if name.startswith("tool_") else f"tool_{name}"
-        loader = self._source_loader(name, path)
+        loader: Any = self._source_loader(name, path)
         spec = importlib.util.spec_from_file_location(name, path, loader=loader)
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)

@@ -11,9 +11,18 @@ from .values import UnsendableError, to_json
 
 Outcome = dict[str, Any]
 
+# The runner applies the exact limits, which are in limits.ts. This one keeps a runaway result from being copied to it.
+MIB_ALLOWED = {"value": 4, "content": 8}
+LONGEST_RESULT = 9 << 20
+
 
 def failure(message: str) -> Outcome:
     return {"kind": "error", "message": message}
+
+
+def too_large(outcome: Outcome) -> Outcome:
+    limit = f"the limit of {MIB_ALLOWED[outcome['kind']]} MiB"
+    return failure(f"The tool ran, but its result is over {limit}. Write it to a file and return the path.")
 
 
 def outcome_of(returned: Any, signature: Signature) -> Outcome:

@@ -16,8 +16,10 @@ NAMED_CHILDREN = ("properties", "patternProperties")
 PLAIN_CHILDREN = ("anyOf", "oneOf", "allOf", "not", "prefixItems", "items", "additionalProperties", "propertyNames")
 # A title only repeats the name, and a discriminator is OpenAPI's, pointing at definitions that are written out here.
 DROPPED = ("title", "discriminator", "$defs")
-# Their validators demand an offset, which pydantic does not write for a naive value.
-FORMATS_WITH_OFFSET = ("date-time", "time")
+# Some clients refuse a format that JSON Schema does not define, such as pydantic's "path".
+OUTPUT_FORMATS = ("date", "duration", "email", "hostname", "ipv4", "ipv6", "regex", "uri", "uuid")
+# These demand an offset, which pydantic does not write for a naive value.
+INPUT_FORMATS = (*OUTPUT_FORMATS, "date-time", "time")
 
 
 def pydantic_shape(annotation: Any, definitions: dict[str, Schema], *, for_input: bool) -> Shape:
@@ -41,8 +43,8 @@ def pydantic_shape(annotation: Any, definitions: dict[str, Schema], *, for_input
                 tidied[keyword] = {name: tidy(child, inside) for name, child in value.items()}
             elif keyword not in (*DROPPED, "$ref"):
                 tidied[keyword] = tidy(value, inside) if keyword in PLAIN_CHILDREN else value
-        if not for_input and tidied.get("format") in FORMATS_WITH_OFFSET:
-            del tidied["format"]
+        if tidied.get("format") not in (INPUT_FORMATS if for_input else OUTPUT_FORMATS):
+            tidied.pop("format", None)
         return tidied
 
     def follow(name: str, inside: tuple[str, ...]) -> Schema:

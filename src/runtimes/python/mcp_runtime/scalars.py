@@ -48,6 +48,12 @@ def scalar_shape(kind: type, *, for_input: bool) -> Shape | None:
     return Shape(inner.schema, lambda value: cls(inner.load(value))) if inner else None
 
 
+def flag_shape(kind: Any) -> Shape:
+    """Any sum of the members is a value too."""
+    members = ", ".join(f"{member.value} ({name})" for name, member in kind.__members__.items())
+    return _parsed({"type": "integer", "description": f"a sum of {members}"}, (int,), kind, f"a sum of {members}")
+
+
 def _load_integer(value: Any) -> int:
     if type(value) not in (int, float) or value != int(value):
         mismatch("an integer", value)

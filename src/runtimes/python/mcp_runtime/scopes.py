@@ -12,6 +12,7 @@ from .problems import DefinitionError, summarise
 from .shapes import Shape
 
 MOST_ALIASES = 16
+DEFINE_NAMES = "Annotations are read at run time, so define or import their names at the top level of the file."
 
 
 class Scope(NamedTuple):
@@ -31,8 +32,9 @@ def evaluate(annotation: Any, scope: Scope) -> Any:
             code = compile(unions.spell_unions(tree), "<annotation>", "eval")
             annotation = eval(code, scope_of(annotation, scope).names)
         except Exception as error:
-            hint = "Annotations are read when the file loads, so define or import their names at its top level."
-            raise DefinitionError(f"uses {text}, which cannot be evaluated. {summarise(error)}.", hint) from None
+            raise DefinitionError(
+                f"uses {text}, which cannot be evaluated. {summarise(error)}.", DEFINE_NAMES
+            ) from None
     return annotation
 
 

@@ -16,7 +16,7 @@ from .converter import UNIONS, Converter, spell
 from .docstrings import parse_docstring
 from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
-from .scopes import Scope, evaluate
+from .scopes import DEFINE_NAMES, Scope, evaluate
 from .shapes import Field, Schema
 
 Parameter = inspect.Parameter
@@ -28,7 +28,10 @@ class Signature:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise DefinitionError(f"{name} is a generator, so it cannot be a tool.", "Return a list instead.")
         self._name = name
-        self._signature = inspect.signature(function)
+        try:
+            self._signature = inspect.signature(function)
+        except NameError as error:  # From Python 3.14, annotations are evaluated only now.
+            raise DefinitionError(f"An annotation of {name} cannot be evaluated: {error}.", DEFINE_NAMES) from None
         self._docstring = parse_docstring(function.__doc__)
         names = getattr(original, "__globals__", None) or vars(sys.modules[original.__module__])
         own = {parameter.__name__: parameter for parameter in getattr(original, "__type_params__", ())}
@@ -54,7 +57,7 @@ class Signature:
         for name, parameter in self._signature.parameters.items():
             with _blaming(f"The parameter {name} of {self._name}", name):
                 annotation = self._annotation_of(parameter)
-                if ToolContext in (get_args(annotation) if typing.get_origin(annotation) in UNIONS else (annotation,)):
+                if _is_context(annotation):
                     self._contexts.append(name)
                     continue
                 is_optional = parameter.default is not NO_DEFAULT
@@ -107,6 +110,11 @@ class Signature:
         if not shapes.admits_null(shape._replace(schema=schema)):
             self.result_type = written if isinstance(written, str) else spell(written)
         return converter.finish(schema)
+
+
+def _is_context(annotation: Any) -> bool:
+    is_wrapped = typing.get_origin(annotation) in (*UNIONS, typing.Annotated)
+    return any(map(_is_context, get_args(annotation))) if is_wrapped else annotation is ToolContext
 
 
 @contextmanager
