@@ -73,9 +73,9 @@ sandboxTest("a killed daemon takes with it an indexer that is stuck, and what th
   await until("all are gone", () => processes.every(isGone), PROMISED_MS);
 });
 
-sandboxTest("agents that start at once make one daemon, and so does deleting its lock file", async (box) => {
+sandboxTest("twenty agents that start at once make one daemon, and so does deleting its lock file", async (box) => {
   box.save("tool_a.ts", toolFile("a"));
-  const agents = rounds(6, 20);
+  const agents = 20;
   const clients = await Promise.all(Array.from({ length: agents }, () => box.connect()));
   const isSettled = () =>
     String(daemonsOf(box)) === String(box.daemonPid()) && segmentsOf(box).length === 1 &&

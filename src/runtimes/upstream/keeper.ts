@@ -55,7 +55,10 @@ export function startKeeper(home: Home, job: Omit<Assignment, "type" | "home" | 
   });
   const assignment: Assignment = { ...job, type: "assignment", home: home.root, caller: Deno.env.toObject() };
   attempt(() => process.send(assignment, () => {}));
-  return { process, ended, dismiss: () => attempt(() => process.connected && process.disconnect()) };
+  const dismiss = (): unknown => attempt(() => process.connected && process.disconnect());
+  // Deno leaves the channel open if the keeper died with a message unread. Its own last messages get time to arrive.
+  ended.then(() => Deno.unrefTimer(Number(setTimeout(dismiss, 1000))));
+  return { process, ended, dismiss };
 }
 
 /** Starts a server once, with this process's variables to hand, to learn its tools. */
