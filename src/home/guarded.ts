@@ -1,8 +1,10 @@
 import type { HashedFile } from "../base/file_hashes.ts";
+import { attempt } from "../base/files.ts";
 import { programFolder } from "../base/program.ts";
 import type { Home } from "./home.ts";
 import { isWithin } from "./permissions.ts";
 import { SettingsFile, toolsFolders } from "./settings.ts";
+import { readState } from "./state.ts";
 
 /**
  * The paths that decide what code runs. A tool that may write to one of them is not confined. Links and imports take
@@ -12,5 +14,7 @@ export function guardedPaths(home: Home, sources: { files: HashedFile[] }[]): st
   const { settings = {} } = new SettingsFile(home).read();
   const folders = [home.root, ...toolsFolders(settings, home), programFolder(), Deno.execPath()];
   const files = new Set(sources.flatMap(({ files }) => files.map(({ path }) => path)));
-  return [...folders, ...[...files].filter((path) => !folders.some((folder) => isWithin(path, folder)))];
+  // A server that is added to an agent's config gets started.
+  const configs = Object.values(attempt(() => readState(home))?.agents ?? {}).map(({ config }) => config);
+  return [...folders, ...configs, ...[...files].filter((path) => !folders.some((folder) => isWithin(path, folder)))];
 }
