@@ -89,12 +89,23 @@ sandboxTest("uv installs a header's dependencies into cache/, holding up no othe
   Deno.removeSync(join(box.home, "cache", "environments"), { recursive: true });
   assert.equal(await client.text("read_yaml", { path: "a.yml" }), expected);
 
+  Deno.removeSync(join(box.tools, "tool_read_yaml.py"));
+  const environments = [];
   for (const version of ["1.16.0", "1.17.0"]) {
     const preamble = `${header(`six==${version}`)}\nimport six`.replaceAll("\n", "\r\n");
     box.save("tool_six.py", `\ufeff${pythonTool("which", "return [six.__version__, six.__file__]", preamble)}`);
     const [found, path] = JSON.parse(await client.text("which"));
     assert.deepEqual([found, path.startsWith(join(box.home, "cache"))], [version, true]);
+    environments.push(path.split("/lib/")[0]);
   }
+  assert.deepEqual(
+    (await run("/usr/bin/find", join(box.home, "cache", "environments"), "-name", "installed")).split("\n").map((
+      path,
+    ) => dirname(path)).sort(),
+    environments.sort(),
+  );
+  box.save("tool_six.py", pythonTool("which", "pass", `# /// script\n# requires-python = ">=3.99"\n# ///`));
+  assert.match(await client.error("which"), /uv found no Python that suits/);
   box.save("tool_six.py", pythonTool("which", "pass", header("six==99")));
   assert.match(await client.error("which"), /tool_six.py:1: Cannot install this file's dependencies.*six==99/s);
   assert.deepEqual([...Deno.readDirSync(box.tools)].filter(({ name }) => !name.startsWith("tool_")), []);

@@ -37,7 +37,7 @@ async def sleep():
 @mcp_tool
 def leave(): sys.exit(4)
 @mcp_tool
-def ask(): return input()
+def ask(): return breakpoint() or input()
 @mcp_tool
 def nested():
     import parts.inner
@@ -92,6 +92,7 @@ for (const age of AGES) {
     await step("exiting or reading input fails only that call", async () => {
       assert.match(await client.error("leave"), /^SystemExit: 4\n {2}at .*tool_all.py:\d+$/);
       assert.match(await client.error("ask"), /^EOFError/);
+      await logged("Passed over a breakpoint()");
     });
 
     await step("a forked child cannot answer, and text need not be valid Unicode", async () => {

@@ -5,20 +5,22 @@ import { REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { usePython } from "./support.ts";
 
+const EXAMPLE = join(REPO, "examples", "agents", "agent.ts");
+
 sandboxTest("the TypeScript SDK's example calls tools in both languages", async (box) => {
   usePython(box, "oldest");
   box.save("tool_dates.py", Deno.readFileSync(join(REPO, "examples", "tool_dates.py")));
   box.save("tool_other.ts", toolFile("other"));
   await box.ok("check");
-  const { denoDir } = JSON.parse(
-    new TextDecoder().decode(new Deno.Command(Deno.execPath(), { args: ["info", "--json"] }).outputSync().stdout),
-  );
+  // Only this download gets the machine's own settings for reaching the registry.
+  const download = { args: ["cache", "--quiet", "--no-config", EXAMPLE], env: { DENO_DIR: box.env.DENO_DIR } };
+  assert.ok((await new Deno.Command(Deno.execPath(), download).spawn().status).success);
   async function agent(...args) {
     const { stdout, stderr } = await new Deno.Command(Deno.execPath(), {
-      args: ["run", "-A", "--quiet", "--no-config", "--cached-only", join(REPO, "examples/agents/agent.ts"), ...args],
+      args: ["run", "-A", "--quiet", "--no-config", "--cached-only", EXAMPLE, ...args],
       cwd: box.project,
       clearEnv: true,
-      env: { ...box.env, DENO_DIR: denoDir },
+      env: box.env,
     }).output();
     return new TextDecoder().decode(stdout) + new TextDecoder().decode(stderr);
   }

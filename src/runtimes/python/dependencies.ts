@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { findExecutable } from "../../base/executables.ts";
 import { hashBytes } from "../../base/file_hashes.ts";
-import { attempt, decodeText, statOf } from "../../base/files.ts";
+import { attempt, decodeText, namesIn, statOf } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
@@ -96,6 +96,11 @@ export class Dependencies {
     const env = { UV_CACHE_DIR: join(home.cache, "uv"), ...environment(), VIRTUAL_ENV: folder };
     const launch = { command: uv, args, cwd: dirname(path), env };
     const { failure, stderr } = await runToEnd(launch, LIMITS.downloadSeconds, this.#closing.signal);
+    // With no Python to be had, uv blames the environment that it has yet to make.
+    if (failure && stderr.includes("from active virtual environment")) {
+      const hint = "Correct requires-python, or install such a Python with `uv python install VERSION`.";
+      throw fail("uv found no Python that suits this file.", hint);
+    }
     if (failure) {
       const hint = stderr.includes("unexpected argument")
         ? "This uv is too old. Run `uv self update`."
@@ -108,6 +113,7 @@ export class Dependencies {
     }
     Deno.writeTextFileSync(installation.receipt, `${path}\n`);
     removeOldEnvironments(dirname(folder));
+    removeOrphans(dirname(dirname(folder)));
   }
 }
 
@@ -130,6 +136,15 @@ function reasonIn(stderr: string): string {
 
 function removeOldEnvironments(parent: string): void {
   const age = (folder: string): number => -(statOf(join(folder, "installed"))?.mtime?.getTime() ?? 0);
-  const folders = [...Deno.readDirSync(parent)].map(({ name }) => join(parent, name)).sort((a, b) => age(a) - age(b));
+  const folders = namesIn(parent).map((name) => join(parent, name)).sort((a, b) => age(a) - age(b));
   for (const folder of folders.slice(ENVIRONMENTS_KEPT)) attempt(() => Deno.removeSync(folder, { recursive: true }));
+}
+
+/** The environments of files that have been deleted or renamed. */
+function removeOrphans(root: string): void {
+  const inside = (folder: string): string[] => namesIn(folder).map((name) => join(folder, name));
+  for (const environment of inside(root).flatMap(inside)) {
+    const owner = attempt(() => Deno.readTextFileSync(join(environment, "installed")).slice(0, -1));
+    if (owner && !statOf(owner)) attempt(() => Deno.removeSync(environment, { recursive: true }));
+  }
 }

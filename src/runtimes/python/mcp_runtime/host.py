@@ -60,6 +60,7 @@ class Host:
         logging.root.setLevel(logging.INFO)
         if logging.lastResort:
             logging.lastResort.setLevel(logging.NOTSET)
+        sys.breakpointhook = _pass_breakpoint
         try:
             # Only now, so that the folder had no say in how Python started.
             os.chdir(self._source["cwd"])
@@ -158,6 +159,10 @@ class Host:
             others = [path for path in list(sources) if path not in self._described_files]
             if any(_read(path) != sources[path] for path in others):
                 self._loader.forget(others)
+
+
+def _pass_breakpoint(*args: object, **kwargs: object) -> None:
+    sys.stderr.write("Passed over a breakpoint(). To stop there, run `mcp-discovery call ID --inspect`.\n")
 
 
 def _read(path: str) -> bytes | None:
