@@ -33,9 +33,3 @@ export function locate(agent: Agent, state: State, machine: Machine = Machine.cu
 export function foundAgents(state: State): LocatedAgent[] {
   return AGENTS.map((agent) => locate(agent, state)).filter(({ isFound }) => isFound);
 }
-
-/** The agents that `connect` has recorded. This needs nothing of the environment, so it is what the daemon goes by. */
-export function connectedAgents(state: State): LocatedAgent[] {
-  return AGENTS.filter(({ name }) => state.agents[name])
-    .map((agent) => ({ agent, ...state.agents[agent.name], isFound: true }));
-}
