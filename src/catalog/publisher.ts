@@ -50,7 +50,9 @@ export class CatalogPublisher {
     const mapping = this.#mapping;
     if (mapping?.isUsable() && payload.length <= mapping.frame.capacity) mapping.frame.write(payload);
     else this.#moveToNewSegment(payload);
-    // Second, so that a kill in between cannot show one reader a newer list than the next reader finds.
+    this.#wakeReaders();
+    // Second, so that a kill in between cannot show one reader a newer list than the next reader finds. Replacing a
+    // file takes milliseconds, which only readers without shared memory should wait for.
     this.#writeSnapshot(payload);
     this.#wakeReaders();
   }
