@@ -3,6 +3,7 @@ import { attempt, statOf, unlessMissing } from "./files.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 // Two quick writes often leave size and times the same, so those prove nothing until the file has been still this long.
+// Deno gives the change time, which alone cannot be set back, in whole seconds.
 const SETTLE_MS = 2000;
 
 export interface Cached<T> {
@@ -54,6 +55,11 @@ export class FileCache<T> {
       this.#absences.set(path, { folder: dirname(path), signature });
     }
     return entry;
+  }
+
+  /** What `get` last gave, with no look at the disk. */
+  last(path: string): Cached<T> | undefined {
+    return this.#absences.has(path) ? undefined : this.#entries.get(path);
   }
 
   /** Forgets every file but these. */

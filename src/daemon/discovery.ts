@@ -63,6 +63,7 @@ export class Discovery {
   #requests = new Map<string, Request>();
   #environment?: Environment;
   #watchProblem?: Problem;
+  #scanMs = 0;
   #publishMs = 0;
   #isDiskFailing = false;
 
@@ -100,6 +101,7 @@ export class Discovery {
   scan({ retriesAll = false } = {}): void {
     this.supervisor.checkUp();
     if (!this.supervisor.mayProceed()) return;
+    const began = performance.now();
     // Requests first: each was made after the saves that it is waiting for.
     const known = this.#requests;
     this.#requests = readRequests(this.home);
@@ -129,6 +131,7 @@ export class Discovery {
     this.#index.update(scan.sources, (source) => deservesRetry(source) || hasNewExposure(source));
     this.#sharing.update(settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
+    this.#scanMs = performance.now() - began;
     this.#publish();
   }
 
@@ -153,9 +156,13 @@ export class Discovery {
   /** A scan takes longer the more files there are, so a plain save does not wait for one. */
   #followHints(): void {
     const saved = this.#hints.takeSaves(this.#lastScan?.sources ?? []);
-    if (saved.length === 0 || !this.supervisor.mayProceed()) return this.scan();
-    for (const source of saved) this.#index.revisit(source);
-    this.#scanTimer.within(HEAD_START_MS);
+    if (saved.length > 0 && this.supervisor.mayProceed()) {
+      for (const source of saved) this.#index.revisit(source);
+      this.#scanTimer.within(HEAD_START_MS);
+    } else if (this.#index.isDescribing) {
+      // The events of many new files trickle in for a while, and a scan for each would starve the indexer.
+      this.#scanTimer.within(3 * this.#scanMs);
+    } else this.scan();
   }
 
   /** What the daemon publishes is watched only for damage. */

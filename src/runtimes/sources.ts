@@ -1,5 +1,5 @@
 import type { FileHashes } from "../base/file_hashes.ts";
-import { attempt, realPathOf } from "../base/files.ts";
+import { realPathOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { checkDefinitions } from "./definitions.ts";
@@ -11,8 +11,9 @@ import { brokenDescription, type Description, type Runtime } from "./runtime.ts"
 export class Describer {
   constructor(private readonly runtimes: Runtimes, private readonly hashes: FileHashes) {}
 
+  /** As it was when the file was last hashed. */
   lastModified(path: string): number {
-    return (attempt(() => this.hashes.get(path))?.modifiedMs ?? 0) * 1000;
+    return (this.hashes.last(path)?.modifiedMs ?? 0) * 1000;
   }
 
   /** A source that stops loading keeps its `previous` tools, so that calling one can say what is wrong. */
