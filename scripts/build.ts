@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import * as esbuild from "esbuild";
 import { hashBytes } from "../src/base/file_hashes.ts";
 import { attempt, unlessMissing } from "../src/base/files.ts";
-import { leanStartup } from "./lean_startup.ts";
+import { LEAN_STARTUP } from "./lean_startup.ts";
 
 const root = join(import.meta.dirname!, "..");
 const dist = join(root, "dist");
@@ -40,7 +40,7 @@ async function bundle(entry: string, options: esbuild.BuildOptions = {}): Promis
     // CommonJS libraries, such as yaml, ask for Node's own modules with `require`.
     banner: { js: "const require=id=>globalThis.process.getBuiltinModule(id);" },
     define: { BUILD_ID: JSON.stringify(BUILD_ID_MARK) },
-    plugins: [leanStartup],
+    plugins: LEAN_STARTUP,
     ...options,
     write: false,
   });
