@@ -1,5 +1,5 @@
 import { basename, join } from "node:path";
-import { randomHex, removeFile, writeAtomically } from "../base/files.ts";
+import { namesIn, randomHex, removeFile, writeAtomically } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import type { ConfigFile } from "./config.ts";
 
@@ -21,6 +21,6 @@ export function backUp(home: Home, { agent, config }: ConfigFile, bytes: Uint8Ar
 
 export function dropOldBackups(home: Home, { agent }: ConfigFile): void {
   const folder = join(backupsFolder(home), agent.name);
-  const names = [...Deno.readDirSync(folder)].map(({ name }) => name).filter((name) => /^\d{4}-.*Z-/.test(name));
+  const names = namesIn(folder).filter((name) => /^\d{4}-.*Z-/.test(name));
   for (const name of names.sort().slice(0, -KEPT_PER_AGENT)) removeFile(join(folder, name));
 }

@@ -1,12 +1,12 @@
 // Reads an agent's config.
+import { decodeForEditing, type EditableText } from "../base/editable_text.ts";
 import { unlessMissing } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { messageOf, type Place, ProblemError } from "../base/problem.ts";
+import { messageOf, placeAt, ProblemError } from "../base/problem.ts";
 import type { Agent } from "./agent.ts";
 import { type Format, loadFormat, SyntaxFault } from "./formats/format.ts";
 
-const BYTE_ORDER_MARK = "\ufeff";
 const LEFT_ALONE = "The file was left as it is.";
 
 /** One agent's config file. A `LocatedAgent` is one. */
@@ -15,12 +15,9 @@ export interface ConfigFile {
   config: string;
 }
 
-export interface Config {
+export interface Config extends EditableText {
   /** Undefined if there is no such file. */
   bytes: Uint8Array | undefined;
-  /** The byte order mark that comes before the text, if any. */
-  mark: string;
-  text: string;
   value: JsonObject;
 }
 
@@ -28,9 +25,7 @@ export interface Config {
 export async function readConfig({ agent, config: file }: ConfigFile): Promise<Config> {
   const format = await loadFormat(agent.format);
   const bytes = readConfigBytes({ agent, config: file });
-  const whole = decode(bytes, file);
-  const mark = whole.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : "";
-  const text = whole.slice(mark.length);
+  const { mark, text } = decodeForEditing(bytes, file);
   return { bytes, mark, text, value: parseConfig(format, text, file) };
 }
 
@@ -49,17 +44,6 @@ export function readConfigBytes({ agent, config: file }: ConfigFile): Uint8Array
   }
 }
 
-/** Strictly: a byte that was replaced on the way in would be lost on the way out. */
-function decode(bytes: Uint8Array | undefined, file: string): string {
-  try {
-    return new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
-  } catch {
-    const text = new TextDecoder().decode(bytes);
-    const place = placeOf(file, text, text.indexOf("\ufffd"));
-    throw new ProblemError({ ...place, message: "This is not UTF-8 text.", hint: `Save it as UTF-8. ${LEFT_ALONE}` });
-  }
-}
-
 function parseConfig(format: Format, text: string, file: string): JsonObject {
   try {
     const value = format.parse(text);
@@ -69,14 +53,9 @@ function parseConfig(format: Format, text: string, file: string): JsonObject {
     if (!(error instanceof SyntaxFault || error instanceof RangeError)) throw error;
     const [cause, offset] = error instanceof SyntaxFault ? [error.message, error.offset] : ["it nests too deeply", 0];
     throw new ProblemError({
-      ...placeOf(file, text, offset),
+      ...placeAt(file, text, offset),
       message: `This is not valid ${format.title}: ${cause}.`,
       hint: `Mend it and try again. ${LEFT_ALONE}`,
     });
   }
-}
-
-export function placeOf(file: string, text: string, offset: number): Place {
-  const lines = text.slice(0, offset).split("\n");
-  return { file, line: lines.length, column: lines.at(-1)!.length + 1 };
 }

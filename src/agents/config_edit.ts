@@ -1,13 +1,13 @@
 // Sets and removes one value in an agent's config, and remembers how to take an addition back exactly.
-import { dirname, sep } from "node:path";
-import { attempt, statOf } from "../base/files.ts";
-import { ProblemError } from "../base/problem.ts";
+import { dirname } from "node:path";
+import { isWithin, removeIfEmpty, statOf, targetOf } from "../base/files.ts";
+import { placeAt, ProblemError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { type Addition, readState, type State, updateState } from "../home/state.ts";
-import { type Config, type ConfigFile, placeOf } from "./config.ts";
+import type { Config, ConfigFile } from "./config.ts";
 import { originOf, reverted, UnsafeEdit, withoutValue, withValue } from "./edits.ts";
 import { type Format, type KeyPath, loadFormat, valueAt } from "./formats/format.ts";
-import { rewriteConfig, targetOf } from "./rewrite.ts";
+import { rewriteConfig } from "./rewrite.ts";
 
 /** Gives the value to write from the one that is there, which is undefined if there is none. */
 export type Update = (old: unknown) => unknown;
@@ -36,16 +36,18 @@ export async function setValue(home: Home, file: ConfigFile, path: KeyPath, upda
 /** Removes a value from the file as it is now, with any parents, file and folders that were made only to hold it. */
 export async function removeValue(home: Home, file: ConfigFile, path: KeyPath): Promise<void> {
   const format = await loadFormat(file.agent.format);
-  const addition = additionOf(readState(home), file, path);
   const target = targetOf(file.config);
+  const recorded = additionOf(readState(home), file, path);
+  // A file that we made is the user's once they have moved it, as into their dotfiles, and linked to it.
+  const isAdopted = recorded?.created !== undefined && !isWithin(target, recorded.created);
+  const addition = isAdopted ? undefined : recorded;
   await rewriteConfig(home, file, (config) => {
     const text = located(file, format, config, () => withoutValue(format, config.text, path, addition));
     return addition?.created && text !== config.text && /^[\s{}]*$/.test(text) ? undefined : text;
   });
   const created = addition?.created;
   for (let folder = dirname(target); created && isWithin(folder, created); folder = dirname(folder)) {
-    // This fails, as it should, for a folder that holds anything.
-    attempt(() => Deno.removeSync(folder));
+    removeIfEmpty(folder);
   }
   updateState(home, (state) => {
     forget(state, file, path);
@@ -63,7 +65,7 @@ export function located(file: ConfigFile, format: Format, { text }: Config, edit
   } catch (error) {
     if (!(error instanceof UnsafeEdit)) throw error;
     throw new ProblemError({
-      ...placeOf(file.config, text, format.offsetOf(text, error.path)),
+      ...placeAt(file.config, text, format.offsetOf(text, error.path)),
       message: `Cannot edit this config: ${error.message}.`,
       hint: "Write it as plain keys and values, and try again. The file was left as it is.",
     });
@@ -82,8 +84,4 @@ function forget(state: State, file: ConfigFile, path: KeyPath): void {
 /** The outermost of a file and its folders that does not exist. */
 function firstMissing(path: string): string | undefined {
   return statOf(path) || dirname(path) === path ? undefined : firstMissing(dirname(path)) ?? path;
-}
-
-function isWithin(path: string, folder: string): boolean {
-  return (path + sep).startsWith(folder + sep);
 }

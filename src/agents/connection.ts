@@ -26,7 +26,7 @@ export interface Inspection {
 /** The flags of `serve` that we write. Any other is the user's. */
 const OWN_FLAG = /^--(agent|home)(=|$)/;
 
-export function entryPath({ rootKey }: Agent): KeyPath {
+function entryPath({ rootKey }: Agent): KeyPath {
   return [rootKey, ENTRY_NAME];
 }
 
@@ -92,5 +92,7 @@ export async function hasEntry(file: ConfigFile): Promise<boolean> {
 export async function disconnect(home: Home, file: ConfigFile): Promise<void> {
   const { agent, config } = file;
   await removeValue(home, file, entryPath(agent));
-  updateState(home, ({ agents }) => void (agents[agent.name]?.config === config && delete agents[agent.name]));
+  updateState(home, ({ agents }) => {
+    if (agents[agent.name]?.config === config) delete agents[agent.name];
+  });
 }

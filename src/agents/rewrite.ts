@@ -1,7 +1,7 @@
 // Replaces a config that its agent may be writing too. At every instant the file is the old one or the new one.
 import { Buffer } from "node:buffer";
-import { basename, dirname, join, resolve } from "node:path";
-import { attempt, namesIn, realPathOf, removeFile, statOf, writeAtomically } from "../base/files.ts";
+import { basename, dirname, join } from "node:path";
+import { attempt, namesIn, openLock, removeFile, statOf, targetOf, writeAtomically } from "../base/files.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { backUp, dropOldBackups } from "./backups.ts";
@@ -22,7 +22,7 @@ const ageOf = (path: string): number => Math.abs(Date.now() - (statOf(path)?.mti
 
 export async function rewriteConfig(home: Home, file: ConfigFile, revise: Revision): Promise<void> {
   home.restoreDerivedFolders();
-  using ownLock = Deno.openSync(join(home.run, "agents.lock"), { write: true, create: true, mode: 0o600 });
+  using ownLock = openLock(join(home.run, "agents.lock"));
   await ownLock.lock(true);
   using _agentLock = await takeAgentLock(file);
   try {
@@ -40,13 +40,6 @@ export async function rewriteConfig(home: Home, file: ConfigFile, revise: Revisi
   }
   const hint = `Close ${file.agent.title} and try again. Nothing was changed.`;
   throw new ProblemError({ file: file.config, message: "Another program keeps writing this file.", hint });
-}
-
-/** Where a path leads, even if nothing is there yet: a link into a dotfiles folder must stay a link. */
-export function targetOf(path: string): string {
-  const real = realPathOf(path);
-  const link = real === undefined ? attempt(() => Deno.readLinkSync(path)) : undefined;
-  return real ?? (link === undefined ? path : targetOf(resolve(realPathOf(dirname(path))!, link)));
 }
 
 async function readSettled(file: ConfigFile): Promise<Config> {
@@ -76,7 +69,10 @@ function replace(home: Home, file: ConfigFile, { bytes, mark }: Config, text: st
   let isReplaced = false;
   try {
     if (text !== undefined) isReplaced = writeAtomically(target, mark + text, { durable: true, onlyIf: isUnchanged });
-    else if ((isReplaced = isUnchanged())) removeFile(target);
+    else if (isUnchanged()) {
+      removeFile(target);
+      isReplaced = true;
+    }
     return isReplaced;
   } finally {
     if (backup && isReplaced) dropOldBackups(home, file);
@@ -95,13 +91,15 @@ async function takeAgentLock({ agent, config }: ConfigFile): Promise<Disposable 
   const lock = `${config}.lock`;
   const release = (): void => void attempt(() => Deno.removeSync(lock));
   for (const deadline = Date.now() + 2 * STALE_LOCK_MS; Date.now() < deadline; await pause()) {
-    if (ageOf(lock) > STALE_LOCK_MS) release();
     try {
       Deno.mkdirSync(lock);
       return { [Symbol.dispose]: release };
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) break;
     }
+    // One that has just gone has no age, and its successor is not ours to remove.
+    const takenAt = statOf(lock)?.mtime?.getTime();
+    if (takenAt !== undefined && Math.abs(Date.now() - takenAt) > STALE_LOCK_MS) release();
   }
   // The check just before the rename still guards the edit.
   return undefined;

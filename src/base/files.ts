@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, dirname, isAbsolute, join, relative, resolve, sep } from "node:path";
 
 /** Runs a file operation, and gives undefined where the path does not exist. */
 export function unlessMissing<T>(operation: () => T): T | undefined {
@@ -27,8 +27,37 @@ export function realPathOf(path: string): string | undefined {
   return attempt(() => Deno.realPathSync(path));
 }
 
+/** The real path of something that need not exist yet. */
+export function resolveLinks(path: string): string {
+  return realPathOf(path) ?? (dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path)));
+}
+
+/** Where writing to a path would put the file. Unlike `resolveLinks`, this follows a link that leads to nothing yet. */
+export function targetOf(path: string): string {
+  const real = unlessMissing(() => Deno.realPathSync(path));
+  if (real !== undefined) return real;
+  const link = attempt(() => Deno.readLinkSync(path));
+  return link === undefined ? resolveLinks(path) : targetOf(resolve(resolveLinks(dirname(path)), link));
+}
+
+/** Goes by the names alone. A folder is within itself. */
+export function isWithin(path: string, folder: string): boolean {
+  const steps = relative(folder, path);
+  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
+}
+
 export function removeFile(path: string): void {
   unlessMissing(() => Deno.removeSync(path));
+}
+
+/** Leaves a folder that holds anything, and a link to one. */
+export function removeIfEmpty(folder: string): void {
+  attempt(() => Deno.lstatSync(folder).isDirectory && Deno.removeSync(folder));
+}
+
+/** Opens a file that is there only to be locked. Closing it frees the lock. */
+export function openLock(path: string): Deno.FsFile {
+  return Deno.openSync(clearWayFor(path), { read: true, write: true, create: true, mode: 0o600 });
 }
 
 /** What a folder holds, or nothing if it cannot be read. */
@@ -36,10 +65,10 @@ export function namesIn(folder: string): string[] {
   return attempt(() => Array.from(Deno.readDirSync(folder), ({ name }) => name)) ?? [];
 }
 
-/** Removes anything of the wrong kind from a path that holds derived state, and gives the path back. */
-export function clearWayFor(path: string, kind: "isFile" | "isDirectory" = "isFile"): string {
+/** Removes anything but a file from a path that holds derived state, and gives the path back. */
+export function clearWayFor(path: string): string {
   const isTaken = attempt(() => Deno.lstatSync(path)) !== undefined;
-  if (isTaken && !statOf(path)?.[kind]) attempt(() => Deno.removeSync(path, { recursive: kind === "isFile" }));
+  if (isTaken && !statOf(path)?.isFile) attempt(() => Deno.removeSync(path, { recursive: true }));
   return path;
 }
 

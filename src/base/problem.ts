@@ -14,6 +14,12 @@ export interface Problem extends Place {
   hint: string;
 }
 
+/** The line and column of an offset in a file's text. */
+export function placeAt(file: string, text: string, offset: number): Place {
+  const lines = text.slice(0, offset).split("\n");
+  return { file, line: lines.length, column: lines.at(-1)!.length + 1 };
+}
+
 export function formatPlace({ file, line, column }: Place): string {
   return [file, line, line && column].filter(Boolean).join(":");
 }

@@ -1,7 +1,7 @@
 // One daemon for each home, elected by a file lock. The system frees the lock however its holder dies, so it is never
 // stale.
 import { join } from "node:path";
-import { attempt, clearWayFor, namesIn, statOf, writeAtomically } from "../base/files.ts";
+import { attempt, clearWayFor, namesIn, openLock, statOf, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
 
@@ -15,10 +15,6 @@ export interface DaemonInfo {
   build: string;
   /** A terminal or a service manager runs it, so it is not ours to replace. */
   foreground?: boolean;
-}
-
-function openLock(path: string): Deno.FsFile {
-  return Deno.openSync(clearWayFor(path), { read: true, write: true, create: true, mode: 0o600 });
 }
 
 export class DaemonLock {

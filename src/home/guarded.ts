@@ -1,8 +1,7 @@
 import type { HashedFile } from "../base/file_hashes.ts";
-import { attempt } from "../base/files.ts";
+import { attempt, isWithin } from "../base/files.ts";
 import { programFolder } from "../base/program.ts";
 import type { Home } from "./home.ts";
-import { isWithin } from "./permissions.ts";
 import { SettingsFile, toolsFolders } from "./settings.ts";
 import { readState } from "./state.ts";
 

@@ -1,17 +1,18 @@
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { clearWayFor, namesIn, statOf } from "../base/files.ts";
+import { attempt, namesIn, randomHex, statOf } from "../base/files.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
 import { Audit, controlFiles } from "./ownership.ts";
 
 /** Makes a path absolute, reading a leading `~` as the user's home folder. */
-export function expandPath(path: string, base: string = Deno.cwd()): string {
+export function expandPath(path: string, base: string = "."): string {
   return resolve(base, /^~(?=$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
 }
 
 /** The folder, `~/.mcp` unless named otherwise, and the place of everything in it. */
 export class Home {
   readonly tools: string;
+  readonly skills: string;
   readonly config: string;
   readonly dotenv: string;
   readonly state: string;
@@ -21,6 +22,7 @@ export class Home {
 
   constructor(readonly root: string) {
     this.tools = join(root, "tools");
+    this.skills = join(root, "skills");
     this.config = join(root, "config.json");
     this.dotenv = join(root, ".env");
     this.state = join(root, "state.json");
@@ -46,7 +48,11 @@ export class Home {
     try {
       Deno.mkdirSync(this.root, { recursive: true, mode: 0o700 });
       // Later on, a missing tools folder is the user's doing: it may be about to become a link or a clone.
-      if (!statOf(this.logs)) makeFolder(this.tools);
+      if (!statOf(this.logs)) {
+        const file = [this.cache, this.run].find(isOccupied);
+        if (file) throw new Error(`${file} is in the way, and is not a folder.`);
+        makeFolder(this.tools);
+      }
       this.restoreDerivedFolders();
     } catch (error) {
       throw new UserError(`Cannot create ${this.root}: ${messageOf(error)}\n  Name another folder with --home.`);
@@ -63,8 +69,17 @@ export class Home {
   /** Throws if the home itself is gone. */
   restoreDerivedFolders(): void {
     makeFolder(this.logs);
-    for (const folder of [this.cache, this.run]) makeFolder(clearWayFor(folder, "isDirectory"));
+    for (const folder of [this.cache, this.run]) {
+      // Any folder can be named as the home, so what has the name may be the user's.
+      if (isOccupied(folder)) attempt(() => Deno.renameSync(folder, `${folder}.displaced-${randomHex(4)}`));
+      makeFolder(folder);
+    }
   }
+}
+
+/** Something other than a folder has the path. */
+function isOccupied(path: string): boolean {
+  return attempt(() => Deno.lstatSync(path)) !== undefined && !statOf(path)?.isDirectory;
 }
 
 function makeFolder(path: string): void {

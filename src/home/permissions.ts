@@ -1,7 +1,7 @@
 // What a confined file may do, and how that is put to the user.
 import { homedir } from "node:os";
-import { basename, dirname, isAbsolute, join, relative, sep } from "node:path";
-import { realPathOf } from "../base/files.ts";
+import { isAbsolute, join, relative } from "node:path";
+import { isWithin, resolveLinks } from "../base/files.ts";
 import { expandPath } from "./home.ts";
 
 export const PERMISSION_KINDS = ["read", "write", "net", "env", "sys", "run", "ffi", "call"] as const;
@@ -58,11 +58,6 @@ export function abbreviate(path: string): string {
   return isWithin(path, homedir()) ? join("~", relative(homedir(), path)) : path;
 }
 
-export function isWithin(path: string, folder: string): boolean {
-  const steps = relative(folder, path);
-  return steps.split(sep)[0] !== ".." && !isAbsolute(steps);
-}
-
 /** The first of `others` that holds the path or lies within it, by name or through links. */
 export function findOverlap(path: string, others: string[]): string | undefined {
   // Disks on macOS ignore case unless told otherwise. On Windows, `relative` does so itself.
@@ -70,9 +65,4 @@ export function findOverlap(path: string, others: string[]): string | undefined 
   const namesOf = (path: string): string[] => [path, resolveLinks(path)].map(fold);
   const names = namesOf(path);
   return others.find((other) => namesOf(other).some((a) => names.some((b) => isWithin(a, b) || isWithin(b, a))));
-}
-
-/** The real path of something that need not exist yet. */
-export function resolveLinks(path: string): string {
-  return realPathOf(path) ?? (dirname(path) === path ? path : join(resolveLinks(dirname(path)), basename(path)));
 }

@@ -10,7 +10,7 @@ import {
 import { Check } from "typebox/schema";
 import { FileCache } from "../base/file_cache.ts";
 import { decodeText } from "../base/files.ts";
-import { messageOf, type Problem } from "../base/problem.ts";
+import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { snakeCase } from "../base/text.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { expandPath, type Home } from "./home.ts";
@@ -39,10 +39,11 @@ export interface SettingsReading {
 const UNREADABLE_HINT = "Until the file is mended, running agents keep their last settings and new ones get no tools.";
 
 export function parseSettings(text: string, file: string): SettingsReading {
-  const at = (offset: number, message: string, hint: string): Problem => {
-    const before = text.slice(0, offset).split("\n");
-    return { file, line: before.length, column: before.at(-1)!.length + 1, message, hint };
-  };
+  const at = (offset: number, message: string, hint: string): Problem => ({
+    ...placeAt(file, text, offset),
+    message,
+    hint,
+  });
   const errors: ParseError[] = [];
   const tree = parseTree(text, errors, { allowTrailingComma: true, allowEmptyContent: true });
   if (errors.length > 0) {
@@ -73,8 +74,12 @@ export function parseSettings(text: string, file: string): SettingsReading {
 function findRepeatedKey(node: Node): Node | undefined {
   const children = node.children ?? [];
   const seen = new Set<string>();
-  const keys = node.type === "object" ? children.map((property) => property.children![0]) : [];
-  return keys.find((key) => seen.size === seen.add(key.value).size) ?? children.map(findRepeatedKey).find(Boolean);
+  for (const property of node.type === "object" ? children : []) {
+    const [key] = property.children!;
+    if (seen.has(key.value)) return key;
+    seen.add(key.value);
+  }
+  return children.map(findRepeatedKey).find(Boolean);
 }
 
 /** Follows `config.json`. While the file is unreadable, the last settings that this process understood stay in force. */

@@ -7,7 +7,9 @@ import {
   type Node,
   parseTree,
 } from "jsonc-parser";
-import { decodeText, unlessMissing, writeAtomically } from "../base/files.ts";
+import { join } from "node:path";
+import { decodeForEditing } from "../base/editable_text.ts";
+import { openLock, targetOf, unlessMissing, writeAtomically } from "../base/files.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "./home.ts";
 import { parseSettings, SETTINGS_VERSION } from "./settings.ts";
@@ -17,10 +19,10 @@ const EMPTY_SETTINGS = `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
 /** Changes one list in `config.json`. Comments, layout and unknown keys stay as they are. */
 export function editSettingsList(home: Home, path: string[], change: (list: string[]) => string[]): void {
   // Two commands at once would otherwise lose one's change.
-  using lock = Deno.openSync(`${home.run}/config.lock`, { write: true, create: true, mode: 0o600 });
+  using lock = openLock(join(home.run, "config.lock"));
   lock.lockSync(true);
 
-  const original = decodeText(unlessMissing(() => Deno.readFileSync(home.config)) ?? new Uint8Array());
+  const { mark, text: original } = decodeForEditing(unlessMissing(() => Deno.readFileSync(home.config)), home.config);
   const { settings, problems } = parseSettings(original, home.config);
   if (!settings) throw new ProblemError({ ...problems[0], hint: "Mend the file first. Nothing was changed." });
 
@@ -39,7 +41,7 @@ export function editSettingsList(home: Home, path: string[], change: (list: stri
   for (const item of after.slice(kept.length)) {
     text = applyEdits(text, modify(text, [...path, -1], item, { formattingOptions }));
   }
-  writeAtomically(home.config, text, { durable: true });
+  writeAtomically(targetOf(home.config), mark + text, { durable: true });
 }
 
 /** The library's own removal takes the comments around an element with it. */

@@ -1,7 +1,7 @@
 // state.json: what `setup` saw and did. Keys that this release does not know are kept.
 import { join } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
-import { attempt, decodeText, unlessMissing, writeAtomically } from "../base/files.ts";
+import { attempt, decodeText, openLock, unlessMissing, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "./home.ts";
@@ -75,7 +75,7 @@ export function readState(home: Home): State {
 /** Changes the state in place and saves it. The daemon and commands may do so at the same time. Do not nest calls. */
 export function updateState(home: Home, change: (state: State) => void): void {
   home.restoreDerivedFolders();
-  using lock = Deno.openSync(join(home.run, "state.lock"), { write: true, create: true, mode: 0o600 });
+  using lock = openLock(join(home.run, "state.lock"));
   lock.lockSync(true);
   const state = readState(home);
   const before = JSON.stringify(state);

@@ -1,8 +1,9 @@
 // Learns what a package's tool files ask for by reading them. None of their code runs, and the manifest has no say.
 import { join, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
+import { isWithin } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
-import { isWithin, type Permissions } from "../home/permissions.ts";
+import type { Permissions } from "../home/permissions.ts";
 import { permissionsOf } from "../runtimes/deno/confinement/declaration.ts";
 import { ModuleGraph, type PackageImport } from "../runtimes/deno/module_graph.ts";
 import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";

@@ -1,10 +1,10 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
-import { decodeText } from "../base/files.ts";
+import { decodeText, isWithin } from "../base/files.ts";
 import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
-import { grantedOnly, isWithin, type Permissions } from "../home/permissions.ts";
+import { grantedOnly, type Permissions } from "../home/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import { SKILL_FILE } from "../skills/find.ts";

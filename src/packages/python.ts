@@ -1,12 +1,11 @@
 // What is particular to a package's Python files.
 import { dirname, extname } from "node:path";
 import { getStaticTOMLValue, parseTOML } from "toml-eslint-parser";
-import { decodeText } from "../base/files.ts";
+import { decodeText, isWithin } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
 import type { Source } from "../catalog/types.ts";
-import { isWithin } from "../home/permissions.ts";
 import { readHeader, rejectPermissions } from "../runtimes/python/comments.ts";
 import { findUv, INSTALL_UV } from "../runtimes/python/dependencies.ts";
 import { Environments } from "../runtimes/python/environments.ts";

@@ -1,9 +1,8 @@
 // Turns the paths that `pack` is given into tool files, other files and skills.
 import { basename, dirname, join } from "node:path";
-import { realPathOf, statOf } from "../base/files.ts";
+import { isWithin, realPathOf, statOf } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import { Scanner } from "../daemon/scan.ts";
-import { isWithin } from "../home/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
 import { SKILL_FILE } from "../skills/find.ts";
 import { checkFileCount } from "./limits.ts";

@@ -1,4 +1,5 @@
 import { dirname, join } from "node:path";
+import { openLock } from "../base/files.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
@@ -27,7 +28,7 @@ export class Shelf {
     home.create();
     const { settings, problems } = new SettingsFile(home).read();
     if (!settings) throw new ProblemError(problems[0]);
-    using lock = await Deno.open(join(home.run, "packages.lock"), { write: true, create: true, mode: 0o600 });
+    using lock = openLock(join(home.run, "packages.lock"));
     await lock.lock(true);
     const shelf = new Shelf(home, toolsFolders(settings, home));
     try {

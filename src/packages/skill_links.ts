@@ -1,7 +1,7 @@
 // A package's skills stay in its folder, and the skills folder gets a link to each. A link leads somewhere only while
 // the package has that skill, so skills come and go in the same step as the tools.
 import { basename, dirname, join, relative, resolve } from "node:path";
-import { attempt, realPathOf, statOf } from "../base/files.ts";
+import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import { SKILL_FILE } from "../skills/find.ts";
 import { SKILLS_FOLDER } from "./installed.ts";
@@ -10,7 +10,7 @@ export class SkillLinks {
   readonly #folder: string;
 
   constructor(home: Home) {
-    this.#folder = join(home.root, "skills");
+    this.#folder = home.skills;
   }
 
   pathOf(skill: string): string {
@@ -34,7 +34,7 @@ export class SkillLinks {
 
   /** Removes the links to skills that no package has any more. */
   sweep(toolsDirs: string[]): void {
-    for (const { name } of attempt(() => [...Deno.readDirSync(this.#folder)]) ?? []) {
+    for (const name of namesIn(this.#folder)) {
       const target = this.#targetOf(name);
       if (target === undefined || statOf(join(target, SKILL_FILE))) continue;
       const packageName = basename(dirname(dirname(target)));

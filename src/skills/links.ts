@@ -1,6 +1,6 @@
 // Makes and removes our links. state.json records each, and nothing that it does not record is ever removed.
 import { dirname, resolve } from "node:path";
-import { attempt, unlessMissing } from "../base/files.ts";
+import { attempt, removeIfEmpty, unlessMissing } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { type State, updateState } from "../home/state.ts";
@@ -42,9 +42,8 @@ export function applyChanges(home: Home, changes: LinkChange[]): { made: LinkCha
       work();
       made.push(change);
     } catch (error) {
-      const message = `Cannot ${change.action === "link" ? "make" : "remove"} this link to a skill: ${
-        messageOf(error)
-      }`;
+      const verb = change.action === "link" ? "make" : "remove";
+      const message = `Cannot ${verb} this link to a skill: ${messageOf(error)}`;
       problems.push({ file: change.path, message, hint: "Check the folder's permissions." });
     }
   };
@@ -80,9 +79,8 @@ function record(state: State, added: LinkChange[]): void {
 function tidy(state: State): void {
   const links = ourLinks(state);
   const folders = (state.skills?.folders ?? []).toSorted((a, b) => b.length - a.length).filter((folder) => {
-    const isFolder = (): boolean => attempt(() => Deno.lstatSync(folder).isDirectory) ?? false;
-    if (isFolder()) attempt(() => Deno.removeSync(folder));
-    return isFolder();
+    removeIfEmpty(folder);
+    return attempt(() => Deno.lstatSync(folder).isDirectory);
   });
   state.skills = links.size + folders.length > 0 ? { links: Object.fromEntries(links), folders } : undefined;
 }

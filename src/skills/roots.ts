@@ -1,7 +1,7 @@
 // The folders that hold skills, and who reads them.
-import { basename, dirname, join } from "node:path";
+import { basename, dirname } from "node:path";
 import type { LocatedAgent } from "../agents/locate.ts";
-import { realPathOf } from "../base/files.ts";
+import { resolveLinks } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 
 /** These agents also find skills in folders within their folders. */
@@ -24,21 +24,17 @@ export interface Reader {
   isNested: boolean;
 }
 
-export function skillsFolder(home: Home): string {
-  return join(home.root, "skills");
-}
-
 /** Ours comes first, and then the agents' in their order. */
 export function mapRoots(home: Home, agents: LocatedAgent[]): { roots: Root[]; readers: Reader[] } {
   const roots = new Map<string, Root>();
   const rootAt = (alias: string, label: string, isNested: boolean): Root => {
-    const path = resolved(alias);
+    const path = resolveLinks(alias);
     const root = roots.get(path) ?? { path, aliases: [], label, isNested };
     if (!root.aliases.includes(alias)) root.aliases.push(alias);
     roots.set(path, root);
     return root;
   };
-  rootAt(skillsFolder(home), skillsFolder(home), true);
+  rootAt(home.skills, home.skills, true);
   const isCommon = (folder: string): boolean => basename(dirname(folder)) === ".agents";
   for (const { agent: { name }, skills: [own] } of agents) {
     if (own && !isCommon(own)) rootAt(own, name, READS_NESTED.includes(name));
@@ -49,8 +45,4 @@ export function mapRoots(home: Home, agents: LocatedAgent[]): { roots: Root[]; r
     isNested: READS_NESTED.includes(name),
   }));
   return { roots: [...roots.values()], readers };
-}
-
-function resolved(path: string): string {
-  return realPathOf(path) ?? (dirname(path) === path ? path : join(resolved(dirname(path)), basename(path)));
 }

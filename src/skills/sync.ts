@@ -1,6 +1,7 @@
 // Brings the links in line with the skills, the settings and the connected agents.
 import { join } from "node:path";
 import { knownAgents } from "../agents/known_agents.ts";
+import { openLock } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { Selection } from "../home/selection.ts";
@@ -38,7 +39,7 @@ export function inspectSkills(home: Home, selection: Selection, state: State = r
 
 /** The selection is read under the lock, so that a slow run cannot undo a later one. */
 export function syncSkills(home: Home, currentSelection: () => Selection): SkillsReport {
-  using lock = Deno.openSync(join(home.run, "skills.lock"), { write: true, create: true, mode: 0o600 });
+  using lock = openLock(join(home.run, "skills.lock"));
   lock.lockSync(true);
   const report = inspectSkills(home, currentSelection());
   const { made, problems } = applyChanges(home, report.changes);

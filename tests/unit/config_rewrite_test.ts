@@ -62,6 +62,15 @@ sandboxTest("an edit and the agent's own writes both survive", async (box, t) =>
     assert.throws(() => Deno.statSync(lock), Deno.errors.NotFound);
   });
 
+  await t.step("a lock that Claude Code abandoned is taken over", async () => {
+    const claude = configIn(box, "claude-code");
+    const lock = `${claude.config}.lock`;
+    Deno.mkdirSync(lock);
+    Deno.utimeSync(lock, 1, 1);
+    await removeValue(home, claude, PATH);
+    assert.throws(() => Deno.statSync(lock), Deno.errors.NotFound);
+  });
+
   await t.step("the last ten versions are kept, privately", async () => {
     for (let n = 10; n < 22; n++) await setValue(home, file, ["n"], () => n);
     const folder = join(box.home, "backups", "cursor");
@@ -69,4 +78,40 @@ sandboxTest("an edit and the agent's own writes both survive", async (box, t) =>
     assert.deepEqual(backups.map((backup) => read(backup).n), [11, 12, 13, 14, 15, 16, 17, 18, 19, 20]);
     for (const { config } of backups) assert.equal(Deno.statSync(config).mode & 0o777, 0o600);
   });
+});
+
+sandboxTest("what we made is the user's once they have moved it into their dotfiles", async (box, t) => {
+  const home = new Home(box.home);
+  home.create();
+  const moveAndLink = (path, name) => {
+    Deno.renameSync(path, join(box.userHome, name));
+    Deno.symlinkSync(join(box.userHome, name), path);
+  };
+
+  await t.step("the file stays, and is still a config", async () => {
+    const file = configIn(box, "cursor");
+    await setValue(home, file, PATH, () => 1);
+    moveAndLink(file.config, "cursor.json");
+    await removeValue(home, file, PATH);
+    assert.deepEqual(JSON.parse(Deno.readTextFileSync(file.config)), { mcpServers: {} });
+  });
+
+  await t.step("the link to its folder stays", async () => {
+    const file = configIn(box, "qwen");
+    await setValue(home, file, PATH, () => 1);
+    moveAndLink(dirname(file.config), "qwen");
+    Deno.removeSync(file.config);
+    await removeValue(home, file, PATH);
+    assert.ok(Deno.lstatSync(dirname(file.config)).isSymlink);
+  });
+});
+
+sandboxTest("the folders that we made go, even where the user's home is reached through a link", async (box) => {
+  const home = new Home(box.home);
+  home.create();
+  Deno.symlinkSync(box.project, join(box.root, "link"));
+  const file = { ...configIn(box, "cursor"), config: join(box.root, "link", ".cursor", "mcp.json") };
+  await setValue(home, file, PATH, () => 1);
+  await removeValue(home, file, PATH);
+  assert.deepEqual(namesIn(box.project), []);
 });

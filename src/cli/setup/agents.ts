@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Agent } from "../../agents/agent.ts";
 import { configsOf, connect, disconnect, hasEntry, inspect, serveCommand } from "../../agents/connection.ts";
@@ -69,7 +70,9 @@ function planDroppingProgram(home: Home): Plan {
     if (name === undefined) return Deno.removeSync(folder, { recursive: true });
     throw new ProblemError({ file: folder, message: `${name} still runs this copy.`, hint: "Disconnect it first." });
   }
-  return { actions: statOf(folder) ? [{ description: `Delete the copy of this program in ${folder}`, apply }] : [] };
+  // Any folder can be named as the home, and may have a `program` of its own.
+  const isOurs = statOf(join(folder, "dist", "build")) && statOf(join(folder, "dist", "main.js"));
+  return { actions: isOurs ? [{ description: `Delete the copy of this program in ${folder}`, apply }] : [] };
 }
 
 export const agentsStep: Step = {

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { findExecutable } from "../../base/executables.ts";
 import { hashBytes } from "../../base/file_hashes.ts";
-import { attempt, decodeText, namesIn, statOf } from "../../base/files.ts";
+import { attempt, decodeText, namesIn, openLock, statOf } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
@@ -83,7 +83,7 @@ export class Dependencies {
     home.restoreDerivedFolders();
     Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     // `check`, or a call that has tired of waiting for the daemon, may be at the same work.
-    using lock = Deno.openSync(`${dirname(folder)}.lock`, { create: true, write: true, mode: 0o600 });
+    using lock = openLock(`${dirname(folder)}.lock`);
     await lock.lock(true);
     if (isInstalled(installation)) return;
 

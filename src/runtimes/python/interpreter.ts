@@ -1,7 +1,7 @@
 // Finds the user's Python. No project folder has a say in it.
 import { delimiter, dirname, isAbsolute, join } from "node:path";
 import { findExecutable } from "../../base/executables.ts";
-import { attempt, statOf } from "../../base/files.ts";
+import { namesIn, statOf } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { neutralFolder } from "../../base/program.ts";
@@ -62,7 +62,7 @@ export function* pythonsOn(searchPath = ""): Generator<string> {
 
 /** Some systems keep an old `python3` for themselves, and install newer ones as `python3.12`. */
 function versionedNames(folder: string): string[] {
-  const names = attempt(() => [...Deno.readDirSync(folder)].map(({ name }) => name)) ?? [];
+  const names = namesIn(folder);
   return names.filter((name) => /^python3\.\d+$/.test(name)).sort((a, b) => Number(b.slice(8)) - Number(a.slice(8)));
 }
 

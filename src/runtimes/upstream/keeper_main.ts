@@ -1,6 +1,6 @@
 // The keeper role. keeper.ts says what it is for.
 import process from "node:process";
-import { attempt } from "../../base/files.ts";
+import { attempt, openLock } from "../../base/files.ts";
 import { Home } from "../../home/home.ts";
 import { openLog } from "../../home/log.ts";
 import type { HostRequest } from "../protocol.ts";
@@ -39,7 +39,7 @@ function accept({ task, reference, ...job }: Assignment): void {
 /** The daemon, a command and ten agents may all ask at once. Those that had to wait go by what the first one found. */
 async function learn(home: Home, key: string, server: Supervisor): Promise<void> {
   makeListingsFolder(home);
-  const lock = Deno.openSync(`${listingPath(home, key)}.lock`, { write: true, create: true, mode: 0o600 });
+  const lock = openLock(`${listingPath(home, key)}.lock`);
   const hadToWait = !lock.tryLockSync(true);
   if (hadToWait) await lock.lock(true);
   const known = readListing(home, key);

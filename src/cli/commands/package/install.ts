@@ -1,10 +1,9 @@
 import validRange from "semver/ranges/valid.js";
-import { statOf } from "../../../base/files.ts";
+import { isWithin, statOf } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { UserError } from "../../../base/problem.ts";
 import { guardedPaths } from "../../../home/guarded.ts";
 import { expandPath } from "../../../home/home.ts";
-import { isWithin } from "../../../home/permissions.ts";
 import { type Package, readArchive, readArchiveFile } from "../../../packages/archive.ts";
 import { examine, install, type Plan, planInstall } from "../../../packages/install.ts";
 import { isPackageName, labelOf } from "../../../packages/names.ts";

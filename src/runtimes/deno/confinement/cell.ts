@@ -1,11 +1,11 @@
 // Runs a confined file in a Worker, which is the one way to scope permissions in a compiled binary: its own are fixed
 // when it is built. The Worker still gets a process to itself, as only a process can be killed.
 import { join } from "node:path";
-import { realPathOf } from "../../../base/files.ts";
+import { realPathOf, resolveLinks } from "../../../base/files.ts";
 import { programFolder } from "../../../base/program.ts";
 import { ROLES } from "../../../base/roles.ts";
 import { expandPath } from "../../../home/home.ts";
-import { EVERYTHING, isFixedPath, resolveLinks } from "../../../home/permissions.ts";
+import { EVERYTHING, isFixedPath } from "../../../home/permissions.ts";
 import type { HostReply, HostRequest } from "../../protocol.ts";
 import { denoCache } from "../parent_channel.ts";
 import type { Confinement } from "./confinement.ts";

@@ -1,7 +1,8 @@
 // What a file's declaration and imports come to, worked out before any of its code runs.
 import { dirname, join, relative, sep } from "node:path";
 import { MISSING_HASH, UNREADABLE_HASH } from "../../../base/file_hashes.ts";
-import { isWithin, type Permissions } from "../../../home/permissions.ts";
+import { isWithin } from "../../../base/files.ts";
+import type { Permissions } from "../../../home/permissions.ts";
 import { isToolFile } from "../../file_kinds.ts";
 import type { ModuleGraph } from "../module_graph.ts";
 import { permissionsOf, rejectDeclarationIn } from "./declaration.ts";

@@ -1,0 +1,49 @@
+// What the user keeps in the home, or had in a folder before naming it as the home, is never lost.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { namesIn } from "../../src/base/files.ts";
+import { Home } from "../../src/home/home.ts";
+import { editSettingsList } from "../../src/home/settings_edit.ts";
+import { sandboxTest } from "../support/sandbox.ts";
+
+sandboxTest("an edit of config.json changes its list and nothing else", async (box, t) => {
+  const home = new Home(box.home);
+  home.create();
+  const edit = () => editSettingsList(home, ["disabled_tools"], () => ["a"]);
+
+  await t.step("a link to a file that is not there yet stays a link", () => {
+    const real = join(box.userHome, "settings.json");
+    Deno.symlinkSync(real, home.config);
+    edit();
+    assert.deepEqual(JSON.parse(Deno.readTextFileSync(real)).disabled_tools, ["a"]);
+  });
+
+  await t.step("a byte order mark stays", () => {
+    box.configure("\ufeff{}");
+    edit();
+    assert.match(Deno.readTextFileSync(home.config), /^\ufeff\{[^]*"a"/);
+  });
+
+  await t.step("a comment in another encoding is not garbled", () => {
+    const latin1 = Uint8Array.from("{}\n// café", (character) => character.charCodeAt(0));
+    box.save(home.config, latin1);
+    assert.throws(edit, /config\.json:2:7: This is not UTF-8/);
+    assert.deepEqual(Deno.readFileSync(home.config), latin1);
+  });
+});
+
+sandboxTest("a project that is named as the home keeps its files", async (box) => {
+  const home = new Home(box.project);
+  const script = box.save(join(box.project, "run"), "make");
+  assert.throws(() => home.create(), /run is in the way/);
+  assert.deepEqual([namesIn(box.project), Deno.readTextFileSync(script)], [["run"], "make"]);
+
+  // With this, it looks like a home that has been damaged.
+  Deno.mkdirSync(home.logs);
+  home.create();
+  const displaced = namesIn(box.project).find((name) => name.startsWith("run."));
+  assert.equal(Deno.readTextFileSync(join(box.project, displaced)), "make");
+
+  box.save(join(box.project, "program", "main.c"), "");
+  assert.deepEqual((await box.json("teardown", "--home", box.project)).actions, []);
+});
