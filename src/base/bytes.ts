@@ -8,6 +8,10 @@ export function sameBytes(a: Uint8Array, b: Uint8Array | undefined): boolean {
 
 export function joinBytes(pieces: Uint8Array[]): Uint8Array {
   const joined = new Uint8Array(pieces.reduce((length, piece) => length + piece.length, 0));
-  pieces.reduce((offset, piece) => (joined.set(piece, offset), offset + piece.length), 0);
+  let offset = 0;
+  for (const piece of pieces) {
+    joined.set(piece, offset);
+    offset += piece.length;
+  }
   return joined;
 }

@@ -15,6 +15,10 @@ export function hashBytes(bytes: Uint8Array): string {
   return sha256(bytes).subarray(0, 16).toHex();
 }
 
+export function hashText(text: string): string {
+  return hashBytes(new TextEncoder().encode(text));
+}
+
 export class FileHashes extends FileCache<string> {
   constructor() {
     super(hashBytes);

@@ -59,7 +59,9 @@ export class ToolService {
     await this.ready;
     let last = this.toolbox.tools();
     this.toolbox.onChange(() => {
-      const [before, after] = [last, last = this.toolbox.tools()];
+      const before = last;
+      const after = this.toolbox.tools();
+      last = after;
       if (before.length !== after.length || after.some((tool, index) => !looksTheSame(tool, before[index]))) listener();
     });
   }

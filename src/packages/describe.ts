@@ -1,6 +1,6 @@
 import { FileHashes } from "../base/file_hashes.ts";
 import { formatProblem, type Problem, UserError } from "../base/problem.ts";
-import { type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
+import { type CatalogContent, type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
 import { assemble } from "../daemon/assemble.ts";
 import { fileKindOf } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
@@ -15,9 +15,9 @@ export function describeFiles(runtimes: Runtimes, paths: string[]): Promise<Desc
   );
 }
 
-/** The problems of these sources, alone and with one another. */
-export function problemsAmong(sources: DescribedSource[]): Problem[] {
-  const rest = { leaving: new Set<string>(), previous: EMPTY_CATALOG, toolsDirs: [], problems: [] };
+/** The problems of these sources, alone and with one another. `previous` says who holds each id. */
+export function problemsAmong(sources: DescribedSource[], previous: CatalogContent = EMPTY_CATALOG): Problem[] {
+  const rest = { leaving: new Set<string>(), previous, toolsDirs: [], problems: [] };
   return assemble({ sources, isDisabled: () => false, ...rest }).problems;
 }
 

@@ -38,9 +38,8 @@ export async function examine(found: Package, { context }: Runtimes): Promise<Ca
   } catch (error) {
     throw error instanceof ProblemError ? refuse(`it has a problem.\n${error.message}`) : error;
   }
-  const [odd] = new Set(toolFiles.map(({ path }) => path)).symmetricDifference(
-    new Set(manifest.tools.map((t) => t.file)),
-  );
+  const listed = new Set(manifest.tools.map(({ file }) => file));
+  const [odd] = new Set(toolFiles.map(({ path }) => path)).symmetricDifference(listed);
   if (odd !== undefined) throw refuse(`its manifest and its files disagree on whether ${quote(odd)} has tools.`);
   return { ...found, toolFiles, skills: skillsIn(pathsOf(manifest)) };
 }
@@ -126,16 +125,11 @@ async function tryOut(
   const problems = problemsAmong(sources).map((problem) => moveProblem(problem, folder, manifest.name));
   if (problems.length > 0) throw refusal(`${labelOf(manifest)} does not load here. Nothing was changed.`, problems);
 
+  const idsOf = (tools: { id: string }[]): string => tools.map(({ id }) => id).sort().join(", ");
   const listed = Map.groupBy(manifest.tools, ({ file }) => file);
   for (const [index, path] of paths.entries()) {
-    const [found, promised] = [sources[index].tools, listed.get(path)!].map((tools) =>
-      tools.map(({ id }) => id).sort()
-    );
-    if (String(found) === String(promised)) continue;
-    throw new UserError(
-      `Refusing ${labelOf(manifest)}: ${path} defines ${found.join(", ")}, but its manifest says ${
-        promised.join(", ")
-      }.`,
-    );
+    const [found, promised] = [idsOf(sources[index].tools), idsOf(listed.get(path)!)];
+    if (found === promised) continue;
+    throw new UserError(`Refusing ${labelOf(manifest)}: ${path} defines ${found}, but its manifest says ${promised}.`);
   }
 }

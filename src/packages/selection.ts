@@ -57,6 +57,9 @@ function addSkillFiles(skill: string, folder: string, prefix: string, selection:
     else if (isDirectory) addSkillFiles(skill, path, `${prefix}/${name}`, selection);
     else if (isSymlink && !(statOf(path)?.isFile && isWithin(Deno.realPathSync(path), skill))) {
       throw new UserError(`${path} is a link, and not to a file of the same skill. Put a copy in its place.`);
-    } else checkFileCount(skill, selection.skillFiles.set(`${prefix}/${name}`, path).size);
+    } else {
+      selection.skillFiles.set(`${prefix}/${name}`, path);
+      checkFileCount(skill, selection.skillFiles.size);
+    }
   }
 }

@@ -68,7 +68,9 @@ export class HostPool {
 
   async close(): Promise<void> {
     for (const [id, entry] of this.#current) this.#retire(id, entry);
-    await Promise.all([...this.#alive].map((host) => (host.stop(), host.ended)));
+    const hosts = [...this.#alive];
+    for (const host of hosts) host.stop();
+    await Promise.all(hosts.map(({ ended }) => ended));
   }
 
   #start({ id, launch }: Source, fingerprint: string, host: Host): Entry {

@@ -28,7 +28,11 @@ export class LiveServers {
     const taken = new Set(rest.map(({ id }) => id));
     const announced = changed.filter((source) => !owned.includes(source))
       .flatMap(({ id }) => this.#announced.get(id)!.tools);
-    return [...rest, ...announced.filter(({ id }) => taken.size < taken.add(id).size)];
+    for (const tool of announced) {
+      if (!taken.has(tool.id)) rest.push(tool);
+      taken.add(tool.id);
+    }
+    return rest;
   }
 
   /**
@@ -37,9 +41,10 @@ export class LiveServers {
    */
   async lendVariables({ sources }: Catalog, environment: () => Environment): Promise<boolean> {
     const stuck = sources.filter(({ needs, launch }) =>
-      needs?.length && needs.every((name) => Deno.env.has(name)) && this.#helped.size < this.#helped.add(launch).size
+      needs?.length && needs.every((name) => Deno.env.has(name)) && !this.#helped.has(launch)
     );
     if (stuck.length === 0) return false;
+    for (const { launch } of stuck) this.#helped.add(launch);
     const { learn } = await import("../runtimes/upstream/keeper.ts");
     await Promise.all(stuck.map((source) => learn(this.home, serverOf(source).reference, environment()).ended));
     return true;

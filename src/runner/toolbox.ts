@@ -50,7 +50,10 @@ export class Toolbox {
   constructor(readonly daemon: DaemonClient, readonly caller: Caller, echo?: Log) {
     const { home } = daemon;
     const log = openLog(home);
-    this.log = (message) => (log(message), echo?.(message));
+    this.log = (message) => {
+      log(message);
+      echo?.(message);
+    };
     this.runtimes = new Runtimes({ home, log: this.log, environment: () => this.environment() });
     this.#settings = new SettingsFile(home);
     this.#dotenv = new ToolEnvironment(home);
@@ -65,7 +68,10 @@ export class Toolbox {
   /** Calls back whenever `tools` may give something else. */
   onChange(listener: () => void): void {
     this.#listeners.add(listener);
-    this.daemon.onChange(() => (this.lendVariables(), listener()));
+    this.daemon.onChange(() => {
+      this.lendVariables();
+      listener();
+    });
     this.lendVariables();
   }
 

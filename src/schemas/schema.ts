@@ -22,7 +22,7 @@ export interface Schema {
 }
 
 /** The JSON Schema type of a value. A whole number is an "integer". */
-export function typeOf(value: unknown): string {
+function typeOf(value: unknown): string {
   if (value === null) return "null";
   if (Array.isArray(value)) return "array";
   return Number.isInteger(value) ? "integer" : typeof value;

@@ -4,6 +4,4 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 bash tests/agents/install.sh
 (($# > 0)) || set -- tests/agents
-# Anyone but root needs a user namespace as well.
-((EUID == 0)) && isolate=(unshare --net) || isolate=(unshare --net --map-root-user)
-exec "${isolate[@]}" sh -c 'ip link set lo up && exec deno test -A --no-check --cached-only --parallel "$@"' sh "$@"
+exec bash tests/support/loopback_only.sh deno test -A --no-check --cached-only --parallel "$@"

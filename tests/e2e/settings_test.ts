@@ -30,6 +30,11 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
     assert.doesNotMatch(Deno.readTextFileSync(config), /[^\r]\n/);
   });
 
+  await t.step("a name that no known agent has is pointed out", async () => {
+    assert.match((await box.run("disable", "notes", "--agent", "claude")).stderr, /known agents are claude-code/);
+    assert.equal((await box.run("disable", "notes", "--agent", "cursor")).stderr, "");
+  });
+
   await t.step("an empty allowlist means none", async () => {
     await codex.expectIds([], () => box.configure({ agents: { codex: { allowed_tools: [] } } }));
   });
@@ -85,4 +90,9 @@ sandboxTest("other homes and other tools folders", async (box) => {
   assert.equal(await box.ok("call", "second", { env: { MCP_DISCOVERY_HOME: home } }), "second");
   assert.equal(Deno.statSync(home).mode & 0o777, 0o700);
   assert.throws(() => Deno.statSync(box.home), Deno.errors.NotFound);
+});
+
+sandboxTest("status names the configured folders before any daemon has run", async (box) => {
+  box.configure({ tools_dirs: [box.project] });
+  assert.deepEqual((await box.json("status")).tools_dirs, [box.project]);
 });

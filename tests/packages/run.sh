@@ -10,7 +10,4 @@ if [[ ! -x "$MINIO" || ! -x "$UV" ]]; then
   micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "${programs[@]}"
 fi
 
-isolate=(unshare --net)
-((EUID == 0)) || isolate+=(--map-root-user)
-PATH="$PATH:/usr/sbin" exec "${isolate[@]}" bash -c 'ip link set lo up && exec "$@"' - \
-  deno test -A --no-check --parallel "${@:-tests/packages}"
+exec bash tests/support/loopback_only.sh deno test -A --no-check --parallel "${@:-tests/packages}"

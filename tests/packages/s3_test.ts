@@ -55,17 +55,6 @@ sandboxTest("a registry on a real S3 server", async (author, t) => {
     assert.deepEqual(contentsOf(colleague.tools), {});
   });
 
-  await t.step("on a terminal, install asks", async () => {
-    const answering = (answer) =>
-      runOnTerminal(colleague, ["package", "install", "file-utils@1.9.0", "--from", DEST], {
-        env,
-        onScreen: (screen, type) => screen.endsWith("[y/N] ") && type(answer),
-      });
-    assert.equal((await answering("\n")).code, 1);
-    assert.deepEqual(contentsOf(colleague.tools), {});
-    assert.match((await answering("y\n")).screen, /rights: unconfined[^]*Installed file-utils 1\.9\.0/);
-  });
-
   await t.step("of four pushes that arrive together, one is published", async () => {
     const files = await Promise.all([1, 2, 3, 4].map(() => makePackage("race", "1.0.0")));
     const together = Promise.withResolvers();

@@ -9,7 +9,7 @@ const comment = fc.nat(99_999).chain((n) => pick(`note${n}`, `note${n}, "a}`, `n
 const keys = (maxLength) =>
   fc.uniqueArray(pick("model", "theme", "git", "a-b", "x_1", "größe", "two words"), { maxLength });
 
-export const awkwardText = fc.oneof(
+const awkwardText = fc.oneof(
   pick("/usr/bin/x", "C:\\Program Files\\new\\x.exe", `it's "q"`, "a: b # c", "yes", "\x7f\x85\u2028", "😀", "// /*"),
   fc.string({ unit: "grapheme", maxLength: 8 }),
 );

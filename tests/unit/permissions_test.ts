@@ -2,12 +2,14 @@ import assert from "node:assert/strict";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { decodeText } from "../../src/base/files.ts";
 import { ProblemError } from "../../src/base/problem.ts";
 import { describeRights, formatGrant } from "../../src/home/permissions.ts";
-import { readPermissions } from "../../src/runtimes/deno/confinement/declaration.ts";
+import { permissionsOf } from "../../src/runtimes/deno/confinement/declaration.ts";
+import { Module } from "../../src/runtimes/deno/syntax.ts";
 
 const CODE = "\nexport const a = 1;\n";
-const read = (text) => readPermissions("tool_a.ts", text);
+const read = (text) => permissionsOf(new Module("tool_a.ts", decodeText(new TextEncoder().encode(text))));
 const granted = (text) => Object.fromEntries(Object.entries(read(text)).filter(([, values]) => values.length > 0));
 
 Deno.test("a declaration means the same however it is saved", () => {

@@ -60,7 +60,10 @@ function showProgress({ done, total, message }: Progress): void {
 }
 
 function show(result: CallResult, asJson: boolean): number {
-  if (result.kind === "error") return (printError(`error: ${result.message}`), 1);
+  if (result.kind === "error") {
+    printError(`error: ${result.message}`);
+    return 1;
+  }
   if (result.kind === "value") {
     const { value } = result;
     if (typeof value === "string" && !asJson) printData(value);

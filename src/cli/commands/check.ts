@@ -1,19 +1,17 @@
-import { FileHashes } from "../../base/file_hashes.ts";
 import { realPathOf, statOf } from "../../base/files.ts";
+import { LIMITS } from "../../base/limits.ts";
 import { type Problem, UserError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { DescribedSource } from "../../catalog/types.ts";
-import { assemble } from "../../daemon/assemble.ts";
+import { isRunning } from "../../daemon/lock.ts";
 import { Scanner } from "../../daemon/scan.ts";
 import { expandPath } from "../../home/home.ts";
+import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { fileKindOf, isToolFile } from "../../runtimes/file_kinds.ts";
-import { Describer } from "../../runtimes/sources.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart, reachDaemon } from "../daemon_access.ts";
 import { print, printJson, printProblems } from "../output.ts";
-import { isRunning } from "../../daemon/lock.ts";
-import { LIMITS } from "../../base/limits.ts";
 
 interface Findings {
   problems: Problem[];
@@ -60,25 +58,14 @@ async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> 
     }),
   );
 
-  const describer = new Describer(toolbox.runtimes, new FileHashes());
-  const { signal } = new AbortController();
-  const checked = await Promise.all(
-    [...ids].map((id) => describer.describe({ id, runtime: fileKindOf(id)!.runtime }, undefined, signal)),
-  );
+  const checked = await describeFiles(toolbox.runtimes, [...ids]);
   const toolsBySource = Map.groupBy([...catalog.tools, ...catalog.disabledTools], ({ source }) => source);
   const others = catalog.sources.filter(({ id }) => !ids.has(id))
     .map((source): DescribedSource => ({
       source: { ...source, problems: [] },
       tools: toolsBySource.get(source.id) ?? [],
     }));
-  const { problems } = assemble({
-    sources: [...checked, ...others],
-    leaving: new Set(),
-    previous: catalog,
-    isDisabled: () => false,
-    toolsDirs: [],
-    problems: [],
-  });
+  const problems = problemsAmong([...checked, ...others], catalog);
   return { problems, tools: checked.flatMap(({ tools }) => tools).length };
 }
 

@@ -1,7 +1,10 @@
+import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import type { Home } from "../../home/home.ts";
+import { SettingsFile } from "../../home/settings.ts";
 import { editSettingsList } from "../../home/settings_edit.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
-import { print } from "../output.ts";
+import { print, printError } from "../output.ts";
 import { disabledListPath, matchingIds, SWITCH_USAGE, type SwitchOptions } from "../switching.ts";
 
 export const command: Command<SwitchOptions> = {
@@ -11,6 +14,7 @@ export const command: Command<SwitchOptions> = {
   async run({ home, args: patterns, options }) {
     const daemon = await reachDaemon(home);
     const ids = await matchingIds(daemon, patterns);
+    warnOfNewAgent(home, options);
     editSettingsList(home, disabledListPath(options), (list) => [...new Set([...list, ...patterns])]);
     await daemon.refresh();
     const scope = options.agent === undefined ? "" : ` for ${options.agent}`;
@@ -21,3 +25,12 @@ export const command: Command<SwitchOptions> = {
     );
   },
 };
+
+/** Any client may have a name of its own. But a slip, such as "claude", would leave the tool on for the agent meant. */
+function warnOfNewAgent(home: Home, { agent }: SwitchOptions): void {
+  if (agent === undefined || agentNamed(agent) || new SettingsFile(home).read().settings?.agents?.[agent]) return;
+  const known = AGENTS.map(({ name }) => name).join(", ");
+  printError(
+    `warning: This applies only to a client that runs \`serve --agent ${agent}\`. The known agents are ${known}.`,
+  );
+}

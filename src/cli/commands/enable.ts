@@ -4,6 +4,7 @@ import { SettingsFile } from "../../home/settings.ts";
 import { editSettingsList } from "../../home/settings_edit.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
+import { ownCommand } from "../doctor/check.ts";
 import { print, printError } from "../output.ts";
 import { disabledListPath, matchingIds, SWITCH_USAGE, type SwitchOptions } from "../switching.ts";
 
@@ -35,9 +36,10 @@ export const command: Command<SwitchOptions> = {
     for (const id of blocked) {
       const covering = (name: string | undefined): string | undefined =>
         disabledFor(name).find((entry) => matcher([entry])(id));
-      const [forAll, forAgent] = [covering(undefined), covering(agent)];
-      const remedy = forAll ?? forAgent
-        ? `Run: mcp-discovery enable '${forAll ?? forAgent}'${forAll ? "" : ` --agent ${agent}`}`
+      const forAll = covering(undefined);
+      const pattern = forAll ?? covering(agent);
+      const remedy = pattern
+        ? `Run: ${ownCommand(home, "enable", pattern, ...forAll ? [] : ["--agent", agent!])}`
         : `Add it there, in ${home.config}.`;
       printError(`Not enabled: ${id} ${denial(id)}. ${remedy}`);
     }

@@ -1,7 +1,7 @@
 import { statOf } from "../../base/files.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
-import { toolsFolders } from "../../home/settings.ts";
+import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
 import { Service } from "../../service/service.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
@@ -24,7 +24,7 @@ export const command: Command<{ json?: boolean }> = {
       pid: running ? readDaemonInfo(home)?.pid ?? null : null,
       home: home.root,
       service: await new Service(daemon).status(),
-      tools_dirs: version > 0 ? toolsDirs : toolsFolders({}, home),
+      tools_dirs: version > 0 ? toolsDirs : toolsFolders(new SettingsFile(home).read().settings ?? {}, home),
       tools: tools.length,
       disabled_tools: disabledTools.length,
       problems: new Toolbox(daemon, {}).problems(),

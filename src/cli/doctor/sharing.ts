@@ -2,7 +2,7 @@ import { formatProblem, type Problem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { ShareKind } from "../../home/selection.ts";
 import { type Overview, overviewOf, savedSelection } from "../sharing/overview.ts";
-import { catchUp } from "../sharing/switching.ts";
+import { refreshSharing } from "../sharing/switching.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
 const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview | undefined>>>();
@@ -12,7 +12,7 @@ function look(context: DoctorContext): Promise<Record<ShareKind, Overview | unde
   const { home, daemon } = context;
   const lookAt = async (kind: ShareKind): Promise<Overview | undefined> => {
     if (savedSelection(home, kind).include.length === 0) return undefined;
-    await catchUp(daemon, { waitsForServers: kind === "servers" });
+    await refreshSharing(daemon, { waitsForServers: kind === "servers" });
     return overviewOf(home, kind);
   };
   return overviews.getOrInsertComputed(context, async () => ({

@@ -17,7 +17,8 @@ export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
 export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
   const { tools, disabledTools, shadowedTools } = daemon.catalog();
   const holders = new Map([...tools, ...disabledTools].map(({ id, source }) => [id, source]));
-  const verdicts = shadowedTools.map(({ id, source }) =>
+  // The rest were left out for want of room, which is among the problems.
+  const verdicts = shadowedTools.filter(({ id }) => holders.has(id)).map(({ id, source }) =>
     failed(`"${id}" in ${source} is hidden by ${holders.get(id)}\nRename one of the two.`, ownCommand(home, "check"))
   );
   return verdicts.length > 0 ? verdicts : [ok("None")];

@@ -1,17 +1,15 @@
 // Commands that change other programs' files first say what they would do. This is that list, and the doing of it.
 import { type Problem, ProblemError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
+import { ask } from "../ask.ts";
 import { JSON_OPTION, type Option } from "../command.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
-
-/** Puts a yes-or-no question to the user. */
-export type Ask = (question: string) => boolean;
 
 export interface Action {
   /** In the imperative, as in "Connect Codex: add one entry to FILE". */
   description: string;
   /** `ask` is missing where nobody can answer, as under `--yes`. A `ProblemError` fails this action alone. */
-  apply(context: { ask?: Ask }): Promise<void> | void;
+  apply(context: { ask?: typeof ask }): Promise<void> | void;
 }
 
 /** Making a plan changes nothing. */
@@ -53,8 +51,6 @@ function problemOf(error: unknown): Problem {
   if (error instanceof ProblemError) return error.problem;
   throw error;
 }
-
-const ask: Ask = (question) => /^y(es)?$/i.test(prompt(`${question} [y/N]`)?.trim() ?? "");
 
 /** Shows a plan, asks unless told yes, and carries it out. `closing` is said once something has been done. */
 export async function carryOut(home: Home, plan: Plan, options: PlanOptions, closing?: string): Promise<number> {

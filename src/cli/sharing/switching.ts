@@ -29,7 +29,8 @@ export async function switchSharing(
   { home, args: [word = "", ...patterns], options }: Invocation<SwitchOptions>,
 ): Promise<number> {
   const kind = parseKind(word);
-  if (patterns.length > 0 === !!options.all) throw new UsageError(`Name the ${kind} to ${verb}, or give --all alone.`);
+  const hasNames = patterns.length > 0;
+  if (options.all ? hasNames : !hasNames) throw new UsageError(`Name the ${kind} to ${verb}, or give --all alone.`);
   const before = savedSelection(home, kind);
   const { items } = await overviewOf(home, kind, before);
   const known = [...items.flatMap(({ aliases }) => aliases), ...verb === "share" ? before.exclude : before.include];
@@ -61,14 +62,17 @@ export async function switchSharing(
 
   if (verb === "unshare") await new DaemonClient(home).refresh();
   else {
-    await catchUp(await reachDaemon(home), { waitsForServers: kind === "servers" });
+    await refreshSharing(await reachDaemon(home), { waitsForServers: kind === "servers" });
     if (!options.json) await report(home, kind, isNamed);
   }
   return code;
 }
 
 /** Has the daemon take in what is shared now, with this shell's variables for the servers that need them. */
-export async function catchUp(daemon: DaemonClient, { waitsForServers }: { waitsForServers: boolean }): Promise<void> {
+export async function refreshSharing(
+  daemon: DaemonClient,
+  { waitsForServers }: { waitsForServers: boolean },
+): Promise<void> {
   if (!waitsForServers) return void await daemon.refresh();
   const toolbox = new Toolbox(daemon, {});
   const lent: Promise<boolean>[] = [];

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { FileCache } from "../../base/file_cache.ts";
-import { hashBytes } from "../../base/file_hashes.ts";
+import { hashText } from "../../base/file_hashes.ts";
 import { decodeText, randomHex, removeFile, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { shellWord } from "../../base/text.ts";
@@ -26,7 +26,7 @@ export class BearerToken {
   accepts(authorization: string | null): boolean {
     const offered = /^Bearer +(\S+)$/i.exec(authorization ?? "")?.[1];
     // Comparing digests takes no longer for a guess that is nearly right.
-    return offered !== undefined && digest(offered) === this.#file.get(this.path)?.value;
+    return offered !== undefined && hashText(offered) === this.#file.get(this.path)?.value;
   }
 
   #create(): void {
@@ -50,12 +50,8 @@ export class BearerToken {
     const exposure = new Audit().findExposure([file]);
     if (exposure) throw new ProblemError(exposure);
     const token = decodeText(bytes).trim();
-    if (VALID_TOKEN.test(token)) return digest(token);
+    if (VALID_TOKEN.test(token)) return hashText(token);
     const hint = "Write one line of 32 to 512 letters and digits, or delete the file to have a token made.";
     throw new ProblemError({ file, message: "This is not a usable token.", hint });
   }
-}
-
-function digest(token: string): string {
-  return hashBytes(new TextEncoder().encode(token));
 }

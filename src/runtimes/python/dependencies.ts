@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { findExecutable } from "../../base/executables.ts";
-import { hashBytes } from "../../base/file_hashes.ts";
+import { hashText } from "../../base/file_hashes.ts";
 import { attempt, decodeText, namesIn, openLock, statOf } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError } from "../../base/problem.ts";
@@ -51,7 +51,7 @@ export class Dependencies {
 
   /** Saving the file again joins an installation that is under way, as long as the header is the same. */
   async install(request: Request): Promise<Installation> {
-    const hash = (text: string): string => hashBytes(new TextEncoder().encode(text)).slice(0, 16);
+    const hash = (text: string): string => hashText(text).slice(0, 16);
     const folder = join(
       this.context.home.cache,
       "environments",

@@ -1,6 +1,6 @@
 // An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
 // exists only in the short-lived processes that read configs and in the one that runs the server.
-import { hashBytes } from "../../base/file_hashes.ts";
+import { hashText } from "../../base/file_hashes.ts";
 import { compareText } from "../../base/text.ts";
 import type { ToolFilter } from "./shared_server.ts";
 
@@ -61,7 +61,7 @@ export function fingerprint(value: unknown): string {
     typeof part === "object" && part !== null && !Array.isArray(part)
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)))
       : part;
-  return hashBytes(new TextEncoder().encode(JSON.stringify(value, sorted)));
+  return hashText(JSON.stringify(value, sorted));
 }
 
 /** Names the file that holds an entry's tools. */

@@ -35,7 +35,10 @@ export class ServerProcess {
     const { root, ended, kill } = this.#tree = spawnTree(launch, ["pipe", "pipe", "pipe"], crossSpawn);
     root.stdin?.on("error", () => {});
     let flood: string | undefined;
-    const overflow = (): void => (flood = `printed a line of over ${formatBytes(LONGEST_LINE)}`, kill());
+    const overflow = (): void => {
+      flood = `printed a line of over ${formatBytes(LONGEST_LINE)}`;
+      kill();
+    };
     const output = logOutput([this.#printed], log);
     const read = Promise.all([
       readLines(root.stdout, (line) => this.#receive(line), overflow),

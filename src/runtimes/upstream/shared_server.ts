@@ -3,7 +3,7 @@ import { matcher } from "../../base/glob.ts";
 import { LIMITS } from "../../base/limits.ts";
 import type { DescribedSource, Source, Tool } from "../../catalog/types.ts";
 
-export const UPSTREAM_RUNTIME = "upstream";
+const UPSTREAM_RUNTIME = "upstream";
 
 /** Rules over a server's own tool names. The last that matches decides, and a tool that none matches is shown. */
 export type ToolFilter = [pattern: string, isShown: boolean][];
@@ -31,7 +31,7 @@ export function isUpstream({ runtime }: Pick<Source, "runtime">): boolean {
   return runtime === UPSTREAM_RUNTIME;
 }
 
-export function sourceIdOf({ config, name }: ServerReference): string {
+function sourceIdOf({ config, name }: ServerReference): string {
   return `${config}#${name}`;
 }
 

@@ -114,7 +114,10 @@ export class Supervisor {
         throw new Error(`The server "${entry.name}" is ${ENTRY_NAME} itself.`);
       }
       this.#record(key, toListing(entry.name, listed, redactor.listing));
-      connection.lost.then((fault) => (fault && this.#recordFault(key, fault), this.#drop(connection)));
+      connection.lost.then((fault) => {
+        if (fault) this.#recordFault(key, fault);
+        return this.#drop(connection);
+      });
       this.#session = session;
       this.#relist();
       return session;
@@ -137,7 +140,10 @@ export class Supervisor {
     const { environment } = this.options;
     const { endpoint, filledIn } = resolve(definition!, variablesFile, this.options);
     const redactor = redactorFor(endpoint, environment, filledIn);
-    const onToolsChanged = (): void => (this.#isListOutdated = true, this.#relist());
+    const onToolsChanged = (): void => {
+      this.#isListOutdated = true;
+      this.#relist();
+    };
     const connection = new Connection(endpoint, {
       environment,
       log: this.#log,

@@ -11,6 +11,7 @@ import { findMissingNeeds } from "../../../packages/needs.ts";
 import { Registry } from "../../../packages/registry.ts";
 import { Shelf } from "../../../packages/shelf.ts";
 import { Toolbox } from "../../../runner/toolbox.ts";
+import { ask } from "../../ask.ts";
 import { type Invocation, UsageError } from "../../command.ts";
 import { reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
@@ -37,12 +38,16 @@ export async function run({ home, args: [source], options }: Invocation<Options>
   const preview = previewOf(candidate, plan, missing, guardedPaths(home, daemon.catalog().sources));
   const report = (text: string, installed: boolean): void =>
     options.json ? printJson({ ...preview, installed }) : print(text);
-  if (plan.isInPlace) return report(`${label} is already installed.`, true), 0;
+  if (plan.isInPlace) {
+    report(`${label} is already installed.`, true);
+    return 0;
+  }
 
   if (!options.json) print(formatPreview(preview));
-  if (!options.yes && (options.json || !confirm("Install it, and run its code?"))) {
+  if (!options.yes && (options.json || !ask("Install it, and run its code?"))) {
     const canAsk = Deno.stdin.isTerminal() && !options.json;
-    return report(`Nothing was installed.${canAsk ? "" : " To go ahead, run this again with --yes."}`, false), 1;
+    report(`Nothing was installed.${canAsk ? "" : " To go ahead, run this again with --yes."}`, false);
+    return 1;
   }
 
   await Shelf.use(home, async (shelf) => {

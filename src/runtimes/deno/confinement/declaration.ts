@@ -3,7 +3,7 @@
 import type { Comment } from "acorn";
 import { distance } from "fastest-levenshtein";
 import { PERMISSION_KINDS, type Permissions } from "../../../home/permissions.ts";
-import { Module } from "../syntax.ts";
+import type { Module } from "../syntax.ts";
 import { EXAMPLE, GrantError, parseGrants } from "./grants.ts";
 
 const TAG = "permissions";
@@ -23,12 +23,8 @@ interface Declaration {
 
 /**
  * What a TypeScript or JavaScript file declares; undefined if it does not confine itself. Throws a `ProblemError` for
- * a faulty declaration or a syntax error.
+ * a faulty declaration.
  */
-export function readPermissions(path: string, text: string): Permissions | undefined {
-  return permissionsOf(new Module(path, text.replace(/^\ufeff/, "")));
-}
-
 export function permissionsOf(module: Module): Permissions | undefined {
   const codeStart = module.statements[0]?.start ?? Infinity;
   let permissions: Permissions | undefined;
