@@ -78,7 +78,9 @@ sandboxTest("the npm package works for a user who has no Deno", async (box, t) =
   });
 
   await t.step("npm pack holds the built program and nothing else", async () => {
-    const [{ files }] = JSON.parse(await output(box, ["npm", "pack", "--json"], { ...online, cwd: project }));
+    // Under `npx --package GIT_URL` the build inherits this, and must not take it for its own package.
+    const env = { ...online.env, npm_config_package: join(box.root, "absent.tgz") };
+    const [{ files }] = JSON.parse(await output(box, ["npm", "pack", "--json"], { env, cwd: project }));
     const tops = new Set(files.map(({ path }) => path.split("/")[0]));
     assert.deepEqual([...tops].sort(), ["LICENSE", "README.md", "dist", "npm", "package.json"]);
   });

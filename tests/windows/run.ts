@@ -34,6 +34,7 @@ async function bundle(files) {
     bundle: true,
     format: "esm",
     platform: "node",
+    mainFields: ["module", "main"],
     banner: { js: `const require = process.getBuiltinModule("module").createRequire(import.meta.url);` },
   });
   await esbuild.stop();
