@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import type { Launch } from "../src/runtimes/process_tree.ts";
+import { Connection } from "./connection.ts";
 import { idOf, pythonFunction, range, typeScriptTool } from "./tools.ts";
 import { run, User } from "./user.ts";
 
@@ -15,6 +16,10 @@ export class Product {
     const product = new Product(root, language);
     for (const index of range(count)) product.saveTool(index);
     await product.run("check");
+    // Deno compiles and caches a role's code at its first start, which is not how it starts from then on.
+    await using first = await Connection.open(product.server);
+    await first.list();
+    await product.run("restart");
     return product;
   }
 

@@ -4,7 +4,9 @@ import { sdkServer } from "../peers.ts";
 import { cpuMilliseconds, privateMegabytes, withDescendants } from "../processes.ts";
 import { Product } from "../product.ts";
 import { heading, showTarget, showValue } from "../report.ts";
+import { range } from "../tools.ts";
 import { commandOf, User } from "../user.ts";
+import { saveMany } from "./indexing.ts";
 import { untilIdle } from "./saves.ts";
 
 /** V8 gives memory back in a few passes, some seconds apart, once a process has gone quiet. */
@@ -16,7 +18,8 @@ export async function idle(root: string): Promise<void> {
   const user = new User(root);
   const waiting = user.save("wait.js", "await Deno.stdin.read(new Uint8Array(1));");
   const empty = commandOf(user.launch(Deno.execPath(), "run", "--no-config", waiting), { stdin: "piped" }).spawn();
-  await using product = await Product.withTools(root, 200);
+  await using product = await Product.withTools(root, 1);
+  await saveMany(product, range(199, 1));
   await using serve = await Connection.open(product.server);
   await using sdk = await Connection.open(sdkServer(root, 200));
   await Promise.all([serve.list(), sdk.list()]);

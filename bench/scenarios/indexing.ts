@@ -1,5 +1,6 @@
 import { join } from "node:path";
 import { statOf } from "../../src/base/files.ts";
+import { ROLES } from "../../src/base/roles.ts";
 import { Connection } from "../connection.ts";
 import { emptyProcess, interleave, milliseconds } from "../measure.ts";
 import { descendantsOf } from "../processes.ts";
@@ -7,7 +8,6 @@ import { Product } from "../product.ts";
 import { heading, showSamples, showTarget } from "../report.ts";
 import { range } from "../tools.ts";
 import { commandOf } from "../user.ts";
-import { untilIdle } from "./saves.ts";
 
 /** From the first of many files being written until a client lists them all. */
 export async function saveMany(product: Product, indexes: number[]): Promise<number> {
@@ -25,7 +25,7 @@ async function restart(product: Product, onReady: (pid: number) => void): Promis
   const pointer = join(product.home, "run", "segment");
   using events = Deno.watchFs(join(product.home, "run"));
   const began = performance.now();
-  const daemon = commandOf(product.launch("start", "--foreground"), { stdout: "null" }).spawn();
+  const daemon = commandOf(product.launch(ROLES.daemon, product.home)).spawn();
   for await (const _ of events) if (statOf(pointer)) break;
   const elapsed = performance.now() - began;
   await product.run("status");
@@ -38,10 +38,7 @@ export async function indexing(root: string): Promise<void> {
   const flood = await interleave({ rounds: 7 }, {
     "E": emptyProcess(root),
     "mcp-discovery": async () => {
-      // One tool fills Deno's cache of the program, as any earlier use would have. The indexer starts cold.
       await using product = await Product.withTools(root, 1);
-      await product.run("restart");
-      await untilIdle(await product.daemonPid());
       return await saveMany(product, range(200, 1));
     },
   });

@@ -3,6 +3,7 @@ import { basename, dirname, join } from "node:path";
 import { FileHashes } from "../base/file_hashes.ts";
 import { realPathOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
+import { trimWhenIdle } from "../base/idle_memory.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { buildId } from "../base/program.ts";
 import { PathWatcher } from "../base/watch.ts";
@@ -193,6 +194,7 @@ export class Discovery {
     }
     this.#watch(content.sources);
     this.#publishMs = performance.now() - began;
+    trimWhenIdle();
   }
 
   #watch(sources: Source[]): void {

@@ -7,6 +7,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import { agentNamed } from "../agents/registry.ts";
+import { trimWhenIdle } from "../base/idle_memory.ts";
 import { VERSION } from "../base/version.ts";
 import type { Tool } from "../catalog/types.ts";
 import { CallFailure } from "../runner/errors.ts";
@@ -39,6 +40,7 @@ export class ToolService {
     mcp.server.setRequestHandler("tools/list", async ({ params }) => {
       if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
       await this.ready;
+      trimWhenIdle();
       return { tools: this.#listing.of(this.toolbox.tools()) };
     });
     mcp.server.setRequestHandler(
@@ -59,6 +61,7 @@ export class ToolService {
     await this.ready;
     let last = this.toolbox.tools();
     this.toolbox.onChange(() => {
+      trimWhenIdle();
       const before = last;
       const after = this.toolbox.tools();
       last = after;
@@ -71,6 +74,7 @@ export class ToolService {
   }
 
   async #call(name: string, args: unknown, options: CallOptions): Promise<CallToolResult> {
+    trimWhenIdle();
     try {
       if (name === SEARCH_TOOL.id) {
         const { query = "" } = checkArguments(SEARCH_TOOL, args);
