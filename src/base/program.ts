@@ -41,7 +41,7 @@ export function neutralFolder(): string {
 }
 
 /** The program's folder where other programs can read it too. A compiled binary unpacks it into the cache. */
-export function programFolderOnDisk(cacheFolder: string): string {
+function programFolderOnDisk(cacheFolder: string): string {
   if (!Deno.build.standalone) return programFolder();
   const folder = join(cacheFolder, `program-${buildId()}`);
   if (!statOf(folder)) {

@@ -59,6 +59,11 @@ export function assemble({ sources, leaving, previous, isDisabled, toolsDirs, pr
   };
 }
 
+/** Undoes `assemble`: every tool that each source defined, listed or not, by the source's id. */
+export function toolsBySource({ tools, disabledTools, shadowedTools }: CatalogContent): Map<string, Tool[]> {
+  return Map.groupBy([...tools, ...disabledTools, ...shadowedTools], ({ source }) => source);
+}
+
 function clash(loser: Tool, winner: Tool): Problem {
   return {
     file: loser.source,

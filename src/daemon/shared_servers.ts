@@ -12,6 +12,7 @@ import {
   type ServerReference,
   type SharedServer,
 } from "../runtimes/upstream/shared_server.ts";
+import { toolsBySource } from "./assemble.ts";
 
 /** Each takes a keeper and a server, which may be downloading itself. */
 const MOST_AT_ONCE = 4;
@@ -33,10 +34,7 @@ export class SharedServers {
     private readonly environment: () => Environment,
     private readonly onLearned: () => void,
   ) {
-    const tools = Map.groupBy(
-      [...previous.tools, ...previous.disabledTools, ...previous.shadowedTools],
-      (t) => t.source,
-    );
+    const tools = toolsBySource(previous);
     this.#lastTools = new Map(
       previous.sources.filter(isUpstream).map(({ id, launch }) => [JSON.parse(launch).name, tools.get(id) ?? []]),
     );

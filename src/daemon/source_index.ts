@@ -3,6 +3,7 @@ import type { Catalog, DescribedSource, Source } from "../catalog/types.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import type { Describer } from "../runtimes/sources.ts";
 import { isUpstream } from "../runtimes/upstream/shared_server.ts";
+import { toolsBySource } from "./assemble.ts";
 import type { FoundSource } from "./scan.ts";
 
 /** Editors, git and rsync replace a file by removing it first. It counts as deleted only after this long. */
@@ -31,10 +32,7 @@ export class SourceIndex {
     private readonly hashes: FileHashes,
     private readonly onDescribed: () => void,
   ) {
-    const tools = Map.groupBy(
-      [...previous.tools, ...previous.disabledTools, ...previous.shadowedTools],
-      (t) => t.source,
-    );
+    const tools = toolsBySource(previous);
     for (const source of previous.sources.filter((source) => !isUpstream(source))) {
       this.#described.set(source.id, { source, tools: tools.get(source.id) ?? [] });
     }

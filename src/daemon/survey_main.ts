@@ -1,7 +1,7 @@
 // The survey role: looks once at the agents' skills or servers, prints a report and exits.
 import { join } from "node:path";
 import { knownAgents } from "../agents/known_agents.ts";
-import { attempt, realPathOf, statOf } from "../base/files.ts";
+import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import { messageOf, ProblemError } from "../base/problem.ts";
 import { Home } from "../home/home.ts";
 import { openLog } from "../home/log.ts";
@@ -57,7 +57,7 @@ async function surveyServers(home: Home, previous: SharedServer[]): Promise<Surv
 
 function removeUnusedListings(folder: string, shared: SharedServer[]): void {
   const keys = new Set(shared.map(({ reference }) => reference.key));
-  for (const { name } of attempt(() => [...Deno.readDirSync(folder)]) ?? []) {
+  for (const name of namesIn(folder)) {
     const path = join(folder, name);
     const age = Date.now() - (statOf(path)?.mtime?.getTime() ?? 0);
     if (!keys.has(name.split(".")[0]) && age > UNUSED_LISTING_MS) attempt(() => Deno.removeSync(path));

@@ -34,7 +34,11 @@ export class Home {
   /** The home that a `--home` flag names, else `$MCP_DISCOVERY_HOME`, else the default. */
   static locate(flag?: string): Home {
     const named = flag || Deno.env.get("MCP_DISCOVERY_HOME");
-    return new Home(named ? expandPath(named) : join(homedir(), ".mcp"));
+    return new Home(named ? expandPath(named) : defaultRoot());
+  }
+
+  isDefault(): boolean {
+    return this.root === defaultRoot();
   }
 
   /** A `cache/` alone does not count: Deno makes that, with its parents, for any tool that is still loading. */
@@ -75,6 +79,10 @@ export class Home {
       makeFolder(folder);
     }
   }
+}
+
+function defaultRoot(): string {
+  return join(homedir(), ".mcp");
 }
 
 /** Something other than a folder has the path. */

@@ -1,5 +1,5 @@
 import { findExecutable } from "../base/executables.ts";
-import { hashBytes } from "../base/file_hashes.ts";
+import { hashText } from "../base/file_hashes.ts";
 import { decodeText } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import type { CommandLine } from "../base/program.ts";
@@ -62,7 +62,7 @@ export class Control {
 
 /** A name that no other home's service has. */
 export function uniqueName(home: Home): string {
-  return `mcp-discovery-${hashBytes(new TextEncoder().encode(home.root)).slice(0, 8)}`;
+  return `mcp-discovery-${hashText(home.root).slice(0, 8)}`;
 }
 
 export const DESCRIPTION = "mcp-discovery: publishes your tools to every coding agent";

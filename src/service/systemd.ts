@@ -6,7 +6,7 @@ import { Control, DESCRIPTION, type Job, type ServiceManager, uniqueName } from 
 
 export function systemd(home: Home): ServiceManager {
   const systemctl = new Control("systemctl", ["--user"]);
-  const name = `${home.root === join(homedir(), ".mcp") ? "mcp-discovery" : uniqueName(home)}.service`;
+  const name = `${home.isDefault() ? "mcp-discovery" : uniqueName(home)}.service`;
   const named = Deno.env.get("XDG_CONFIG_HOME") ?? "";
   const file = join(isAbsolute(named) ? named : join(homedir(), ".config"), "systemd", "user", name);
   return {

@@ -8,6 +8,4 @@ trap 'rm -rf "$scratch"' EXIT
 export MCP_DISCOVERY_BIN=$scratch/staged MCP_DISCOVERY_TEST_DENO_DIR=$scratch/deno
 deno run -A scripts/compile.ts --stage-only "$MCP_DISCOVERY_BIN"
 
-isolate=(unshare --net)
-((EUID == 0)) || isolate+=(--map-root-user)
-"${isolate[@]}" sh -c 'ip link set lo up && exec deno test -A --no-check --parallel "$@"' sh "${@:-tests/e2e}"
+bash tests/support/loopback_only.sh deno test -A --no-check --parallel "${@:-tests/e2e}"

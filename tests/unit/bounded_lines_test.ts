@@ -1,10 +1,8 @@
 import assert from "node:assert/strict";
-import { Readable } from "node:stream";
-import { text } from "node:stream/consumers";
 import { LIMITS } from "../../src/base/limits.ts";
-import { boundedLines } from "../../src/mcp/bounded_lines.ts";
+import { BoundedLines } from "../../src/mcp/bounded_lines.ts";
 
-Deno.test("a line that is too long is refused by its own id, wherever that stands, and the rest pass", async () => {
+Deno.test("a line that is too long is refused by its own id, wherever that stands, and the rest pass", () => {
   const params = { arguments: { id: "inner", text: "x".repeat(LIMITS.messageBytes), more: { id: 99 } } };
   const messages = [
     { id: 1 },
@@ -14,13 +12,15 @@ Deno.test("a line that is too long is refused by its own id, wherever that stand
     { id: "é" },
   ];
   const bytes = new TextEncoder().encode(messages.map((message) => `${JSON.stringify(message)}\r\n`).join(""));
-  const size = 65_521;
-  const chunks = Array.from(
-    { length: Math.ceil(bytes.length / size) },
-    (_, i) => bytes.slice(i * size, (i + 1) * size),
-  );
-  const refused = [];
-  const passed = await text(Readable.from(chunks).pipe(boundedLines((id) => refused.push(id))));
-  assert.equal(passed, `{"id":1}\r\n{"id":"é"}\r\n`);
+  const [passed, refused] = [[], []];
+  const lines = new BoundedLines((line) => passed.push(line), (id) => refused.push(id));
+  // One buffer for every chunk, as the transport has.
+  const buffer = new Uint8Array(65_521);
+  for (let offset = 0; offset < bytes.length; offset += buffer.length) {
+    const chunk = bytes.subarray(offset, offset + buffer.length);
+    buffer.set(chunk);
+    lines.push(buffer.subarray(0, chunk.length));
+  }
+  assert.deepEqual(passed, [`{"id":1}\r\n`, `{"id":"é"}\r\n`]);
   assert.deepEqual(refused, [`a "b"`, 7, undefined]);
 });
