@@ -139,13 +139,23 @@ function connect(
 /** The program that last ran this home's daemon, then the one on the PATH. */
 function* findCommands(home: string): Generator<string[]> {
   try {
-    const { command } = JSON.parse(Deno.readTextFileSync(join(home, "cache", "program.json"))) as { command: string[] };
+    const { command } = JSON.parse(readOwnFile(join(home, "cache", "program.json"))) as { command: string[] };
     if (command.filter((part) => isAbsolute(part)).every((path) => existsSync(path))) yield command;
   } catch {
-    // No daemon has run here yet.
+    // No daemon of this user's has run here yet.
   }
   const name = Deno.build.os === "windows" ? "mcp-discovery.exe" : "mcp-discovery";
   const folders = (Deno.env.get("PATH") ?? "").split(delimiter).filter((folder) => isAbsolute(folder));
   const found = folders.map((folder) => join(folder, name)).find((path) => existsSync(path));
   if (found) yield [found];
+}
+
+/** The program checks who can write to the home, but this file is acted on before the program has started. */
+function readOwnFile(path: string): string {
+  using file = Deno.openSync(path);
+  const { uid, mode, size } = file.statSync();
+  if (Deno.build.os !== "windows" && (uid !== Deno.uid() || mode! & 0o022)) throw new Error("Others can write to it.");
+  const bytes = new Uint8Array(size);
+  file.readSync(bytes);
+  return new TextDecoder().decode(bytes);
 }

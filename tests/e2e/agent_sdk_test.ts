@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { readList } from "../../sdk/typescript/catalog.ts";
 import { autoDiscoverTools, Content, ToolError } from "../../sdk/typescript/mod.ts";
-import { program } from "../support/program.ts";
+import { program, REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { isAlive, until } from "../support/wait.ts";
 
+const SDK = import.meta.resolve("../../sdk/typescript/mod.ts");
 const TOOLS = `import { image, type ToolContext } from "mcp_sdk";
 /**
  * @title The same
@@ -98,4 +100,25 @@ sandboxTest("the TypeScript agent SDK", async (box, { step }) => {
     const alone = await discover(null, { command: [join(box.root, "missing")] });
     await assert.rejects(alone.tools.get("same")(), /Cannot start/);
   });
+});
+
+sandboxTest("a recorded program is run only if nobody else could have named it", async (box) => {
+  const ran = join(box.root, "ran");
+  const command = ["/bin/sh", "-c", `: > '${ran}'`];
+  const record = box.save(join(box.home, "cache", "program.json"), JSON.stringify({ version: 1, command }));
+  // In a process with no PATH, so that no installed mcp-discovery is tried next.
+  for (const [mode, isRun] of [[0o666, false], [0o600, true]]) {
+    Deno.chmodSync(record, mode);
+    const script = `import { autoDiscoverTools } from ${JSON.stringify(SDK)};
+      await (await autoDiscoverTools({ registerTool() {}, unregisterTool() {} })).stop();`;
+    const options = {
+      args: ["eval", "--cached-only", script],
+      cwd: REPO,
+      clearEnv: true,
+      env: { ...box.env, PATH: "" },
+    };
+    const { success, stderr } = await new Deno.Command(Deno.execPath(), options).output();
+    assert.ok(success, new TextDecoder().decode(stderr));
+    assert.equal(existsSync(ran), isRun);
+  }
 });

@@ -179,3 +179,13 @@ def test_allowlists(box):
         assert registry.events == ["+shout"]
         box.run("disable", "shout", "--agent", "mine")
         until(lambda: not registry.tools)
+
+
+def test_a_recorded_program_is_run_only_if_nobody_else_could_have_named_it(box):
+    record, ran = box.home / "cache" / "program.json", box.root / "ran"
+    record.parent.mkdir()
+    record.write_text(json.dumps({"version": 1, "command": ["/bin/sh", "-c", f": > '{ran}'"]}))
+    for mode, is_run in [(0o666, False), (0o600, True)]:
+        record.chmod(mode)
+        auto_discover_tools(Registry()).stop()
+        assert ran.exists() == is_run

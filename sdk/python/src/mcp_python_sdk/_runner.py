@@ -165,7 +165,7 @@ class _Process:
 def _find_commands(home: Path) -> Iterator[list[str]]:
     """The program that last ran this home's daemon, then the one on the PATH."""
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError):
-        record = json.loads((home / "cache" / "program.json").read_bytes())
+        record = json.loads(_read_own_file(home / "cache" / "program.json"))
         if all(os.path.exists(part) for part in record["command"] if os.path.isabs(part)):
             yield list(record["command"])
     # With a folder in the name, `which` never looks in the current one.
@@ -173,6 +173,15 @@ def _find_commands(home: Path) -> Iterator[list[str]]:
     paths = (os.path.join(folder, name) for folder in os.get_exec_path() if os.path.isabs(folder) for name in names)
     if found := next(filter(shutil.which, paths), None):
         yield [found]
+
+
+def _read_own_file(path: Path) -> bytes:
+    """The program checks who can write to the home, but this file is acted on before the program has started."""
+    with path.open("rb") as file:
+        info = os.fstat(file.fileno())
+        if os.name != "nt" and (info.st_uid != os.getuid() or info.st_mode & 0o022):
+            raise PermissionError("Others can write to it.")
+        return file.read()
 
 
 def _encode(message: Message) -> bytes:
