@@ -10,7 +10,7 @@ import { saveMany } from "./indexing.ts";
 import { untilIdle } from "./saves.ts";
 
 /** V8 gives memory back in a few passes, some seconds apart, once a process has gone quiet. */
-export const SETTLE_MS = 30_000;
+export const SETTLE_MS = 60_000;
 const WATCH_MS = 10_000;
 
 export async function idle(root: string): Promise<void> {

@@ -1,6 +1,5 @@
 // How this program finds its own files and starts itself again. Nothing else knows whether it is compiled.
 import { basename, dirname, join } from "node:path";
-import { fileURLToPath } from "node:url";
 import { findExecutable } from "./executables.ts";
 import { attempt, copyFolder, randomHex, realPathOf, statOf } from "./files.ts";
 import { VERSION } from "./version.ts";
@@ -22,7 +21,8 @@ export function buildId(): string {
 
 /** The folder of the built program. In a compiled binary only this process can read it. */
 export function programFolder(): string {
-  return dirname(fileURLToPath(Deno.mainModule));
+  // The build puts this code in chunks/. Reading `Deno.mainModule` would take node:url, and 3 ms of every start.
+  return dirname(import.meta.dirname!);
 }
 
 /** Deno, or the compiled binary. Linux marks the name once an upgrade has replaced the file. */

@@ -1,49 +1,46 @@
 import { BinaryReader } from "@bufbuild/protobuf/wire";
+import type { MessageName } from "../../proto/generated/layout.ts";
 import { sameBytes } from "../base/bytes.ts";
 import { type Catalog, type CatalogContent, EMPTY_CATALOG, type Source, type Tool } from "./types.ts";
-import { decodeMessage, encodeMessage, type NestedDecoder } from "./wire.ts";
+import { decodeMessage, encodeMessage, type NestedDecoder, type NestedEncoder } from "./wire.ts";
 
 type Entry = Tool | Source;
 
-function encodeList(fields: Partial<Catalog>): Uint8Array {
-  return encodeMessage("ToolsList", fields).finish();
+function isEntry(name: MessageName): name is "ToolDescription" | "Source" {
+  return name === "ToolDescription" || name === "Source";
 }
 
-// Protobuf messages merge when they are joined, so a list is the sum of its entries, each of which is encoded once.
-const encodedEntries = new WeakMap<Entry, Uint8Array>();
+/** Each entry's own message, as it was encoded or last decoded. A save then costs one entry's work, not the list's. */
+const entryBytes = new WeakMap<Entry, Uint8Array>();
 
-function encodeOnce(field: "tools" | "sources", entry: Entry): Uint8Array {
-  let bytes = encodedEntries.get(entry);
-  if (!bytes) encodedEntries.set(entry, bytes = encodeList({ [field]: [entry] }));
+function bytesOf(name: MessageName, entry: Entry): Uint8Array {
+  let bytes = entryBytes.get(entry);
+  if (!bytes) entryBytes.set(entry, bytes = encodeMessage(name, entry));
   return bytes;
 }
 
-/** Encodes everything but the version, as pieces to be joined. Equal content gives equal pieces. */
-export function encodeContent(content: CatalogContent): Uint8Array[] {
-  const { tools, sources, disabledTools, shadowedTools, problems, toolsDirs } = content;
-  return [
-    ...tools.map((tool) => encodeOnce("tools", tool)),
-    ...sources.map((source) => encodeOnce("sources", source)),
-    encodeList({ disabledTools, shadowedTools, problems, toolsDirs }),
-  ];
+/** Encodes everything but the version. Equal content gives equal bytes. */
+export function encodeContent(content: CatalogContent): Uint8Array {
+  const { tools, disabledTools, shadowedTools, sources, problems, toolsDirs } = content;
+  const encodeEntry: NestedEncoder = (name, message) =>
+    isEntry(name) ? bytesOf(name, message as Entry) : encodeMessage(name, message);
+  return encodeMessage("ToolsList", { tools, disabledTools, shadowedTools, sources, problems, toolsDirs }, encodeEntry);
 }
 
+/** Protobuf messages merge when they are joined, so this and the content make a list. */
 export function encodeVersion(version: number): Uint8Array {
-  return encodeList({ version });
+  return encodeMessage("ToolsList", { version });
 }
 
-/** The bytes that each entry was last decoded from. */
-const decodedEntries = new WeakMap<Entry, Uint8Array>();
-
-/** A save changes one entry in thousands. Those that `previous` has too are not decoded again, but shared with it. */
+/** Entries that `previous` has too are not decoded again, but shared with it. */
 export function decodeCatalog(bytes: Uint8Array, previous: Catalog = EMPTY_CATALOG): Catalog {
   const known = { ToolDescription: finderIn(previous.tools), Source: finderIn(previous.sources) };
   const decodeEntry: NestedDecoder = (name, bytes) => {
-    if (name !== "ToolDescription" && name !== "Source") return decodeMessage(name, bytes);
+    if (!isEntry(name)) return decodeMessage(name, bytes);
     const entry = known[name](bytes) ?? decodeMessage(name, bytes) as Entry;
     if ("outputSchema" in entry) entry.outputSchema ||= undefined;
     // Even for one that was found, so that it does not keep an older list in memory.
-    decodedEntries.set(entry, bytes);
+    entryBytes.set(entry, bytes);
     return entry;
   };
   return decodeMessage("ToolsList", bytes, decodeEntry) as Catalog;
@@ -54,7 +51,7 @@ function finderIn(entries: Entry[]): (bytes: Uint8Array) => Entry | undefined {
   let next = 0;
   let indexes: Map<string, number> | undefined;
   const matches = (index: number, bytes: Uint8Array): boolean =>
-    index < entries.length && sameBytes(bytes, decodedEntries.get(entries[index]));
+    index < entries.length && sameBytes(bytes, entryBytes.get(entries[index]));
   return (bytes) => {
     if (entries.length === 0) return undefined;
     if (matches(next, bytes)) return entries[next++];

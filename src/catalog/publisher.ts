@@ -26,7 +26,8 @@ export class CatalogPublisher {
   #segmentWatch?: Deno.FsWatcher;
   /** Left by earlier daemons. They serve readers until this one has published. */
   readonly #abandoned: string[];
-  #pieces: Uint8Array[] = [];
+  /** The payload without its version. */
+  #content?: Uint8Array;
   #payload?: Uint8Array;
   readonly #failures = new Set<string>();
 
@@ -42,11 +43,11 @@ export class CatalogPublisher {
 
   /** Does nothing if the content is what was last published. */
   publish(content: CatalogContent): void {
-    const pieces = encodeContent(content);
-    if (pieces.length === this.#pieces.length && pieces.every((piece, i) => sameBytes(piece, this.#pieces[i]))) return;
-    this.#pieces = pieces;
+    const encoded = encodeContent(content);
+    if (sameBytes(encoded, this.#content)) return;
     this.version = Math.max(this.version + 1, Date.now() * 1000);
-    const payload = this.#payload = joinBytes([encodeVersion(this.version), ...pieces]);
+    const payload = this.#payload = joinBytes([encodeVersion(this.version), encoded]);
+    this.#content = payload.subarray(payload.length - encoded.length);
     const mapping = this.#mapping;
     if (mapping?.isUsable() && payload.length <= mapping.frame.capacity) mapping.frame.write(payload);
     else this.#moveToNewSegment(payload);
@@ -61,7 +62,7 @@ export class CatalogPublisher {
   hearFromReader(version: number): void {
     if (version < this.version) this.repair();
     // The clock was set back and the last list was lost, so that reader would ignore ours.
-    else if (version > this.version) [this.version, this.#pieces] = [version, []];
+    else if (version > this.version) [this.version, this.#content] = [version, undefined];
   }
 
   /** Writes again whatever no longer gives readers the list. False if the disk would not take it. */

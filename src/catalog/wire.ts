@@ -30,7 +30,11 @@ const SCALARS: Record<string, Scalar | undefined> = {
   double: { wireType: WireType.Bit64, zero: 0, read: (r) => r.double(), write: (w, value) => w.double(value) },
 };
 
-export function encodeMessage(name: MessageName, message: object, writer = new BinaryWriter()): BinaryWriter {
+/** Gives the bytes of a field that is itself a message. */
+export type NestedEncoder = (name: MessageName, message: object) => Uint8Array;
+
+export function encodeMessage(name: MessageName, message: object, nested: NestedEncoder = encodeMessage): Uint8Array {
+  const writer = new BinaryWriter();
   for (const { number, name: key, type, label } of LAYOUT[name]) {
     const value = (message as Message)[key];
     const scalar = SCALARS[type];
@@ -38,10 +42,10 @@ export function encodeMessage(name: MessageName, message: object, writer = new B
     for (const item of label === "repeated" ? value as unknown[] : [value]) {
       writer.tag(number, scalar?.wireType ?? WireType.LengthDelimited);
       if (scalar) scalar.write(writer, item as never);
-      else encodeMessage(type as MessageName, item as object, writer.fork()).join();
+      else writer.bytes(nested(type as MessageName, item as object));
     }
   }
-  return writer;
+  return writer.finish();
 }
 
 /** Gives the value of a field that is itself a message, from its bytes. */

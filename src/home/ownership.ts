@@ -7,6 +7,7 @@ import type { Home } from "./home.ts";
 import { isPrivateGroup } from "./private_group.ts";
 
 const HAS_MODES = Deno.build.os !== "windows";
+const OWN_UID = Deno.uid();
 const STICKY = 0o1000;
 /** Closing one of these would break the machine. */
 const SYSTEM_TEMPORARY = /^(\/private)?(\/var)?\/tmp$|^\/dev\/shm$/;
@@ -96,7 +97,7 @@ export function findLeak(file: string): Problem | undefined {
 
 /** In a user namespace, as in some agents' sandboxes, root's files show another uid: the one that `/` has. */
 function isTrustedOwner(uid: number | null): boolean {
-  return uid === Deno.uid() || uid === 0 || uid === statOf("/")?.uid;
+  return uid === OWN_UID || uid === 0 || uid === statOf("/")?.uid;
 }
 
 /** `bit` is 4 to read, 2 to write and 1 to enter. */
@@ -113,7 +114,7 @@ function writable(file: string, info: Deno.FileInfo): Problem | undefined {
   return {
     file,
     message: `${REFUSED} other users can write to this ${kindOf(info)}, and so could run code as you.`,
-    hint: `Run \`${info.uid === Deno.uid() ? "" : "sudo "}chmod go-w ${shellWord(file)}\`.`,
+    hint: `Run \`${info.uid === OWN_UID ? "" : "sudo "}chmod go-w ${shellWord(file)}\`.`,
   };
 }
 
@@ -121,8 +122,6 @@ function foreign(file: string, info: Deno.FileInfo): Problem {
   return {
     file,
     message: `${REFUSED} this ${kindOf(info)} belongs to another user (uid ${info.uid}), who could run code as you.`,
-    hint: `If you trust what it holds, use a copy of your own, or run \`sudo chown -h ${Deno.uid()} ${
-      shellWord(file)
-    }\`.`,
+    hint: `If you trust what it holds, use a copy of your own, or run \`sudo chown -h ${OWN_UID} ${shellWord(file)}\`.`,
   };
 }

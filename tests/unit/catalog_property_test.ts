@@ -57,7 +57,7 @@ Deno.test("a list is decoded as it was encoded", () =>
   check(
     fc.property(fc.array(TOOL), fc.array(TOOL), fc.maxSafeNat(), async (tools, disabledTools, version) => {
       const catalog = { ...EMPTY_CATALOG, tools, disabledTools, version };
-      const decoded = decodeCatalog(await new Blob([encodeVersion(version), ...encodeContent(catalog)]).bytes());
+      const decoded = decodeCatalog(await new Blob([encodeVersion(version), encodeContent(catalog)]).bytes());
       const plain = (value) => JSON.parse(JSON.stringify(value));
       assert.deepEqual(plain(decoded), plain(catalog));
     }),

@@ -29,12 +29,12 @@ function arbitrary(message) {
 }
 
 const catalogs = arbitrary("ToolsList");
-const encode = (catalog) => joinBytes([encodeVersion(catalog.version), ...encodeContent(catalog)]);
+const encode = (catalog) => joinBytes([encodeVersion(catalog.version), encodeContent(catalog)]);
 
 Deno.test("a list means the same to the generated classes, byte for byte", () => {
   fc.assert(fc.property(catalogs, (catalog) => {
     const generated = toBinary(ToolsListSchema, fromBinary(ToolsListSchema, encode(catalog)));
-    assert.deepEqual(generated, encodeMessage("ToolsList", catalog).finish());
+    assert.deepEqual(generated, encodeMessage("ToolsList", catalog));
     assert.deepEqual(decodeCatalog(generated), catalog);
   }));
 });

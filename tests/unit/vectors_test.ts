@@ -8,7 +8,7 @@ import { EMPTY_CATALOG } from "../../src/catalog/types.ts";
 
 function payloadOf(name) {
   const { version, tools } = vectors.lists[name];
-  const pieces = [encodeVersion(version), ...encodeContent({ ...EMPTY_CATALOG, tools })];
+  const pieces = [encodeVersion(version), encodeContent({ ...EMPTY_CATALOG, tools })];
   return Uint8Array.from(pieces.flatMap((piece) => [...piece]));
 }
 
