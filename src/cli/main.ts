@@ -15,6 +15,7 @@ export async function main(argv: string[]): Promise<never> {
     .option(HOME_OPTION.flags, HOME_OPTION.help)
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({ outputError: (text) => printError(text.trimEnd()) })
+    .showHelpAfterError("See `mcp-discovery --help`.")
     .exitOverride();
 
   const typed = argv.find((word, index) => !word.startsWith("-") && argv[index - 1] !== "--home") ?? "";
@@ -26,6 +27,7 @@ export async function main(argv: string[]): Promise<never> {
 
   function add(parent: Parser, name: string, command: Command | CommandGroup): void {
     const parser = declare(parent.command(name), command);
+    parser.showHelpAfterError(`See \`${[parent.parent?.name(), parent.name(), name].join(" ").trim()} --help\`.`);
     if ("commands" in command) return Object.entries(command.commands).forEach((entry) => add(parser, ...entry));
     parser.action(async () => {
       const home = Home.locate(program.opts().home);

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { FileHashes } from "../base/file_hashes.ts";
 import { statOf } from "../base/files.ts";
 import { didYouMean } from "../base/nearest.ts";
@@ -113,7 +114,7 @@ export class Toolbox {
     if (isUsable(found)) return found!;
 
     const denial = this.#currentView().access(id);
-    if (denial) throw this.#unavailable(`The tool "${shorten(id, 128)}" ${denial}.`);
+    if (denial) throw this.#unavailable(`The tool "${shorten(id, 128)}" ${denial}.`, this.#settings.read().problems);
     const until = (): boolean => isUsable(this.#find(id));
     const isRefreshed = await this.daemon.refresh(found ? { source: found.source.id } : { retry: true, tool: id }, {
       until,
@@ -128,7 +129,7 @@ export class Toolbox {
 
     if (!found) {
       const suggestion = didYouMean(id, this.tools().map((tool) => tool.id));
-      throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}`);
+      throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}`, this.#suspectsFor(id));
     }
     if (found.source.broken) throw new CallFailure("error", found.source.problems.map(formatProblem).join("\n"));
     return found;
@@ -144,8 +145,16 @@ export class Toolbox {
     this.runtimes.close();
   }
 
-  #unavailable(message: string): CallFailure {
-    const problems = this.problems().slice(0, PROBLEMS_SHOWN).map(formatProblem);
+  /** The problems that could cost a tool, with those that mention its id first. */
+  #suspectsFor(id: string): Problem[] {
+    const mentions = ({ file, message }: Problem): number => Number(`${basename(file)} ${message}`.includes(id));
+    return this.problems().filter(({ file }) => basename(file) !== "SKILL.md").sort((a, b) =>
+      mentions(b) - mentions(a)
+    );
+  }
+
+  #unavailable(message: string, suspects: Problem[]): CallFailure {
+    const problems = suspects.slice(0, PROBLEMS_SHOWN).map(formatProblem);
     return new CallFailure(
       "unknown",
       [message, ...problems.length > 0 ? ["These problems may be why:", ...problems] : []].join("\n"),

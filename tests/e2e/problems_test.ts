@@ -19,6 +19,22 @@ const MISTAKES = [
   ["tool_twin.ts", toolFile("good"), 3, /"good" is already used by .*tool_good\.ts:3/, /another id/],
   ["tool_nothing.ts", "export const answer = 42;", 1, /defines no tool/, /@mcpTool/],
   ["tool_private.ts", "/** Hidden. @mcpTool */\nfunction hidden() {}", 2, /export/, /export/],
+  ["tool_tag.ts", "/**\n * Mistagged.\n * @mcp_tool\n */\nexport function run() {}", 3, /@mcp_tool is not/, /@mcpTool/],
+  [
+    "tool_kept.ts",
+    `import { mcpTool } from "mcp_sdk";\nconst kept = mcpTool({}, () => 1);`,
+    2,
+    /kept is not/,
+    /export/,
+  ],
+  [
+    "tool_zod.ts",
+    `import { mcpTool } from "mcp_sdk";
+     export const tool = mcpTool({ description: "Z.", input: { type: "object", "~standard": { vendor: "zod" } } }, () => 1);`,
+    2,
+    /a zod schema/,
+    /toJSONSchema/,
+  ],
   ["weather.ts", toolFile("weather"), 2, /start with tool_/, /tool_weather\.ts/],
   ["tool_wide.ts", utf16(toolFile("h")), 1, /not UTF-8/, /UTF-8/],
   [
@@ -53,6 +69,7 @@ sandboxTest("each mistake is a problem with a place, and costs no other tool", a
   assert.deepEqual(await client.ids(), ["good", "last"]);
   assert.equal(await client.text("good"), "good");
   assert.deepEqual((await client.call("discovery_search")).structuredContent.problems, problems);
+  assert.match((await box.run("call", "weather")).stderr, /may be why:\n.*weather\.ts:2/);
   const { stdout } = await box.run("status");
   for (const { message } of problems) assert.ok(stdout.includes(message) && box.log().includes(message), message);
 });

@@ -33,6 +33,9 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
   await t.step("a name that no known agent has is pointed out", async () => {
     assert.match((await box.run("disable", "notes", "--agent", "claude")).stderr, /known agents are claude-code/);
     assert.equal((await box.run("disable", "notes", "--agent", "cursor")).stderr, "");
+    const slips = (await box.json("doctor")).checks.filter(({ check }) => check === "agent names");
+    assert.equal(slips.length, 1);
+    assert.match(slips[0].detail, /"claude" [^]*Did you mean "claude-code"/);
   });
 
   await t.step("an empty allowlist means none", async () => {

@@ -5,7 +5,7 @@ import { checkFolders, checkState } from "./home.ts";
 import { checkService } from "./service.ts";
 import { checkSharing } from "./sharing.ts";
 import { checkPython } from "./python.ts";
-import { checkDuplicates, checkToolFiles } from "./tools.ts";
+import { checkAgentNames, checkDuplicates, checkToolFiles } from "./tools.ts";
 
 /** By name, in the order in which they run. Those after the daemon's can count on a current list. */
 export const CHECKS: Record<string, Check> = {
@@ -17,6 +17,7 @@ export const CHECKS: Record<string, Check> = {
   "python": checkPython,
   "tool files": checkToolFiles,
   "duplicate ids": checkDuplicates,
+  "agent names": checkAgentNames,
   "shared skills": checkSharing("skills"),
   "shared servers": checkSharing("servers"),
   "agents": checkAgents,

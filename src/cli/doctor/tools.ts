@@ -1,7 +1,10 @@
+import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
+import { SettingsFile } from "../../home/settings.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
-import { type DoctorContext, failed, ok, ownCommand, type Verdict } from "./check.ts";
+import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
 
 export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
@@ -22,4 +25,15 @@ export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
     failed(`"${id}" in ${source} is hidden by ${holders.get(id)}\nRename one of the two.`, ownCommand(home, "check"))
   );
   return verdicts.length > 0 ? verdicts : [ok("None")];
+}
+
+/** Any client may have a name of its own, but an allowlist under "claude" was meant for "claude-code". */
+export function checkAgentNames({ home }: DoctorContext): Verdict[] {
+  const known = AGENTS.map(({ name }) => name);
+  return Object.keys(new SettingsFile(home).read().settings?.agents ?? {}).flatMap((typed) => {
+    const begun = known.find((name) => name.startsWith(typed.toLowerCase()));
+    const suggestion = begun ? ` Did you mean "${begun}"?` : didYouMean(typed, known);
+    if (agentNamed(typed) || !suggestion) return [];
+    return [warning(`The settings for "${typed}" apply to no known agent\nThey are in ${home.config}.${suggestion}`)];
+  });
 }

@@ -7,7 +7,7 @@ import type { Description, ToolDefinition } from "../runtime.ts";
 import type { Binding } from "./binding.ts";
 import type { ModuleGraph } from "./module_graph.ts";
 import { exportsOf } from "./signatures/declarations.ts";
-import { defineTaggedTool, taggedComments } from "./signatures/tagged_tool.ts";
+import { defineTaggedTool, findMisspeltTags, taggedComments } from "./signatures/tagged_tool.ts";
 import { bare, declarationIn, type Module, type Node } from "./syntax.ts";
 
 const TOOL_OPTIONS = Symbol.for("mcp_sdk.tool");
@@ -38,6 +38,7 @@ export function findTools(
     seen.add(value);
     collect(() => defineSchemaTool(entry, name, value[TOOL_OPTIONS] as JsonObject, fileId));
   }
+  problems.push(...findMisspeltTags(entry), ...findUnexportedTools(entry));
 
   if (tools.length + problems.length === 0) {
     const hint = "Export a function with @mcpTool in its /** comment */, or export a const made by mcpTool(). " +
@@ -52,12 +53,40 @@ function defineSchemaTool(entry: Module, name: string, declared: JsonObject, fil
   const start = exportsOf(entry).get(name)?.start ?? 0;
   const binding: Binding = { export: name, parameters: ["all", "context"] };
   try {
-    const options = JSON.parse(JSON.stringify(declared));
+    const options = JSON.parse(JSON.stringify(declared, refuseForeignSchema));
     options.id ??= name === "default" ? fileId : snakeCase(name);
     return { line: entry.placeOf(start).line, options, binding };
   } catch (error) {
+    if (error instanceof ForeignSchema) {
+      const hint =
+        `Convert it to JSON Schema, as z.toJSONSchema(schema, { io: "input" }) does, or use Type from mcp_sdk.`;
+      throw entry.problemAt(start, `${name} has a ${error.message} schema, which is not JSON Schema.`, hint);
+    }
     throw entry.problemAt(start, `The options of ${name} are not JSON: ${messageOf(error)}.`, "Use plain values.");
   }
+}
+
+/** Its message is the library's name. */
+class ForeignSchema extends Error {}
+
+/** A zod or valibot object has `type: "object"`, so it would pass for a JSON Schema that checks nothing. */
+function refuseForeignSchema(_key: string, value: unknown): unknown {
+  const { vendor } = Object(Object(value)["~standard"]);
+  // What z.toJSONSchema returns has the mark too, but is a plain object that hides it.
+  const isConverted = (): boolean =>
+    Object.getPrototypeOf(value) === Object.prototype && !Object.keys(value!).includes("~standard");
+  if (vendor && !isConverted()) throw new ForeignSchema(vendor);
+  return value;
+}
+
+/** A tool made by mcpTool() that nothing exports or uses. */
+function findUnexportedTools(entry: Module): Problem[] {
+  return entry.statements.flatMap(({ declarations }) => declarations ?? [])
+    .filter(({ id, init }) => init && bare(init).callee?.name === "mcpTool" && id?.name)
+    .filter(({ id }) => entry.text.indexOf(id!.name!, id!.end) < 0)
+    .map(({ id, start }) =>
+      entry.problemAt(start, `${id!.name} is not exported.`, "Write `export` before it.").problem
+    );
 }
 
 /** Tools in a file that is not a tool file. One that a tool file imports may make tools for it to export. */

@@ -1,7 +1,8 @@
-import type { JsonObject } from "../../base/json.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
 import { formatBytes, LIMITS } from "../../base/limits.ts";
 import { messageOf } from "../../base/problem.ts";
 import { failure, type Outcome } from "../runtime.ts";
+import { summariseError } from "./errors.ts";
 
 const CONTENT = Symbol.for("mcp_sdk.content");
 
@@ -9,16 +10,33 @@ export function isContent(value: unknown): value is { blocks: JsonObject[] } {
   return typeof value === "object" && value !== null && CONTENT in value;
 }
 
-/** Left to itself, JSON turns a Map into `{}` and NaN into `null` without a word. */
-function toJson(_key: string, value: unknown): unknown {
+/** Left to itself, JSON turns a Map or a Response into `{}`, and NaN into `null`, without a word. */
+function toJson(this: JsonObject, key: string, value: unknown): unknown {
+  // By now `value` is what a toJSON method gave, and a Buffer's gives a list of numbers.
+  const original = this[key];
+  if (ArrayBuffer.isView(original) || original instanceof ArrayBuffer) {
+    throw new TypeError("it holds raw bytes; decode them as text, or use image(), audio() or resource()");
+  }
+  if (original instanceof Date && value === null) throw new TypeError("it holds an invalid Date");
+  if (typeof value === "bigint") throw new TypeError("JSON has no bigint; convert it with Number() or String()");
+  if (value instanceof Error) return summariseError(value);
   if (value instanceof Map) return Object.fromEntries(value);
   if (value instanceof Set) return [...value];
   if (typeof value === "number" && !Number.isFinite(value)) throw new TypeError(`JSON has no ${value}`);
   if (typeof value === "function") throw new TypeError("JSON has no functions");
   if (value instanceof Promise) throw new TypeError("it holds a promise that was not awaited");
   if (isContent(value)) throw new TypeError("images and other content cannot be nested; join them with content()");
-  if (ArrayBuffer.isView(value)) throw new TypeError("it holds raw bytes; use image(), audio() or resource()");
+  if (isObject(value) && value.constructor !== Object) refuseIfOpaque(value);
   return value;
+}
+
+/** A built-in object that keeps its contents out of JSON's sight. */
+function refuseIfOpaque(value: object): void {
+  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  if (kind === "Object" || Object.keys(value).length > 0) return;
+  if (value instanceof Iterator) throw new TypeError("it holds an iterator; wrap that in Array.from()");
+  const advice = "text" in value ? "return what its text() or json() gives" : "return its contents as plain values";
+  throw new TypeError(`JSON has no ${kind}; ${advice}`);
 }
 
 /** Turns what a tool returned into what can be sent. */

@@ -2,6 +2,7 @@
 import type { Comment } from "acorn";
 import type { JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
+import type { Problem } from "../../../base/problem.ts";
 import { snakeCase } from "../../../base/text.ts";
 import type { ToolDefinition } from "../../runtime.ts";
 import type { Binding } from "../binding.ts";
@@ -22,6 +23,17 @@ export function taggedComments(module: Module): Comment[] {
       // Commented-out code has the tag after a star or further in.
       : /^\s*@mcptool\b/i.test(comment.value) && module.statements.some((node) => isAbove(comment, node, module))
   );
+}
+
+/** Beside a file's other tools, one tagged as in Python, `@mcp_tool`, would be missing without a word. */
+export function findMisspeltTags(module: Module): Problem[] {
+  return module.comments.filter(isDocComment).flatMap(({ value, start }) => {
+    const tags = [...value.matchAll(/(?<=^\*|\s)@([\w-]+)(?=\s|$)/g)];
+    if (tags.some(([, tag]) => tag.toLowerCase() === "mcptool")) return [];
+    return tags.filter(([, tag]) => didYouMean(tag, ["mcpTool"])).map(({ 0: tag, index }) =>
+      module.problemAt(start + "/*".length + index, `${tag} is not a tag.`, "Write @mcpTool.").problem
+    );
+  });
 }
 
 function isAbove(comment: Comment, statement: Node, module: Module): boolean {

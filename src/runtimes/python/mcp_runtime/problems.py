@@ -45,10 +45,19 @@ def summarise(error: BaseException, depth: int = 0) -> str:
     except Exception:
         message = ""
     summary = f"{type(error).__name__}: {message}" if message else type(error).__name__
+    if output := _error_output(error):
+        summary += f"\n{output}"
     # An exception group's own message only counts what went wrong.
     members = error.exceptions if type(error).__name__.endswith("ExceptionGroup") else ()  # type: ignore[attr-defined]
     cause = members[0] if members else error.__cause__
     return summary if cause is None or depth >= MOST_CAUSES else f"{summary}\nCaused by: {summarise(cause, depth + 1)}"
+
+
+def _error_output(error: BaseException) -> str:
+    """The end of what a failed command printed, which `subprocess` leaves out of its message."""
+    output = getattr(error, "stderr", None) if type(error).__module__ == "subprocess" else None
+    text = output.decode(errors="replace") if isinstance(output, bytes) else str(output or "")
+    return text.strip()[-LONGEST_MESSAGE:]
 
 
 def place_of(error: BaseException, own_files: Container[str]) -> Place | None:

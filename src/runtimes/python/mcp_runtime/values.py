@@ -67,7 +67,7 @@ def _simplify(value: Any) -> Any:
     if isinstance(value, Content):
         raise UnsendableError("images and other content cannot be nested; join them with content()")
     if isinstance(value, (bytes, bytearray, memoryview)):
-        raise UnsendableError("it holds raw bytes; use image(), audio() or resource()")
+        raise UnsendableError("it holds raw bytes; decode them as text, or use image(), audio() or resource()")
     if isinstance(value, str):
         return str.__str__(value)
     if isinstance(value, (int, float)):
