@@ -5,6 +5,7 @@ import { pathToFileURL } from "node:url";
 import type { HashedFile } from "../../base/file_hashes.ts";
 import { realPathOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
+import { neutralFolder } from "../../base/program.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
@@ -79,6 +80,9 @@ async function describe(
     // Deno remembers a failed import, even once the cause is gone.
     isSpent = true;
     return brokenDescription(files, explainLoadFailure(error, graph));
+  } finally {
+    // Windows lets nobody rename or delete a folder that a process is in.
+    if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
   return { files, launch, ...findTools(path, graph, exports) };
 }
