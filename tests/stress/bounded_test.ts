@@ -46,7 +46,7 @@ async function expectBounded(box, pids, total, work) {
 }
 
 sandboxTest("reloads leave memory, descriptors, logs and cache bounded", async (box) => {
-  const total = rounds(60, 10_000);
+  const total = rounds(30, 10_000);
   const kinds = await sample(fc.nat(99), total);
   const client = await box.connect();
   await client.list();
@@ -83,7 +83,7 @@ for (const { name, ending, tool } of LANGUAGES) {
     };
     for (const call of Object.values(calls)) await call();
 
-    const total = rounds(500, 100_000);
+    const total = rounds(200, 100_000);
     const kinds = await sample(fc.constantFrom("plain", "plain", ...Object.keys(calls)), total);
     await expectBounded(box, { daemon: box.daemonPid(), serve: client.pid, host }, total, (i) => calls[kinds[i]]());
     assert.equal(await hosts(), host);

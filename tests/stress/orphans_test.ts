@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
+import { statOf } from "../../src/base/files.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { report, rounds, sample } from "../support/stress.ts";
@@ -136,5 +137,5 @@ sandboxTest("a new daemon removes old segments and files, though nothing points 
   await box.ok("start");
   assert.equal(segmentsOf(box).length, 1);
   assert.notEqual(segmentsOf(box)[0], old);
-  await until("the file is gone", () => ![...Deno.readDirSync(join(box.home, "cache"))].some((e) => e.name[0] === "."));
+  await until("the file is gone", () => !statOf(leftover));
 });

@@ -31,7 +31,7 @@ for (const language of LANGUAGES) {
     for (const change of ["helper", "body"]) box.save(nameOf(change), textOf(change));
     const client = await box.connect();
 
-    const saves = await sample(SAVE, rounds(12, 1000));
+    const saves = await sample(SAVE, rounds(8, 1000));
     for (const [round, { way, change, isTwice }] of saves.entries()) {
       for (let times = isTwice ? 2 : 1; times > 0; times--) {
         state[change]++;

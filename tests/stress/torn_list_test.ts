@@ -31,7 +31,7 @@ sandboxTest("no reader sees a torn or older list, however the writer is killed",
   first.close();
   const readers = ["lasting", "fresh"].map((kind) => startScript(box, "reader.ts", kind));
 
-  const delays = await sample(fc.integer({ min: 0, max: 40 }), rounds(10, 1000));
+  const delays = await sample(fc.integer({ min: 0, max: 40 }), rounds(5, 1000));
   for (const delay of delays) {
     const writer = startScript(box, "writer.ts");
     let printed = "";

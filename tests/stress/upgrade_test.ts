@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { copyFolder, namesIn } from "../../src/base/files.ts";
 import { VERSION } from "../../src/base/version.ts";
+import { TestClient } from "../support/client.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { until } from "../support/wait.ts";
@@ -21,12 +22,8 @@ function install(folder, version) {
   Deno.renameSync(join(folder, "chunks"), join(folder, version));
 }
 
-/** Runs what follows from another installation. */
-function use(box, folder) {
-  const before = Deno.env.get("MCP_DISCOVERY_BIN");
-  Deno.env.set("MCP_DISCOVERY_BIN", folder);
-  box.defer(() => before ? Deno.env.set("MCP_DISCOVERY_BIN", before) : Deno.env.delete("MCP_DISCOVERY_BIN"));
-}
+/** Options that run a command from another installation. */
+const from = (folder, ...args) => ({ args: program(...args).args.map((arg) => arg.replace(BUILT, folder)) });
 
 const runningVersion = (box) => JSON.parse(Deno.readTextFileSync(join(box.home, "run", "daemon.json"))).version;
 
@@ -35,9 +32,8 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
   const upgrade = (version) => (Deno.removeSync(folder, { recursive: true }), install(folder, version));
   const isOnly = (version) => runningVersion(box) === version && daemonsOf(box).length === 1;
   install(folder, "1.0.0");
-  use(box, folder);
   box.save("tool_a.ts", toolFile("a"));
-  await box.ok("start");
+  await box.ok("start", from(folder, "start"));
 
   await t.step("it hands over by itself, and the new build describes every file again", async () => {
     upgrade("1.1.0");
@@ -45,7 +41,9 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
     await until("it has described the file", () => publishedIn(box.home).sources[0].build.startsWith("1.1.0"));
   });
 
-  const client = await box.connect();
+  const launch = { ...program(), ...from(folder, "serve"), cwd: box.project, env: box.env };
+  const client = await TestClient.connect("legacy", launch);
+  box.defer(() => client.close());
   await t.step("an agent that was open, and has made no call yet, carries on", async () => {
     await client.list();
     // `serve` loads the code for calls a second after it starts, and gives no sign of it.
@@ -58,12 +56,10 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
 
   await t.step("a later version, installed elsewhere, takes over, and an earlier one does not", async () => {
     install(join(box.root, "later"), "1.10.0");
-    use(box, join(box.root, "later"));
-    await box.ok("list-tools");
+    await box.ok("list-tools", from(join(box.root, "later"), "list-tools"));
     await until("the later one runs", () => isOnly("1.10.0"));
-    use(box, folder);
     await client.expectIds(["a", "b", "c"], () => box.save("tool_c.ts", toolFile("c")));
-    await box.ok("list-tools");
+    await box.ok("list-tools", from(folder, "list-tools"));
     assert.ok(isOnly("1.10.0"));
   });
 
@@ -72,7 +68,7 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
     const background = box.daemonPid();
     await box.ok("stop");
     await until("it is gone", () => isGone(background));
-    const daemon = box.spawn(["start", "--foreground"]);
+    const daemon = box.spawn([], from(folder, "start", "--foreground"));
     await until("it runs", () => box.daemonPid() === daemon.pid);
     upgrade("1.3.0");
     const { code, stdout } = await daemon.output();
