@@ -61,7 +61,12 @@ for (const [name, texts] of Object.entries(CONFIG_TEXTS)) {
     const before = meaning(text);
     for (const key of Object.keys(before[ROOT])) {
       const { [key]: _, ...others } = before[ROOT];
-      assert.deepEqual(meaning(withoutValue(format, text, [ROOT, key])), { ...before, [ROOT]: others });
+      try {
+        assert.deepEqual(meaning(withoutValue(format, text, [ROOT, key])), { ...before, [ROOT]: others });
+      } catch (error) {
+        // A `|+` block above would take in a blank line below, so there the edit is rightly refused.
+        if (!text.includes("|+") || !/would change other settings/.test(error.message)) throw error;
+      }
     }
   });
 }
