@@ -57,6 +57,10 @@ function declare(parser: Parser, { summary, details, args = [], options = [] }: 
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  // The work failed, and then so did clearing up after it.
+  if (error instanceof Error && "suppressed" in error && "error" in error) {
+    return Math.max(report(error.suppressed), report(error.error));
+  }
   // A system error, such as a full disk, is no more helped by a stack trace than a user's mistake is.
   const isExpected = error instanceof UserError || error instanceof UsageError || "code" in Object(error);
   printError(`error: ${isExpected || !(error instanceof Error) ? messageOf(error) : error.stack}`);
