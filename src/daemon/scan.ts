@@ -4,7 +4,7 @@ import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/
 import { LIMITS } from "../base/limits.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
-import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";
+import { fileKindOf, isToolFile, loadableNameOf } from "../runtimes/file_kinds.ts";
 
 /** A tool file, or a helper that looks as if it meant to be one. */
 export interface FoundSource {
@@ -30,7 +30,9 @@ export function isIgnoredName(name: string): boolean {
 
 /** Reads the tools folders. What this finds is the truth; file events only say when to look. */
 export class Scanner {
-  readonly #marked = new FileCache((bytes, path) => fileKindOf(path)!.marker.test(decodeText(bytes)));
+  readonly #marked = new FileCache((bytes, path) =>
+    fileKindOf(loadableNameOf(path) ?? path)!.marker.test(decodeText(bytes))
+  );
   #helpers = new Set<string>();
   #isCutShort = false;
 
@@ -90,12 +92,16 @@ export class Scanner {
 
   #consider(id: string, realPath: string, scan: Scan): void {
     const runtime = fileKindOf(id)?.runtime;
-    if (runtime === undefined) return;
-    if (!isToolFile(id)) {
-      this.#helpers.add(id);
-      if (!attempt(() => this.#marked.get(id))?.value) return;
-    }
-    scan.sources.push({ id, realPath, runtime });
+    const loadableName = loadableNameOf(id);
+    if (loadableName && this.#mentionsTool(id)) {
+      const message = "This file defines a tool, but files with its ending are not loaded.";
+      scan.problems.push({ file: id, line: 1, message, hint: `Rename it to ${loadableName}.` });
+    } else if (runtime && (isToolFile(id) || this.#mentionsTool(id))) scan.sources.push({ id, realPath, runtime });
+  }
+
+  #mentionsTool(helper: string): boolean {
+    this.#helpers.add(helper);
+    return attempt(() => this.#marked.get(helper))?.value ?? false;
   }
 }
 

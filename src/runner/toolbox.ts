@@ -148,7 +148,7 @@ export class Toolbox {
   /** The problems that could cost a tool, with those that mention its id first. */
   #suspectsFor(id: string): Problem[] {
     const mentions = ({ file, message }: Problem): number => Number(`${basename(file)} ${message}`.includes(id));
-    return this.problems().filter(({ file }) => basename(file) !== "SKILL.md").sort((a, b) =>
+    return this.problems().filter(({ file }) => basename(file).toLowerCase() !== "skill.md").sort((a, b) =>
       mentions(b) - mentions(a)
     );
   }

@@ -22,3 +22,12 @@ export function isToolFile(path: string): boolean {
   const name = basename(path);
   return name.startsWith("tool_") && !/\.(test|spec|d)\.\w+$/.test(name) && fileKindOf(name) !== undefined;
 }
+
+/** For a `tool_` file whose ending keeps it from being loaded, as Notepad's `.py.txt` does, the name that would work. */
+export function loadableNameOf(path: string): string | undefined {
+  const name = basename(path);
+  if (!name.startsWith("tool_") || isToolFile(name)) return undefined;
+  const mended = name.replace(/\.txt$/i, "")
+    .replace(/\.\w+$/, (ending) => ending.toLowerCase().replace(/^\.[cm]?([jt]s)x?$/, ".$1"));
+  return isToolFile(mended) ? mended : undefined;
+}

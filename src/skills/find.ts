@@ -10,6 +10,8 @@ import { type Frontmatter, readFrontmatter } from "./frontmatter.ts";
 import type { Root } from "./roots.ts";
 
 export const SKILL_FILE = "SKILL.md";
+/** These work on macOS and Windows, whose file names have no case, and nowhere else. */
+const MISNAMED = ["skill.md", "Skill.md", "SKILL.MD"];
 /** Codex unpacks its own skills here. */
 const SHIPPED_FOLDER = ".system";
 /** Hermes copies its own among the user's, and names them here, one `name:hash` a line. */
@@ -52,10 +54,15 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
         if (realPath === undefined || !statOf(realPath)?.isDirectory) continue;
         const file = join(realPath, SKILL_FILE);
         watch.paths.push(file, realPathOf(file) ?? file);
-        if (statOf(file)) {
+        const isSkill = statOf(file) !== undefined;
+        const misnamed = !isSkill && MISNAMED.find((name) => statOf(join(realPath, name)));
+        if (isSkill) {
           const frontmatter = readSkill(join(path, SKILL_FILE), basename(path));
           const cameWithAgent = isShipped || shipped.has(frontmatter.name);
           sightings.push({ ...frontmatter, root, path, realPath, isNested: depth > 1, isShipped: cameWithAgent });
+        } else if (misnamed) {
+          const message = "This skill is not shared, as its file is not named exactly SKILL.md.";
+          problems.push({ file: join(path, misnamed), message, hint: "Rename it." });
         } else if (root.isNested && depth < DEEPEST && !visited.has(realPath) && visited.size < LIMITS.skillFolders) {
           visited.add(realPath);
           queue.push({ folder: path, depth: depth + 1, isShipped: isShipped || isShippedFolder });

@@ -36,6 +36,10 @@ const MISTAKES = [
     /toJSONSchema/,
   ],
   ["weather.ts", toolFile("weather"), 2, /start with tool_/, /tool_weather\.ts/],
+  ["tool_notepad.ts.txt", toolFile("notepad"), 1, /its ending/, /to tool_notepad\.ts\.$/],
+  ["tool_module.mts", toolFile("module"), 1, /its ending/, /to tool_module\.ts\.$/],
+  ["tool_json.ts", toolFile("i", "data;", `import data from "./data.json";`), 1, /JSON/, /with \{ type: "json" \}/],
+  ["tool_require.js", `const fs = require("node:fs");`, 1, /require is not defined/, /ES module/],
   ["tool_wide.ts", utf16(toolFile("h")), 1, /not UTF-8/, /UTF-8/],
   [
     "tool_schema.ts",
@@ -49,6 +53,8 @@ const MISTAKES = [
 
 sandboxTest("each mistake is a problem with a place, and costs no other tool", async (box, t) => {
   box.save("helper.ts", "export const present = 1;");
+  box.save("data.json", "{}");
+  box.save("tool_notes.txt", "Remember @mcpTool.");
   box.save("tool_good.ts", toolFile("good"));
   box.save("tool_zlast.ts", toolFile("last"));
   for (const [name, text] of MISTAKES) box.save(name, text);

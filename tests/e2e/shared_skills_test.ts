@@ -65,6 +65,17 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(folder, [], "tidy");
   });
 
+  await t.step({
+    name: "a skill.md in small letters is pointed out",
+    ignore: Deno.build.os !== "linux", // Elsewhere it is the same name.
+    async fn() {
+      const folder = saveSkill(sandbox, ".codex/skills/small");
+      Deno.renameSync(join(folder, "SKILL.md"), join(folder, "skill.md"));
+      await until("it is reported", async () => /skill\.md: .*exactly SKILL\.md/.test(await sandbox.ok("status")));
+      Deno.removeSync(folder, { recursive: true });
+    },
+  });
+
   await t.step("two skills of one name both stay, and status and doctor say so", async () => {
     const rival = saveSkill(sandbox, ".hermes/skills/mine/review", skillText("review", "Another way."));
     await expectLinks(review, ["codex"], "review");

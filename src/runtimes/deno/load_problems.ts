@@ -7,6 +7,13 @@ import { type Node, walk } from "./syntax.ts";
 
 const TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Mend it, or move it into the tool's function.";
 
+/** What Node or a bundler would have let pass. */
+const HABITS: [RegExp, string][] = [
+  [/JSON module without specifying/, `End the import with: with { type: "json" }`],
+  [/\b(require|module|exports) is not defined/, "A tool file is an ES module. Use `import` and `export`."],
+  [/\b__(dir|file)name is not defined/, "Use import.meta.dirname or import.meta.filename."],
+];
+
 export class ExitWhileLoading extends Error {}
 
 export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem {
@@ -29,7 +36,8 @@ export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem 
       : "Check the name, the version and the network.";
     return { ...missing.place, message: `Cannot load "${missing.specifier}". ${message}`, hint };
   }
-  const hint = error instanceof SyntaxError ? "Mend the code here and save." : TOP_LEVEL_HINT;
+  const hint = HABITS.find(([pattern]) => pattern.test(message))?.[1] ??
+    (error instanceof SyntaxError ? "Mend the code here and save." : TOP_LEVEL_HINT);
   return { ...place, message, hint };
 }
 
