@@ -44,8 +44,8 @@ export async function calls(root: string): Promise<void> {
     "mcp-discovery": async () => {
       await using connection = await Connection.open(product.server);
       await connection.list();
-      // A model takes longer than this to ask for a tool.
-      await pause(300);
+      // About the least that a model takes to ask for a tool.
+      await pause(1500);
       return await call(connection, ++index)();
     },
   });
