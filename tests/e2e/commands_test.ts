@@ -53,6 +53,8 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
     box.save(join(box.project, "tool_draft.ts"), toolFile("say_hello"));
     await fails(1, /tool_draft\.ts:3.*already used/, "check", "tool_draft.ts");
     await fails(1, /does not exist/, "check", "absent.ts");
+    box.save(join(box.project, "tool_other.mts"), toolFile("other"));
+    for (const path of ["tool_other.mts", "."]) await fails(1, /Rename it to tool_other\.ts/, "check", path);
     assert.equal(await box.ok("check"), "1 tool, no problems.");
   });
 

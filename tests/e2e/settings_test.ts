@@ -99,3 +99,8 @@ sandboxTest("status names the configured folders before any daemon has run", asy
   box.configure({ tools_dirs: [box.project] });
   assert.deepEqual((await box.json("status")).tools_dirs, [box.project]);
 });
+
+sandboxTest("check names a tools folder that does not exist", async (box) => {
+  box.configure({ tools_dirs: ["~/tols"] });
+  assert.match((await box.run("check")).stderr, /tols does not exist/);
+});

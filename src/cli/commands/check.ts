@@ -8,10 +8,10 @@ import { Scanner } from "../../daemon/scan.ts";
 import { expandPath } from "../../home/home.ts";
 import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../runner/toolbox.ts";
-import { fileKindOf, isToolFile } from "../../runtimes/file_kinds.ts";
+import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart, reachDaemon } from "../daemon_access.ts";
-import { print, printJson, printProblems } from "../output.ts";
+import { print, printError, printJson, printProblems } from "../output.ts";
 
 interface Findings {
   problems: Problem[];
@@ -41,6 +41,9 @@ async function checkAll(toolbox: Toolbox): Promise<Findings> {
   if (!await daemon.refresh({ retry: true, tool: "*" }, { timeoutMs: 2000 * LIMITS.downloadSeconds })) {
     throw new UserError(isRunning(daemon.home) ? "Some files are still loading. Try again." : cannotStart(daemon.home));
   }
+  for (const folder of daemon.catalog().toolsDirs.filter((folder) => !statOf(folder))) {
+    printError(`warning: The tools folder ${folder} does not exist.`);
+  }
   return { problems: toolbox.problems(), tools: daemon.catalog().tools.length };
 }
 
@@ -51,8 +54,9 @@ async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> 
   const published = new Map(catalog.sources.map((source) => [source.files[0]?.path, source.id]));
   const importersOf = (path: string): string[] =>
     catalog.sources.filter(({ files }) => files.slice(1).some((file) => file.path === path)).map(({ id }) => id);
+  const found = names.map((name) => filesAt(expandPath(name)));
   const ids = new Set(
-    names.map((name) => expandPath(name)).flatMap(filesAt).flatMap((path) => {
+    found.flatMap(({ files }) => files).flatMap((path) => {
       const realPath = realPathOf(path)!;
       return [published.get(realPath) ?? path, ...isToolFile(path) ? [] : importersOf(realPath)];
     }),
@@ -65,14 +69,22 @@ async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> 
       source: { ...source, problems: [] },
       tools: toolsBySource.get(source.id) ?? [],
     }));
-  const problems = problemsAmong([...checked, ...others], catalog);
+  const problems = [...found.flatMap(({ problems }) => problems), ...problemsAmong([...checked, ...others], catalog)];
   return { problems, tools: checked.flatMap(({ tools }) => tools).length };
 }
 
-function filesAt(path: string): string[] {
+function filesAt(path: string): { files: string[]; problems: Problem[] } {
   const info = statOf(path);
   if (!info) throw new UserError(`${path} does not exist.`);
-  if (info.isDirectory) return new Scanner().scan([path]).sources.map(({ id }) => id);
-  if (!fileKindOf(path)) throw new UserError(`${path} is not in a language that tools are written in.`);
-  return [path];
+  if (info.isDirectory) {
+    const { sources, problems } = new Scanner().scan([path]);
+    return { files: sources.map(({ id }) => id), problems };
+  }
+  if (fileKindOf(path)) return { files: [path], problems: [] };
+  const name = loadableNameOf(path);
+  throw new UserError(
+    name
+      ? `${path} has an ending that is not loaded. Rename it to ${name}.`
+      : `${path} is not in a language that tools are written in.`,
+  );
 }
