@@ -1,4 +1,9 @@
+const INTERRUPTED = 130;
+
 /** Puts a yes-or-no question to the user. With no terminal, the answer is no. Deno's `confirm` takes "yes" for no. */
 export function ask(question: string): boolean {
-  return /^y(es)?$/i.test(prompt(`${question} [y/N]`)?.trim() ?? "");
+  if (!Deno.stdin.isTerminal()) return false;
+  // `prompt` swallows Ctrl-C, which would pass for a no and let the rest of a plan go ahead.
+  const answer = prompt(`${question} [y/N]`) ?? Deno.exit(INTERRUPTED);
+  return /^y(es)?$/i.test(answer.trim());
 }

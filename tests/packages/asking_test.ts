@@ -16,6 +16,7 @@ sandboxTest("on a terminal, install asks", async (box) => {
     });
   };
   assert.equal((await answering("\n")).code, 1);
+  assert.equal((await answering("\x03")).code, 130);
   assert.deepEqual(contentsOf(box.tools), {});
   assert.match((await answering("yes\n")).screen, /rights: unconfined[^]*Installed kit 1\.0\.0/);
 });

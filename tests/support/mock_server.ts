@@ -17,6 +17,7 @@ const tool = (name, more = {}) => ({
 note("start", { cwd: Deno.cwd() });
 if (mode === "crash") {
   console.error(`cannot log in with ${Deno.env.get("API_TOKEN")}`);
+  console.error("    at logIn (server.js:1:1)\n".repeat(10));
   Deno.exit(3);
 }
 if (mode === "messy") console.log(`Welcome! Using ${Deno.env.get("API_TOKEN")}\n{"not":"mcp"}`);

@@ -60,7 +60,7 @@ export async function carryOut(home: Home, plan: Plan, options: PlanOptions, clo
   notes.forEach((note) => say(note));
 
   let isApproved = !options.dryRun && options.yes === true;
-  if (actions.length === 0) say("Nothing to do.");
+  if (actions.length === 0) say(problems.length > 0 ? "Nothing was changed." : "Nothing to do.");
   else if (!isApproved) {
     say(["The plan:", ...actions.map(({ description }) => `  - ${description}`)].join("\n"));
     isApproved = !options.dryRun && canAsk && ask("Go ahead?");

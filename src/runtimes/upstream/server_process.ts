@@ -99,7 +99,9 @@ export class ServerProcess {
   #print(line: string, label = ""): void {
     if (line.trim() === "" || this.#printed.writableEnded) return;
     const text = label + this.redact(line.trimEnd());
-    if (this.#lastLines.push(shorten(text, 300)) > LAST_LINES) this.#lastLines.shift();
+    // Node prints an error's message above its stack, whose frames would push it out.
+    const isFrame = /^\s+at \S/.test(line);
+    if (!isFrame && this.#lastLines.push(shorten(text, 300)) > LAST_LINES) this.#lastLines.shift();
     this.#printed.write(`${text}\n`);
   }
 }
