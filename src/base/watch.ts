@@ -19,7 +19,7 @@ export interface WatchTargets {
 }
 
 export interface WatchOptions {
-  /** `paths` are those of the event, if there was one. */
+  /** `paths` are those of the event that matter, if there was one. */
   onChange(paths?: string[]): void;
   /** Entries of the watched folders that never matter. */
   ignores?(path: string): boolean;
@@ -107,8 +107,9 @@ export class PathWatcher {
       else if (kind !== "modify" && paths.some((path) => this.#entries.has(path) && !statOf(path)?.isFile)) {
         this.#retarget();
       }
+      const relevant = paths.filter((path) => this.#matters(path));
       if (flag === "rescan") this.options.onChange();
-      else if (paths.some((path) => this.#matters(path))) this.options.onChange(paths);
+      else if (relevant.length > 0) this.options.onChange(relevant);
     }
   }
 

@@ -2,6 +2,7 @@ import type { FileHashes } from "../base/file_hashes.ts";
 import { realPathOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
+import { Audit } from "../home/ownership.ts";
 import { checkDefinitions } from "./definitions.ts";
 import { exposureOf } from "./exposure.ts";
 import type { Runtimes } from "./registry.ts";
@@ -9,6 +10,8 @@ import { brokenDescription, type Description, type Runtime } from "./runtime.ts"
 
 /** Describes sources for the daemon, and for a caller that finds no daemon. */
 export class Describer {
+  #audit?: Audit;
+
   constructor(private readonly runtimes: Runtimes, private readonly hashes: FileHashes) {}
 
   /** As it was when the file was last hashed. */
@@ -46,6 +49,12 @@ export class Describer {
     return { source, tools: broken ? previous?.tools ?? [] : checked.tools };
   }
 
+  /** One look at the home and its folders serves all the files that one scan found. */
+  #sharedAudit(): Audit {
+    if (!this.#audit) queueMicrotask(() => this.#audit = undefined);
+    return this.#audit ??= new Audit();
+  }
+
   /** Only the runtime knows what a source imports, so it must refuse an exposed import itself, before running it. */
   async #describeIfSafe(
     runtime: Runtime,
@@ -53,10 +62,10 @@ export class Describer {
     signal: AbortSignal,
   ): Promise<Description> {
     const { home } = this.runtimes.context;
-    const before = exposureOf({ id, files }, home);
+    const before = exposureOf({ id, files }, home, this.#sharedAudit());
     if (before) return brokenDescription(files, before);
     const description = await runtime.describe(id, signal);
-    const after = exposureOf({ id, files: description.files }, home);
+    const after = new Audit().findExposure(description.files.map(({ path }) => path));
     return after ? brokenDescription(description.files, after) : description;
   }
 }
