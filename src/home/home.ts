@@ -1,12 +1,14 @@
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { attempt, namesIn, randomHex, statOf } from "../base/files.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
 import { Audit, controlFiles } from "./ownership.ts";
 
 /** Makes a path absolute, reading a leading `~` as the user's home folder. */
-export function expandPath(path: string, base: string = "."): string {
-  return resolve(base, /^~(?=$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
+export function expandPath(path: string, base?: string): string {
+  const expanded = /^~(?=$|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path;
+  // Left to find the current folder itself, `resolve` would load node:process, which is a tenth of a start.
+  return isAbsolute(expanded) ? resolve(expanded) : resolve(base ?? Deno.cwd(), expanded);
 }
 
 /** The folder, `~/.mcp` unless named otherwise, and the place of everything in it. */

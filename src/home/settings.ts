@@ -1,4 +1,3 @@
-import { type Static, Type } from "@sinclair/typebox";
 import {
   findNodeAtLocation,
   getNodeValue,
@@ -7,7 +6,7 @@ import {
   parseTree,
   printParseErrorCode,
 } from "jsonc-parser";
-import { Check } from "typebox/schema";
+import { Check, type XStatic } from "typebox/schema";
 import { FileCache } from "../base/file_cache.ts";
 import { decodeText } from "../base/files.ts";
 import { messageOf, placeAt, type Problem } from "../base/problem.ts";
@@ -17,18 +16,23 @@ import { expandPath, type Home } from "./home.ts";
 
 export const SETTINGS_VERSION = 1;
 
-const Names = Type.Optional(Type.Array(Type.String({ minLength: 1 })));
-const Selection = Type.Optional(Type.Object({ include: Names, exclude: Names }));
-const SettingsSchema = Type.Object({
-  version: Type.Optional(Type.Integer({ minimum: 1, maximum: SETTINGS_VERSION })),
-  tools_dirs: Names,
-  disabled_tools: Names,
-  pass_env: Names,
-  agents: Type.Optional(Type.Record(Type.String(), Type.Object({ allowed_tools: Names, disabled_tools: Names }))),
-  share: Type.Optional(Type.Object({ skills: Selection, servers: Selection })),
-});
+// Written out, as TypeBox's builder would be loaded at every start for this alone.
+const NAMES = { type: "array", items: { type: "string", minLength: 1 } } as const;
+const SELECTION = { type: "object", properties: { include: NAMES, exclude: NAMES } } as const;
+const AGENT = { type: "object", properties: { allowed_tools: NAMES, disabled_tools: NAMES } } as const;
+const SCHEMA = {
+  type: "object",
+  properties: {
+    version: { type: "integer", minimum: 1, maximum: SETTINGS_VERSION },
+    tools_dirs: NAMES,
+    disabled_tools: NAMES,
+    pass_env: NAMES,
+    agents: { type: "object", additionalProperties: AGENT },
+    share: { type: "object", properties: { skills: SELECTION, servers: SELECTION } },
+  },
+} as const;
 
-export type Settings = Static<typeof SettingsSchema>;
+export type Settings = XStatic<typeof SCHEMA>;
 
 export interface SettingsReading {
   /** Undefined when the file cannot be understood. Nothing may then be assumed to be allowed. */
@@ -63,10 +67,10 @@ export function parseSettings(text: string, file: string): SettingsReading {
   const value: unknown = getNodeValue(tree);
   const locate = (hint: string) => (fault: Fault): Problem =>
     at(findNodeAtLocation(tree, fault.path)?.offset ?? 0, formatFault(fault), hint);
-  if (!Check(SettingsSchema, value)) {
-    return { settings: undefined, problems: explainInvalid(value, SettingsSchema).map(locate(UNREADABLE_HINT)) };
+  if (!Check(SCHEMA, value)) {
+    return { settings: undefined, problems: explainInvalid(value, SCHEMA).map(locate(UNREADABLE_HINT)) };
   }
-  const problems = findUnknownKeys(value, SettingsSchema).map(locate("It has no effect. Rename or remove it."));
+  const problems = findUnknownKeys(value, SCHEMA).map(locate("It has no effect. Rename or remove it."));
   return { settings: value as Settings, problems };
 }
 
