@@ -14,6 +14,7 @@ export class Product {
 
   static async withTools(root: string, count: number, language?: "ts" | "py"): Promise<Product> {
     const product = new Product(root, language);
+    product.user.save(".mcp/config.json", `{ "version": 1, "disabled_tools": ["deploy_*"] }`);
     for (const index of range(count)) product.saveTool(index);
     await product.run("check");
     // Deno compiles and caches a role's code at its first start, which is not how it starts from then on.

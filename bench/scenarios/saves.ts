@@ -27,9 +27,10 @@ export function saveToNotice(files: Editable, clients: Connection[], { notifies 
   };
 }
 
-/** Waits until the daemon has let its indexers go. */
+/** Waits until the daemon has let its indexers go, and then given its spare memory back. */
 export async function untilIdle(daemonPid: number): Promise<void> {
   while (descendantsOf(daemonPid).length > 0) await pause(250);
+  await pause(3000);
 }
 
 export async function saves(root: string): Promise<void> {
@@ -55,11 +56,13 @@ export async function saves(root: string): Promise<void> {
   showTarget("Python, in ms", editing["mcp-discovery, Python"].p50, "at most", 100);
 
   heading("Save to notification, after a long idle");
-  const daemonPid = await product.daemonPid();
+  const [daemonPid, pythonDaemonPid] = [await product.daemonPid(), await pythonProduct.daemonPid()];
   const rested = await interleave({ rounds: 5, warmUp: 0 }, {
-    "mcp-discovery": () => untilIdle(daemonPid).then(saveToNotice(product, [typeScript])),
+    "mcp-discovery, TypeScript": () => untilIdle(daemonPid).then(saveToNotice(product, [typeScript])),
+    "mcp-discovery, Python": () => untilIdle(pythonDaemonPid).then(saveToNotice(pythonProduct, [python])),
     "E": emptyProcess(root),
   });
   showSamples(rested);
-  showTarget("in E", rested["mcp-discovery"].p50 / rested.E.p50, "at most", 5);
+  showTarget("TypeScript, in E", rested["mcp-discovery, TypeScript"].p50 / rested.E.p50, "at most", 5);
+  showTarget("Python, in ms", rested["mcp-discovery, Python"].p50, "at most", 100);
 }
