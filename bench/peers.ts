@@ -46,6 +46,10 @@ await server.connect(new StdioServerTransport());`;
   return user.launch("node", user.save("server.mjs", script));
 }
 
+export function bareRelay(root: string): Launch {
+  return new User(root).launch(Deno.execPath(), "run", "-A", "--no-config", join(import.meta.dirname!, "relay.ts"));
+}
+
 export function fastMcpServer(root: string, count: number): Launch {
   const user = new User(root);
   const script = `from fastmcp import FastMCP

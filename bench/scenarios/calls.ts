@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Connection } from "../connection.ts";
 import { emptyProcess, interleave, milliseconds, type Probe } from "../measure.ts";
-import { fastMcpServer, sdkServer } from "../peers.ts";
+import { bareRelay, fastMcpServer, sdkServer } from "../peers.ts";
 import { Product } from "../product.ts";
 import { heading, showSamples, showTarget } from "../report.ts";
 import { ARGUMENTS, idOf, RESULT } from "../tools.ts";
@@ -19,12 +19,14 @@ export async function calls(root: string): Promise<void> {
   await using typeScript = await Connection.open(product.server);
   await using python = await Connection.open(pythonProduct.server);
   await using sdk = await Connection.open(sdkServer(root, 200));
+  await using relay = await Connection.open(bareRelay(root));
   await using fastMcp = await Connection.open(fastMcpServer(root, 200));
 
   heading("A warm call");
   const warm = await interleave({ rounds: 40, warmUp: 4, burst: 50 }, {
     "mcp-discovery, TypeScript": call(typeScript),
     "SDK on Node": call(sdk),
+    "A bare relay between two Deno processes": call(relay),
     "mcp-discovery, Python": call(python),
     "FastMCP": call(fastMcp),
   });
