@@ -91,3 +91,18 @@ sandboxTest("the agent's folder is where a tool runs, and has no say in what is 
   assert.equal(JSON.parse(await box.ok("call", "look", { cwd: "/" }))[0], box.userHome);
   assert.equal(JSON.parse(await box.ok("call", "look", "--cwd", ".."))[0], box.root);
 });
+
+// Each import slows the next, so one process for all would make indexing quadratic.
+sandboxTest("no one process imports more than 400 files", async (box) => {
+  for (let index = 0; index < 420; index++) {
+    box.save(
+      `tool_${index}.ts`,
+      `import { mcpTool } from "mcp_sdk";
+       export const tool${index} = mcpTool({ description: "Loaded by " + Deno.pid }, () => 1);`,
+    );
+  }
+  assert.deepEqual(await box.json("check"), []);
+  const tools = (await (await box.connect()).list()).filter(({ description }) => description.startsWith("Loaded by"));
+  assert.equal(tools.length, 420);
+  for (const loaded of Map.groupBy(tools, ({ description }) => description).values()) assert.ok(loaded.length <= 400);
+});

@@ -19,9 +19,12 @@ import { connectToParent, onStrayError } from "./parent_channel.ts";
 
 /** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
 const MOST_RELOADS = 50;
+/** Each import takes longer the more Deno has imported, so past this a new process costs less than going on. */
+const MOST_LOADS = 400;
 
 /** The hash of each file that this process has imported under its plain URL. Deno never reads those again. */
 const imported = new Map<string, string>();
+let loads = 0;
 let reloads = 0;
 let isSpent = false;
 let approval: PromiseWithResolvers<void>;
@@ -31,9 +34,8 @@ export function main([ownKey]: string[]): void {
     if ("proceed" in request) return approval.resolve();
     approval = Promise.withResolvers();
     const description = await describe(request.path, ownKey, send);
-    send(
-      description ? { type: "described", description, spent: isSpent || reloads >= MOST_RELOADS } : { type: "stale" },
-    );
+    const spent = isSpent || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
+    send(description ? { type: "described", description, spent } : { type: "stale" });
   });
   // As an exception, an exit has a line to point at.
   Deno.exit = process.exit = (): never => {
@@ -70,6 +72,7 @@ async function describe(
 
   send({ type: "loading", files, suspect: suspectOf(graph) });
   await approval.promise;
+  loads++;
   let exports: Record<string, unknown>;
   try {
     Deno.chdir(dirname(files[0].path));
