@@ -98,8 +98,12 @@ export class PathWatcher {
     // inotify refuses a folder that we may not read, and one refusal would fail them all.
     this.#watcher = Deno.watchFs(Deno.build.os === "linux" ? folders.filter(open) : folders, { recursive: false });
     this.options.onPolling?.(undefined);
-    // Whatever happened before the watches were in place went unseen.
-    queueMicrotask(() => this.#closed || this.options.onChange());
+    // Whatever happened before the watches were in place went unseen, and may have made a folder that needs one.
+    queueMicrotask(() => {
+      if (this.#closed) return;
+      this.#retarget();
+      this.options.onChange();
+    });
     for await (const { kind, paths, flag } of this.#watcher) {
       if (kind === "access" || this.#closed) continue;
       // A watch dies with its folder, even if a new folder takes the name and the inode at once.
