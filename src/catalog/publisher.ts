@@ -41,10 +41,10 @@ export class CatalogPublisher {
     this.#abandoned = findSegments(home);
   }
 
-  /** Does nothing if the content is what was last published. */
-  publish(content: CatalogContent): void {
+  /** Does nothing if the content is what was last published. False if the disk would not take it. */
+  publish(content: CatalogContent): boolean {
     const encoded = encodeContent(content);
-    if (sameBytes(encoded, this.#content)) return;
+    if (sameBytes(encoded, this.#content)) return true;
     this.version = Math.max(this.version + 1, Date.now() * 1000);
     const payload = this.#payload = joinBytes([encodeVersion(this.version), encoded]);
     this.#content = payload.subarray(payload.length - encoded.length);
@@ -54,8 +54,9 @@ export class CatalogPublisher {
     this.#wakeReaders();
     // Second, so that a kill in between cannot show one reader a newer list than the next reader finds. Replacing a
     // file takes milliseconds, which only readers without shared memory should wait for.
-    this.#writeSnapshot(payload);
+    const isWritten = this.#writeSnapshot(payload);
     this.#wakeReaders();
+    return isWritten;
   }
 
   /** Takes note of the version that a reader holds. */

@@ -184,7 +184,11 @@ export class Discovery {
       ...this.#watchProblem ? [this.#watchProblem] : [],
     ];
     const content = assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
-    this.#publisher.publish(content);
+    if (!this.#publisher.publish(content)) {
+      // The disk may have room again by the check-up, which must still retry what failed meanwhile.
+      this.#isDiskFailing = true;
+      this.supervisor.checkUp();
+    }
     const changes = describeChanges(this.#published, content);
     this.#published = content;
     changes.forEach((line) => this.log(line));
