@@ -3,7 +3,7 @@
 import { fromBinary } from "npm:@bufbuild/protobuf@2.17.0";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
-import { sharedMemory } from "../../ffi/shared_memory.ts";
+import { type Segment, sharedMemory } from "../../ffi/shared_memory.ts";
 import { type ToolsList, ToolsListSchema } from "./generated/discovery_pb.ts";
 
 const MAGIC = "MCPTOOLS";
@@ -46,14 +46,24 @@ export function readList(home: string): ToolsList | undefined {
 }
 
 function readSegment(home: string): ToolsList {
+  const name = segmentName(home);
+  let segment: Segment | undefined;
+  try {
+    segment = sharedMemory().open(name);
+    return readFrame(segment.memory);
+  } catch (error) {
+    // If the list has just moved, the snapshot may be behind both segments.
+    if (segmentName(home) === name) throw error;
+    return readSegment(home);
+  } finally {
+    segment?.close();
+  }
+}
+
+function segmentName(home: string): string {
   const name = Deno.readTextFileSync(join(home, "run", "segment")).trim();
   if (!/^mcp_tools_shm_[0-9a-f]{16}$/.test(name)) throw new Error("There is no segment");
-  const segment = sharedMemory().open(name);
-  try {
-    return readFrame(segment.memory);
-  } finally {
-    segment.close();
-  }
+  return name;
 }
 
 function readSnapshot(home: string): ToolsList {

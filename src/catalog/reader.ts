@@ -34,10 +34,11 @@ export class CatalogReader {
       this.close();
       this.#mapping = name === undefined ? undefined : Mapping.open(name);
     }
-    if (!this.#readSegment()) {
-      this.close();
-      this.#accept(readSnapshot(this.home));
-    }
+    if (this.#readSegment()) return this.#catalog;
+    this.close();
+    // The list moved while its segment was being opened. The snapshot, being written last, may be behind both.
+    if (currentSegmentName(this.home) !== name) return this.reload();
+    this.#accept(readSnapshot(this.home));
     return this.#catalog;
   }
 

@@ -165,6 +165,20 @@ def test_it_reads_shared_memory_and_falls_back_on_the_snapshot(box, caplog):
             registry.tools["shout"](text="a")
 
 
+def test_it_follows_a_list_that_moves_as_it_is_opened(box, monkeypatch):
+    box.run("check")
+    read_segment = _catalog._read_segment
+
+    def move_first(name):
+        monkeypatch.setattr(_catalog, "_read_segment", read_segment)
+        box.run("restart")
+        return read_segment(name)
+
+    monkeypatch.setattr(_catalog, "_read_segment", move_first)
+    monkeypatch.setattr(_catalog, "_read_snapshot", lambda home: pytest.fail("The snapshot may be behind"))
+    assert len(_catalog.read_list(box.home).tools) == 2
+
+
 def test_allowlists(box):
     box.run("check")
     for allowed, expected in [(["days_*"], ["days_between"]), ([], [])]:

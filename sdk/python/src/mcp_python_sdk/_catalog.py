@@ -10,7 +10,7 @@ import sys
 import zlib
 from importlib.resources import files
 from pathlib import Path
-from typing import Any
+from typing import Any, Callable
 
 from google.protobuf import descriptor_pb2, descriptor_pool, message, message_factory
 
@@ -62,22 +62,30 @@ def read_frame(frame: bytes | mmap.mmap) -> Any:
 
 def read_list(home: Path) -> Any:
     """From shared memory, else from the snapshot. Nothing stays open, so a new segment or daemon is no special case."""
-    for read in (_read_segment, _read_snapshot):
-        try:
-            found = read(home)
-        except (OSError, ValueError, ImportError):
-            continue
-        if found is not None:
+    tried = None
+    # A list that moves while its segment is being opened is followed, as the snapshot may be behind both segments.
+    while (name := _attempt(_segment_name, home)) not in (None, tried):
+        if (found := _attempt(_read_segment, name)) is not None:
             return found
-    return None
+        tried = name
+    return _attempt(_read_snapshot, home)
 
 
-def _read_segment(home: Path) -> Any:
-    # Python has no way to ask who owns a segment there. The snapshot is written first, so it is never behind.
-    if sys.platform == "win32":
+def _attempt(read: Callable[[Any], Any], place: object) -> Any:
+    try:
+        return read(place)
+    except (OSError, ValueError, ImportError):
         return None
+
+
+def _segment_name(home: Path) -> str | None:
     name = (home / "run" / "segment").read_text("ascii").strip()
-    if not SEGMENT_NAME.fullmatch(name):
+    return name if SEGMENT_NAME.fullmatch(name) else None
+
+
+def _read_segment(name: str) -> Any:
+    # Python has no way to ask who owns a segment there. Readers are woken again once the snapshot is written.
+    if sys.platform == "win32":
         return None
     # multiprocessing's own wrapper asks for write access, and before 3.13 removes the segment when we exit.
     import _posixshmem  # type: ignore[import-not-found]
