@@ -34,7 +34,7 @@ const MOST_ASKINGS = 3;
 const REFRESH_MS = (LIMITS.loadSeconds + 5) * 1000;
 /** Events wake a wait. This is for what raises none, such as a lock being freed. */
 const RECHECK_MS = 25;
-const LONGEST_REVIVAL_PAUSE_MS = 30_000;
+const LONGEST_REVIVAL_PAUSE_MS = 10_000;
 
 export interface RefreshOptions {
   /** Stops waiting as soon as the list is good enough. */
@@ -133,9 +133,11 @@ export class DaemonClient {
   async keepAlive(): Promise<never> {
     if (this.#isOutdated()) await this.start();
     let pauseMs = 0;
+    let since = performance.now();
     for (;;) {
-      const since = performance.now();
       await untilNotRunning(this.home);
+      // A daemon that makes its lock file again lets go of the old one, and is no younger for that.
+      const hasEnded = !isRunning(this.home);
       if (this.#needsReviving()) {
         // A daemon that keeps crashing is started less and less often.
         const wasShortLived = performance.now() - since < 1000;
@@ -143,6 +145,7 @@ export class DaemonClient {
         await this.#waitFor(() => !this.#needsReviving(), pauseMs, pauseMs);
         if (this.#needsReviving()) await this.start();
       } else if (!isRunning(this.home)) await this.#nextChange();
+      if (hasEnded) since = performance.now();
       if (!isRunning(this.home)) continue;
       this.#wasStopped = false;
       // A new daemon must learn which version this reader holds.
