@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
-import { dirname, join } from "node:path";
+import { dirname, join, relative } from "node:path";
 import { contentsOf, savePackage, skillFile } from "../support/packages.ts";
 import { REPO } from "../support/program.ts";
 import { Sandbox, sandboxTest, toolFile } from "../support/sandbox.ts";
@@ -24,18 +24,17 @@ function saveTools(sandbox, word) {
   }
 }
 
-/** A tool that leaves a note of each file that it is loaded from. */
-function witness(laptop, word) {
-  const note = `Deno.writeTextFileSync(${
-    JSON.stringify(join(laptop.root, "loaded"))
-  }, import.meta.filename + "\\n", { append: true });`;
+/** A tool that notes each file that it is loaded from, in the home of the user whose daemon or agent loads it. */
+function witness(word) {
+  const note =
+    `Deno.writeTextFileSync(Deno.env.get("HOME") + "/loaded", import.meta.filename + "\\n", { append: true });`;
   return toolFile("witness", `return "${word}";`, note);
 }
 
 function assertUndisturbed(laptop) {
   assert.doesNotMatch(laptop.log(), /Removed tool/);
-  for (const path of Deno.readTextFileSync(join(laptop.root, "loaded")).trim().split("\n")) {
-    assert.match(path.slice(laptop.tools.length), /^(\/\w+)?\/tool_witness\.ts$/);
+  for (const path of Deno.readTextFileSync(join(laptop.userHome, "loaded")).trim().split("\n")) {
+    assert.match(relative(laptop.tools, path), /^[az]\/tool_witness\.ts$/);
   }
 }
 
@@ -53,7 +52,7 @@ sandboxTest("rsync into the tools folder of a running daemon", async (desk, t) =
 
   await t.step("tools arrive, and what is one machine's stays there", async () => {
     saveTools(desk, "one");
-    desk.save("a/tool_witness.ts", witness(laptop, "one"));
+    desk.save("a/tool_witness.ts", witness("one"));
     desk.save(
       "tool_py.py",
       "import words\nfrom mcp_sdk import mcp_tool\n@mcp_tool\ndef py() -> str:\n  return words.WORD\n",
@@ -69,7 +68,7 @@ sandboxTest("rsync into the tools folder of a running daemon", async (desk, t) =
 
   await t.step("a plain rsync changes every file, and a temporary one lingers", async () => {
     saveTools(desk, "second");
-    desk.save("a/tool_witness.ts", `${witness(laptop, "two")}// ${randomBytes(100_000).toHex()}\n`);
+    desk.save("a/tool_witness.ts", `${witness("two")}// ${randomBytes(100_000).toHex()}\n`);
     await sync('rsync -a --delete --bwlimit=400 --exclude={node_modules,.venv} ~/.mcp/tools/ "$LAPTOP"/.mcp/tools/');
     assert.deepEqual([await client.text("t19"), await client.text("witness")], ["second second", "two"]);
     assertUndisturbed(laptop);
@@ -118,7 +117,7 @@ sandboxTest("git pull into the tools folder of a running daemon", async (desk) =
     savePackage(desk, { "tools/tool_kit.ts": toolFile("kit", `return "${word}";`) }, { version });
   saveTools(desk, "one");
   desk.save(".gitignore", GITIGNORE);
-  desk.save("a/tool_witness.ts", witness(laptop, "one"));
+  desk.save("a/tool_witness.ts", witness("one"));
   await desk.ok("package", "install", await kit("one", "1.0.0"), "--yes");
   await shell(desk, "git init -q ~/.mcp/tools");
   await commit();
