@@ -1,6 +1,5 @@
 // Agents' configs can be megabytes, and need parsers that the daemon would never be rid of. So a short-lived process
 // reads them, and the daemon runs it again only when something that it read has changed.
-import { decodeText } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
@@ -86,19 +85,17 @@ export class Survey {
   }
 
   async #spawn(): Promise<SurveyReport> {
-    const { command, args } = selfCommand([ROLES.survey, this.kind, this.home.root]);
-    const child = new Deno.Command(command, {
-      args,
-      cwd: neutralFolder(),
-      stdin: "piped",
-      stdout: "piped",
-      stderr: "null",
-    }).spawn();
-    const timer = setTimeout(() => child.kill("SIGKILL"), LONGEST_RUN_MS);
-    new Blob([JSON.stringify(this.report.servers)]).stream().pipeTo(child.stdin).catch(() => {});
-    const { stdout, code, signal } = await child.output().finally(() => clearTimeout(timer));
-    const report = parseJson(decodeText(stdout));
-    if (report === undefined) throw new Error(`the process ended with ${signal ?? `code ${code}`}`);
+    // As a tree, it ends with the daemon, and so makes no link after `stop`. Being killed at any point does no harm.
+    const { spawnTree } = await import("../runtimes/process_tree.ts");
+    const command = selfCommand([ROLES.survey, this.kind, this.home.root]);
+    const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
+    const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "ignore"]);
+    if (root.pid === undefined) throw new Error(`the process ${await ended}`);
+    const timer = setTimeout(kill, LONGEST_RUN_MS);
+    root.stdin!.on("error", () => {}).end(JSON.stringify(this.report.servers));
+    const printed = await root.stdout!.setEncoding("utf8").toArray().finally(() => clearTimeout(timer));
+    const report = parseJson(printed.join(""));
+    if (report === undefined) throw new Error(`the process ${await ended}`);
     return report as SurveyReport;
   }
 }

@@ -1,5 +1,5 @@
-// Hosts and indexers run users' code, which may start programs of its own. Each leads a process group, or on
-// Windows a job, so that all of it can be ended at once.
+// Children that must not outlive us. Most run users' code, which may start programs of its own, so each leads a
+// process group, or on Windows a job, and all of it can be ended at once.
 import { type ChildProcess, spawn, type StdioOptions } from "node:child_process";
 import { encloseInJob } from "../../ffi/windows_process.ts";
 import { attempt } from "../base/files.ts";
@@ -42,6 +42,8 @@ export function spawnTree(
   const root = start(command, args, { cwd, env, stdio, detached: HAS_GROUPS, windowsHide: true });
   let enclosure = root.pid === undefined ? undefined : HAS_GROUPS ? asGroup(root.pid) : asJob(root);
   const kill = (): void => enclosure?.kill();
+  // A guard acts only once we are gone, when whoever waited for that may already be deleting the tree's files.
+  if (enclosure) addEventListener("unload", kill);
   const ended = new Promise<string>((resolve) => {
     root.on("error", (error: Error & { code?: string }) => {
       // On Windows it may be a shell that started, and then found no such command.
@@ -52,6 +54,7 @@ export function spawnTree(
       kill();
       enclosure?.release?.();
       enclosure = undefined;
+      removeEventListener("unload", kill);
       resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`);
     });
   });

@@ -1,13 +1,14 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { statOf } from "../../src/base/files.ts";
+import { openLock, statOf } from "../../src/base/files.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { saveSkill } from "../support/sharing.ts";
 import { report, rounds, sample } from "../support/stress.ts";
 import { until } from "../support/wait.ts";
 import { LANGUAGES, TYPESCRIPT } from "./support/languages.ts";
-import { daemonsOf, descendantsOf, isGone, segmentsOf, sleep } from "./support/observe.ts";
+import { daemonsOf, descendantsOf, isGone, isWaitingForLock, segmentsOf, sleep } from "./support/observe.ts";
 
 const PROMISED_MS = 2000;
 
@@ -72,6 +73,26 @@ sandboxTest("a killed daemon takes with it an indexer that is stuck, and what th
   const processes = descendantsOf(daemon);
   Deno.kill(daemon, "SIGKILL");
   await until("all are gone", () => processes.every(isGone), PROMISED_MS);
+});
+
+sandboxTest("a daemon that ends takes with it the survey that was about to link a skill", async (box) => {
+  box.save(join(box.userHome, ".codex/config.toml"), "");
+  await box.ok("setup", "--yes");
+  await box.ok("stop");
+  // A survey of skills waits for this lock.
+  using lock = openLock(join(box.home, "run", "skills.lock"));
+  lock.lockSync(true);
+  saveSkill(box, ".mcp/skills/late");
+  for (const end of [() => box.ok("stop"), (daemon) => Deno.kill(daemon, "SIGKILL")]) {
+    const daemon = box.spawn(["start", "--foreground"]).pid;
+    const survey = await until(
+      "a survey waits",
+      () => descendantsOf(daemon).find((pid) => isWaitingForLock(pid) && commandOf(pid).includes(" skills ")),
+    );
+    box.defer(() => isGone(survey) || Deno.kill(survey, "SIGKILL"));
+    await end(daemon);
+    await until("the survey is gone", () => isGone(survey), PROMISED_MS);
+  }
 });
 
 sandboxTest("twenty agents that start at once make one daemon, and so does deleting its lock file", async (box) => {

@@ -12,6 +12,7 @@ const statusField = (pid, name) => new RegExp(`^${name}:\\s*(\\w+)`, "m").exec(p
 const allPids = () => namesIn("/proc").map(Number).filter(Boolean);
 
 export const isGone = (pid) => /^[ZX]/.test(statusField(pid, "State") ?? "X");
+export const isWaitingForLock = (pid) => new RegExp(`-> FLOCK .* ${pid} `).test(Deno.readTextFileSync("/proc/locks"));
 export const privateMegabytes = (pid) => Math.round(statusField(pid, "RssAnon") / 1024);
 export const descriptorsOf = (pid) => namesIn(`/proc/${pid}/fd`).length;
 
