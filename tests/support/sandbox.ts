@@ -1,6 +1,7 @@
 import { dirname, join } from "node:path";
 import { TestClient } from "./client.ts";
 import { BASIC_PATH, homeVariables, program } from "./program.ts";
+import { until } from "./wait.ts";
 
 /** Deno's own cache of the program's code, shared so that each test need not fill one. */
 const SHARED_DENO_DIR = Deno.env.get("MCP_DISCOVERY_TEST_DENO_DIR") ??
@@ -94,7 +95,8 @@ export class Sandbox {
   async [Symbol.asyncDispose]() {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
     await this.ok("stop");
-    Deno.removeSync(this.root, { recursive: true });
+    // A keeper outlives its agent or daemon while it closes its server, and both may still write here.
+    await until("the sandbox is removed", () => (Deno.removeSync(this.root, { recursive: true }), true));
   }
 }
 
