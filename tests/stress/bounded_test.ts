@@ -49,7 +49,11 @@ sandboxTest("reloads leave memory, descriptors, logs and cache bounded", async (
   const total = rounds(30, 10_000);
   const kinds = await sample(fc.nat(99), total);
   const client = await box.connect();
-  await client.list();
+  // Idle hosts are kept, so a pool that filled during the samples would look like a leak.
+  for (let i = 0; i < LIMITS.idleHosts; i++) {
+    box.save(`tool_idle${i}.ts`, toolFile(`idle${i}`));
+    await client.text(`idle${i}`);
+  }
   const name = (round) => `tool_${round - round % 20}.ts`;
 
   await expectBounded(box, { daemon: box.daemonPid(), serve: client.pid }, total, async (round) => {
