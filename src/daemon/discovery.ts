@@ -64,6 +64,7 @@ export class Discovery {
   #requests = new Map<string, Request>();
   #environment?: Environment;
   #watchProblem?: Problem;
+  #nextScan = Promise.withResolvers<void>();
   #scanMs = 0;
   #publishMs = 0;
   #isDiskFailing = false;
@@ -85,6 +86,7 @@ export class Discovery {
         // Publishing a long list must not take more time than describing does.
         this.#publishTimer.within(this.#index.isDescribing ? Math.max(BATCH_MS, 5 * this.#publishMs) : 0);
       },
+      () => this.#scanSoon(),
     );
     this.#sharing = new Sharing(home, previous, () => this.#environment!, () => this.#publishTimer.within(0));
     this.#watcher = new PathWatcher({
@@ -130,6 +132,8 @@ export class Discovery {
     const hasNewExposure = (source: Source): boolean =>
       exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
     this.#index.update(scan.sources, (source) => deservesRetry(source) || hasNewExposure(source));
+    this.#nextScan.resolve();
+    this.#nextScan = Promise.withResolvers();
     this.#sharing.update(settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#scanMs = performance.now() - began;
@@ -160,10 +164,14 @@ export class Discovery {
     if (saved.length > 0 && this.supervisor.mayProceed()) {
       for (const source of saved) this.#index.revisit(source);
       this.#scanTimer.within(HEAD_START_MS);
-    } else if (this.#index.isDescribing) {
-      // The events of many new files trickle in for a while, and a scan for each would starve the indexer.
-      this.#scanTimer.within(3 * this.#scanMs);
-    } else this.scan();
+    } else if (this.#index.isDescribing) this.#scanSoon();
+    else this.scan();
+  }
+
+  /** Many files' changes trickle in for a while, and a scan for each would starve the indexer. */
+  #scanSoon(): Promise<void> {
+    this.#scanTimer.within(3 * this.#scanMs);
+    return this.#nextScan.promise;
   }
 
   /** What the daemon publishes is watched only for damage. */

@@ -31,6 +31,7 @@ export class SourceIndex {
     private readonly describer: Describer,
     private readonly hashes: FileHashes,
     private readonly onDescribed: () => void,
+    private readonly nextScan: () => Promise<void>,
   ) {
     const tools = toolsBySource(previous);
     for (const source of previous.sources.filter((source) => !isUpstream(source))) {
@@ -122,10 +123,13 @@ export class SourceIndex {
     return this.describer.describe(found, previous, signal);
   }
 
+  /** A save is described ahead of the scan, which alone knows of the other files. */
   #untilAllLoaded(): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, MOVE_GRACE_MS);
-      Promise.allSettled(this.#jobs.values().map(({ loaded }) => loaded)).then(() => (clearTimeout(timer), resolve()));
+      this.nextScan()
+        .then(() => Promise.allSettled(this.#jobs.values().map(({ loaded }) => loaded)))
+        .then(() => (clearTimeout(timer), resolve()));
     });
   }
 

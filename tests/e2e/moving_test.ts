@@ -25,4 +25,10 @@ sandboxTest("a tool that moves to a file that is slow to load stays listed", asy
     sandbox.save("tool_b.ts", toolFile("other"));
     await assertMovedTo("tool_c.ts");
   });
+
+  await t.step("to a file that no scan has seen yet", async () => {
+    const [path, text] = [join(sandbox.tools, "tool_d.ts"), toolFile("mover", "", SLOW)].map((s) => JSON.stringify(s));
+    sandbox.save("tool_c.ts", toolFile("third", "", `Deno.writeTextFileSync(${path}, ${text});`));
+    await assertMovedTo("tool_d.ts");
+  });
 });
