@@ -14,6 +14,9 @@ const HABITS: [RegExp, string][] = [
   [/\b__(dir|file)name is not defined/, "Use import.meta.dirname or import.meta.filename."],
 ];
 
+/** All that a compiled binary says of a JSON file that is imported as code. */
+const UNRESOLVED_JSON = /Cannot resolve module ("[^"]+\.json") from .*/;
+
 export class ExitWhileLoading extends Error {}
 
 export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem {
@@ -21,7 +24,8 @@ export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem 
   if (error instanceof ExitWhileLoading) {
     return { ...place, message: "The file exits the process while it loads.", hint: TOP_LEVEL_HINT };
   }
-  const message = summariseError(error);
+  const message = summariseError(error)
+    .replace(UNRESOLVED_JSON, "Cannot load a JSON module without specifying its type: $1");
   const missing = graph.packages.find(({ specifier, name, isInstalled }) =>
     !isInstalled && [specifier, `"${name}"`, `'${name}'`].some((mention) => message.includes(mention))
   );
