@@ -60,6 +60,8 @@ class Daemon {
 
   #announce(): void {
     const { home, foreground } = this;
+    // An agent SDK may look for the program as soon as a command has returned, which can be before the first upkeep.
+    attempt(() => recordProgram(home));
     attempt(() => writeDaemonInfo(home, { pid: Deno.pid, version: VERSION, build: buildId(), foreground }));
   }
 

@@ -102,6 +102,15 @@ sandboxTest("the TypeScript agent SDK", async (box, { step }) => {
   });
 });
 
+sandboxTest("a daemon records its program before it makes itself known", async (box) => {
+  box.spawn(["start", "--foreground"]);
+  await until("the daemon gives out its PID", () => box.daemonPid());
+  const { version, command } = JSON.parse(Deno.readTextFileSync(join(box.home, "cache", "program.json")));
+  assert.equal(version, 1);
+  assert.equal(Deno.realPathSync(command[0]), Deno.realPathSync(program().command));
+  await box.ok("stop");
+});
+
 sandboxTest("a recorded program is run only if nobody else could have named it", async (box) => {
   const ran = join(box.root, "ran");
   const command = ["/bin/sh", "-c", `: > '${ran}'`];
