@@ -10,7 +10,7 @@ else if (first === ROLES.host) (await import("./src/runtimes/deno/host_main.ts")
 else if (first === ROLES.indexer) (await import("./src/runtimes/deno/indexer_main.ts")).main(rest);
 else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).main(rest);
 else if (first === ROLES.survey) await (await import("./src/daemon/survey_main.ts")).main(rest);
-else if (first === ROLES.keeper) (await import("./src/runtimes/upstream/keeper_main.ts")).main();
+else if (first === ROLES.keeper) (await import("./src/servers/keeper_main.ts")).main();
 else if (first === ROLES.sdk) (await import("./src/cli/sdk_main.ts")).main();
 else if (first === ROLES.complete) await (await import("./src/cli/completion/complete.ts")).main(rest);
 else await (await import("./src/cli/main.ts")).main(Deno.args);

@@ -2,7 +2,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { createInterface } from "node:readline";
-import type { Launch } from "../src/runtimes/process_tree.ts";
+import type { Launch } from "../src/process/process_tree.ts";
 
 interface Message {
   id?: number;

@@ -1,5 +1,5 @@
 import { Connection } from "./connection.ts";
-import type { Launch } from "../src/runtimes/process_tree.ts";
+import type { Launch } from "../src/process/process_tree.ts";
 import { idOf } from "./tools.ts";
 import { run, User } from "./user.ts";
 

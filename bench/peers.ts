@@ -1,7 +1,7 @@
 // What people use instead, each with the same tools.
 import { join } from "node:path";
 import { attempt } from "../src/base/files.ts";
-import type { Launch } from "../src/runtimes/process_tree.ts";
+import type { Launch } from "../src/process/process_tree.ts";
 import { idOf, photonMethod, pythonFunction, range, sdkRegistration } from "./tools.ts";
 import { User } from "./user.ts";
 

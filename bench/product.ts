@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { Launch } from "../src/runtimes/process_tree.ts";
+import type { Launch } from "../src/process/process_tree.ts";
 import { Connection } from "./connection.ts";
 import { idOf, pythonFunction, range, typeScriptTool } from "./tools.ts";
 import { run, User } from "./user.ts";

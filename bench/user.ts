@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import type { Launch } from "../src/runtimes/process_tree.ts";
+import type { Launch } from "../src/process/process_tree.ts";
 
 /** A throwaway home with a cleared environment, in which one server is set up. */
 export class User {

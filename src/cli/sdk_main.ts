@@ -7,8 +7,8 @@ import { messageOf } from "../base/problem.ts";
 import { DaemonClient } from "../daemon/client.ts";
 import { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
-import { type CallResult, Runner } from "../runner/runner.ts";
-import { Toolbox } from "../runner/toolbox.ts";
+import { type CallResult, Runner } from "../session/runner.ts";
+import { Toolbox } from "../session/toolbox.ts";
 import { isContent, valueOf } from "../runtimes/deno/results.ts";
 import { catchUp, workingFolder } from "./daemon_access.ts";
 

@@ -2,7 +2,7 @@ import { formatPlace, formatProblem, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { CatalogContent, DescribedSource, Tool } from "../catalog/types.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
-import { isUpstream } from "../runtimes/upstream/shared_server.ts";
+import { isUpstream } from "../servers/shared_server.ts";
 import { findSurplus } from "./capacity.ts";
 
 export interface Ingredients {

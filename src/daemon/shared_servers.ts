@@ -5,13 +5,8 @@ import type { Problem } from "../base/problem.ts";
 import type { Catalog, DescribedSource, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
-import { type Listing, listingPath, listingProblems, parseListing } from "../runtimes/upstream/listings.ts";
-import {
-  describeServer,
-  isUpstream,
-  type ServerReference,
-  type SharedServer,
-} from "../runtimes/upstream/shared_server.ts";
+import { type Listing, listingPath, listingProblems, parseListing } from "../servers/listings.ts";
+import { describeServer, isUpstream, type ServerReference, type SharedServer } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
 
 /** Each takes a keeper and a server, which may be downloading itself. */
@@ -88,7 +83,7 @@ export class SharedServers {
   #startLearning(): void {
     for (const [key, job] of this.#learning.entries().take(MOST_AT_ONCE)) {
       if (job.dismiss) continue;
-      const keeper = import("../runtimes/upstream/keeper.ts")
+      const keeper = import("../servers/keeper.ts")
         .then(({ learn }) => learn(this.home, job.reference, this.environment()));
       job.dismiss = () => void keeper.then(({ dismiss }) => dismiss(), () => {});
       keeper.then(({ ended }) => ended, (error) => `could not start (${error})`).then((how) => {

@@ -2,7 +2,7 @@ import type { FileHashes } from "../base/file_hashes.ts";
 import type { Catalog, DescribedSource, Source } from "../catalog/types.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import type { Describer } from "../runtimes/sources.ts";
-import { isUpstream } from "../runtimes/upstream/shared_server.ts";
+import { isUpstream } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
 import type { FoundSource } from "./scan.ts";
 

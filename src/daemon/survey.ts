@@ -7,7 +7,7 @@ import { ROLES } from "../base/roles.ts";
 import { Stamps } from "../base/stamps.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
-import type { SharedServer } from "../runtimes/upstream/shared_server.ts";
+import type { SharedServer } from "../servers/shared_server.ts";
 import { Timer } from "./timer.ts";
 
 /** A folder on a network that has gone away can block a read for ever. */
@@ -86,7 +86,7 @@ export class Survey {
 
   async #spawn(): Promise<SurveyReport> {
     // As a tree, it ends with the daemon, and so makes no link after `stop`. Being killed at any point does no harm.
-    const { spawnTree } = await import("../runtimes/process_tree.ts");
+    const { spawnTree } = await import("../process/process_tree.ts");
     const command = selfCommand([ROLES.survey, this.kind, this.home.root]);
     const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
     const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "ignore"]);

@@ -8,7 +8,7 @@ import { openLog } from "../home/log.ts";
 import { type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
-import type { SharedServer } from "../runtimes/upstream/shared_server.ts";
+import type { SharedServer } from "../servers/shared_server.ts";
 import type { SurveyReport } from "./survey.ts";
 
 /** A listing that no entry has needed for this long is deleted. */
@@ -32,9 +32,9 @@ async function surveySkills(home: Home): Promise<SurveyReport> {
 
 async function surveyServers(home: Home, previous: SharedServer[]): Promise<SurveyReport> {
   const [{ takeInventory }, { entryFiles, REWRITE_MS }, { listingsFolder }] = await Promise.all([
-    import("../runtimes/upstream/inventory.ts"),
-    import("../runtimes/upstream/entries.ts"),
-    import("../runtimes/upstream/listings.ts"),
+    import("../servers/inventory.ts"),
+    import("../servers/entries.ts"),
+    import("../servers/listings.ts"),
   ]);
   const agents = knownAgents(readState(home));
   let inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);

@@ -2,7 +2,7 @@
 import type { JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { Tool } from "../catalog/types.ts";
-import type { Toolbox } from "../runner/toolbox.ts";
+import type { Toolbox } from "../session/toolbox.ts";
 
 const MOST_RESULTS = 20;
 const MOST_PROBLEMS = 50;

@@ -1,6 +1,6 @@
 import type { CallToolResult } from "@modelcontextprotocol/server";
 import { isObject } from "../base/json.ts";
-import type { CallResult } from "../runner/runner.ts";
+import type { CallResult } from "../session/runner.ts";
 
 export function errorResult(message: string): CallToolResult {
   return { content: [{ type: "text", text: message }], isError: true };

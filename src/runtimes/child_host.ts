@@ -1,5 +1,5 @@
 import type { Source } from "../catalog/types.ts";
-import type { Child } from "./child.ts";
+import type { Child } from "../process/child.ts";
 import type { HostReply, HostRequest } from "./protocol.ts";
 import { failure, type Host, type HostCall, type HostOptions, type Outcome } from "./runtime.ts";
 

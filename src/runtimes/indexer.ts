@@ -4,7 +4,7 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { Place } from "../base/problem.ts";
 import { Audit } from "../home/ownership.ts";
-import type { Child } from "./child.ts";
+import type { Child } from "../process/child.ts";
 import type { DescribeRequest, IndexerReply } from "./protocol.ts";
 import { brokenDescription, type Description } from "./runtime.ts";
 

@@ -4,7 +4,6 @@ import type { Runtime, RuntimeContext } from "./runtime.ts";
 const RUNTIMES: Record<string, () => Promise<{ createRuntime(context: RuntimeContext): Runtime }>> = {
   deno: () => import("./deno/runtime.ts"),
   python: () => import("./python/runtime.ts"),
-  upstream: () => import("./upstream/runtime.ts"),
 };
 
 export class Runtimes {

@@ -1,4 +1,4 @@
-import { startChild } from "../../src/runtimes/child.ts";
+import { startChild } from "../../src/process/child.ts";
 import { until } from "../support/wait.ts";
 import { descriptorsOf } from "./support/observe.ts";
 

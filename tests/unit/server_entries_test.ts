@@ -2,12 +2,12 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { agentNamed, AGENTS } from "../../src/agents/registry.ts";
 import { Home } from "../../src/home/home.ts";
-import { resolve } from "../../src/runtimes/upstream/endpoint.ts";
-import { readEntries } from "../../src/runtimes/upstream/entries.ts";
-import { takeInventory } from "../../src/runtimes/upstream/inventory.ts";
-import { redactorFor } from "../../src/runtimes/upstream/secrets.ts";
-import { shownBy } from "../../src/runtimes/upstream/shared_server.ts";
-import { toListing, toolIds } from "../../src/runtimes/upstream/tools.ts";
+import { resolve } from "../../src/servers/endpoint.ts";
+import { readEntries } from "../../src/servers/entries.ts";
+import { takeInventory } from "../../src/servers/inventory.ts";
+import { redactorFor } from "../../src/servers/secrets.ts";
+import { shownBy } from "../../src/servers/shared_server.ts";
+import { toListing, toolIds } from "../../src/servers/tools.ts";
 
 const root = Deno.makeTempDirSync();
 addEventListener("unload", () => Deno.removeSync(root, { recursive: true }));

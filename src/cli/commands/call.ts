@@ -1,6 +1,6 @@
 import { messageOf } from "../../base/problem.ts";
-import { type CallResult, Runner } from "../../runner/runner.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { type CallResult, Runner } from "../../session/runner.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import type { Progress } from "../../runtimes/runtime.ts";
 import { type Command, JSON_OPTION, parsePort, UsageError } from "../command.ts";
 import { reachDaemon, workingFolder } from "../daemon_access.ts";

@@ -7,7 +7,7 @@ import { isRunning } from "../../daemon/lock.ts";
 import { Scanner } from "../../daemon/scan.ts";
 import { expandPath } from "../../home/home.ts";
 import { describeFiles, problemsAmong } from "../../packages/describe.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart, reachDaemon } from "../daemon_access.ts";

@@ -6,7 +6,7 @@ import { guardedPaths } from "../../home/guarded.ts";
 import { describeRights, grantedOnly, type Permissions, type Rights } from "../../home/permissions.ts";
 import { findInstalled, packagesByFile } from "../../packages/installed.ts";
 import { labelOf, type Release } from "../../packages/names.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson } from "../output.ts";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { UserError } from "../../base/problem.ts";
 import { snakeCase } from "../../base/text.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";

@@ -2,8 +2,8 @@ import { DaemonClient } from "../../daemon/client.ts";
 import type { Home } from "../../home/home.ts";
 import type { Log } from "../../home/log.ts";
 import type { ToolService } from "../../mcp/service.ts";
-import { Runner } from "../../runner/runner.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Runner } from "../../session/runner.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, parsePort } from "../command.ts";
 import { catchUp, workingFolder } from "../daemon_access.ts";
 

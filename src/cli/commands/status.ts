@@ -2,7 +2,7 @@ import { statOf } from "../../base/files.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { Service } from "../../service/service.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { print, printJson, printProblems } from "../output.ts";

@@ -1,4 +1,4 @@
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { findUv } from "../../runtimes/python/dependencies.ts";
 import { findPython, INSTALL_PYTHON, OLDEST_PYTHON } from "../../runtimes/python/interpreter.ts";
 import { type DoctorContext, ok, type Verdict, warning } from "./check.ts";

@@ -3,7 +3,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
 

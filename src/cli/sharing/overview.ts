@@ -9,10 +9,10 @@ import type { Home } from "../../home/home.ts";
 import { type Selection, selectionOf, type ShareKind } from "../../home/selection.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { readState, type State } from "../../home/state.ts";
-import { listingKey } from "../../runtimes/upstream/definition.ts";
-import { takeInventory } from "../../runtimes/upstream/inventory.ts";
-import { listingProblems, readListing } from "../../runtimes/upstream/listings.ts";
-import { isUpstream, offeredTools, serverOf } from "../../runtimes/upstream/shared_server.ts";
+import { listingKey } from "../../servers/definition.ts";
+import { takeInventory } from "../../servers/inventory.ts";
+import { listingProblems, readListing } from "../../servers/listings.ts";
+import { isUpstream, offeredTools, serverOf } from "../../servers/shared_server.ts";
 import { sees } from "../../skills/plan.ts";
 import { inspectSkills } from "../../skills/sync.ts";
 

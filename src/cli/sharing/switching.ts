@@ -7,7 +7,7 @@ import { DaemonClient } from "../../daemon/client.ts";
 import type { Home } from "../../home/home.ts";
 import { selects, type ShareKind } from "../../home/selection.ts";
 import { readState } from "../../home/state.ts";
-import { Toolbox } from "../../runner/toolbox.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type Invocation, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printProblems } from "../output.ts";

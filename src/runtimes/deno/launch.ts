@@ -3,7 +3,7 @@ import { LIMITS } from "../../base/limits.ts";
 import { fullDenoCommand, neutralFolder, selfCommand } from "../../base/program.ts";
 import type { Environment } from "../../home/environment.ts";
 import type { Home } from "../../home/home.ts";
-import type { Launch } from "../process_tree.ts";
+import type { Launch } from "../../process/process_tree.ts";
 
 /** What a file needs of the process that loads it. */
 export interface DenoLaunch {

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
-import { type Child, startChild } from "../child.ts";
+import { type Child, startChild } from "../../process/child.ts";
 import { ChildHost } from "../child_host.ts";
 import { Indexer, Indexers } from "../indexer.ts";
 import type { DescribeRequest, HostReply, IndexerReply } from "../protocol.ts";

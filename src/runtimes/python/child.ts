@@ -1,8 +1,8 @@
 import { onLines } from "../../../sdk/typescript/lines.ts";
 import { isObject, parseJson } from "../../base/json.ts";
 import type { Log } from "../../home/log.ts";
-import { type Child, logOutput } from "../child.ts";
-import { type Launch, spawnTree } from "../process_tree.ts";
+import { type Child, logOutput } from "../../process/child.ts";
+import { type Launch, spawnTree } from "../../process/process_tree.ts";
 
 /** Far above any result that the runner would take. It keeps a runaway one from filling our memory. */
 const LONGEST_LINE = 64 * 1024 * 1024;

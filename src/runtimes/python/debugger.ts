@@ -1,7 +1,7 @@
 import process from "node:process";
 import { createInterface } from "node:readline";
 import { printable } from "../../base/text.ts";
-import type { Child } from "../child.ts";
+import type { Child } from "../../process/child.ts";
 import type { HostReply, HostRequest } from "../protocol.ts";
 
 /** What pdb prints, or that it waits for a line. */

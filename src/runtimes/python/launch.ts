@@ -3,7 +3,7 @@ import { attempt, writeAtomically } from "../../base/files.ts";
 import { buildId, neutralFolder } from "../../base/program.ts";
 import type { Environment } from "../../home/environment.ts";
 import type { Home } from "../../home/home.ts";
-import type { Launch } from "../process_tree.ts";
+import type { Launch } from "../../process/process_tree.ts";
 import { PYTHON_SOURCES } from "./sources.ts";
 
 /** What a file needs of the process that loads it. The daemon settles it, so it is the same for every agent. */

@@ -1,4 +1,4 @@
-import { type Launch, spawnTree } from "../process_tree.ts";
+import { type Launch, spawnTree } from "../../process/process_tree.ts";
 
 const KEPT_CHARACTERS = 16_000;
 

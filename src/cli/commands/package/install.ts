@@ -10,7 +10,7 @@ import { isPackageName, labelOf } from "../../../packages/names.ts";
 import { findMissingNeeds } from "../../../packages/needs.ts";
 import { Registry } from "../../../packages/registry.ts";
 import { Shelf } from "../../../packages/shelf.ts";
-import { Toolbox } from "../../../runner/toolbox.ts";
+import { Toolbox } from "../../../session/toolbox.ts";
 import { ask } from "../../ask.ts";
 import { type Invocation, UsageError } from "../../command.ts";
 import { reachDaemon } from "../../daemon_access.ts";

@@ -8,7 +8,7 @@ import { pathsOf } from "../../../packages/manifest.ts";
 import { fileNameOf, isPackageName, isVersion, NAME_RULE, VERSION_RULE } from "../../../packages/names.ts";
 import { pack } from "../../../packages/pack.ts";
 import { select } from "../../../packages/selection.ts";
-import { Toolbox } from "../../../runner/toolbox.ts";
+import { Toolbox } from "../../../session/toolbox.ts";
 import { type Invocation, UsageError } from "../../command.ts";
 import { print, printError, printJson } from "../../output.ts";
 

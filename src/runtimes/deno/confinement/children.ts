@@ -7,7 +7,7 @@ import type { Source } from "../../../catalog/types.ts";
 import { expandPath, type Home } from "../../../home/home.ts";
 import { abbreviate, describeRights, findOverlap, formatGrant } from "../../../home/permissions.ts";
 import { guardedPaths } from "../../../home/guarded.ts";
-import type { Child } from "../../child.ts";
+import type { Child } from "../../../process/child.ts";
 import type { DescribeRequest, HostReply, HostRequest, IndexerReply } from "../../protocol.ts";
 import type { Description } from "../../runtime.ts";
 import type { DenoLaunch } from "../launch.ts";

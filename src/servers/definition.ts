@@ -1,7 +1,7 @@
 // An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
 // exists only in the short-lived processes that read configs and in the one that runs the server.
-import { hashText } from "../../base/file_hashes.ts";
-import { compareText } from "../../base/text.ts";
+import { hashText } from "../base/file_hashes.ts";
+import { compareText } from "../base/text.ts";
 import type { ToolFilter } from "./shared_server.ts";
 
 export type TemplatePart =

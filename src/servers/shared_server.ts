@@ -1,7 +1,7 @@
 // What the daemon and the catalog know of a shared server: where its definition is, and nothing that is in it.
-import { matcher } from "../../base/glob.ts";
-import { LIMITS } from "../../base/limits.ts";
-import type { DescribedSource, Source, Tool } from "../../catalog/types.ts";
+import { matcher } from "../base/glob.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { DescribedSource, Source, Tool } from "../catalog/types.ts";
 
 const UPSTREAM_RUNTIME = "upstream";
 

@@ -1,7 +1,7 @@
 // What each agent's server entries can say beyond the keys that all of them share.
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { valueAt } from "../../agents/formats/format.ts";
-import { matcher } from "../../base/glob.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { valueAt } from "../agents/formats/format.ts";
+import { matcher } from "../base/glob.ts";
 import type { Template } from "./definition.ts";
 import type { ToolFilter } from "./shared_server.ts";
 

@@ -1,5 +1,5 @@
 // A browser that a server starts usually leads a process group of its own, so ending the server's group misses it.
-import { attempt, decodeText } from "../../base/files.ts";
+import { attempt, decodeText } from "../base/files.ts";
 
 type Parentage = [pid: number, parent: number];
 

@@ -1,13 +1,13 @@
 // Keeps one shared server running as its owner's config defines it at this moment, and records how it fares.
-import { ENTRY_NAME } from "../../agents/agent.ts";
-import { LIMITS } from "../../base/limits.ts";
-import type { JsonObject } from "../../base/json.ts";
-import { messageOf } from "../../base/problem.ts";
-import type { Tool } from "../../catalog/types.ts";
-import type { Environment } from "../../home/environment.ts";
-import { type Log, openLog } from "../../home/log.ts";
-import { Audit, controlFiles } from "../../home/ownership.ts";
-import { failure, type Outcome, type Progress } from "../runtime.ts";
+import { ENTRY_NAME } from "../agents/agent.ts";
+import { LIMITS } from "../base/limits.ts";
+import type { JsonObject } from "../base/json.ts";
+import { messageOf } from "../base/problem.ts";
+import type { Tool } from "../catalog/types.ts";
+import type { Environment } from "../home/environment.ts";
+import { type Log, openLog } from "../home/log.ts";
+import { Audit, controlFiles } from "../home/ownership.ts";
+import { failure, type Outcome, type Progress } from "../runtimes/runtime.ts";
 import { Connection, SessionExpired } from "./connection.ts";
 import { listingKey, type ServerEntry } from "./definition.ts";
 import { resolve, type Surroundings } from "./endpoint.ts";

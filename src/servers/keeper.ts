@@ -3,13 +3,13 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { attempt } from "../../base/files.ts";
-import { neutralFolder, selfCommand } from "../../base/program.ts";
-import { ROLES } from "../../base/roles.ts";
-import type { Tool } from "../../catalog/types.ts";
-import type { Environment } from "../../home/environment.ts";
-import type { Home } from "../../home/home.ts";
-import type { HostReply } from "../protocol.ts";
+import { attempt } from "../base/files.ts";
+import { neutralFolder, selfCommand } from "../base/program.ts";
+import { ROLES } from "../base/roles.ts";
+import type { Tool } from "../catalog/types.ts";
+import type { Environment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import type { HostReply } from "../runtimes/protocol.ts";
 import type { ServerReference } from "./shared_server.ts";
 
 /** A keeper's first message. If it is to `serve`, those of protocol.ts follow. */

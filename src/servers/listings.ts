@@ -1,11 +1,11 @@
 // What was last learned of each server, kept in the cache. Whichever process has the server running writes its file,
 // and the daemon publishes what the files say.
 import { join } from "node:path";
-import { attempt, writeAtomically } from "../../base/files.ts";
-import { isObject, parseJson } from "../../base/json.ts";
-import type { Problem } from "../../base/problem.ts";
-import type { Tool } from "../../catalog/types.ts";
-import type { Home } from "../../home/home.ts";
+import { attempt, writeAtomically } from "../base/files.ts";
+import { isObject, parseJson } from "../base/json.ts";
+import type { Problem } from "../base/problem.ts";
+import type { Tool } from "../catalog/types.ts";
+import type { Home } from "../home/home.ts";
 import { type Fault, faultMessage } from "./failure.ts";
 import { type ServerReference, shownBy } from "./shared_server.ts";
 

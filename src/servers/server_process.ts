@@ -8,12 +8,12 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import crossSpawn from "cross-spawn";
-import { attempt } from "../../base/files.ts";
-import { formatBytes, LIMITS } from "../../base/limits.ts";
-import { shorten } from "../../base/text.ts";
-import type { Log } from "../../home/log.ts";
-import { logOutput } from "../child.ts";
-import { type Launch, type ProcessTree, spawnTree } from "../process_tree.ts";
+import { attempt } from "../base/files.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import { shorten } from "../base/text.ts";
+import type { Log } from "../home/log.ts";
+import { logOutput } from "../process/child.ts";
+import { type Launch, type ProcessTree, spawnTree } from "../process/process_tree.ts";
 import { descendantsOf } from "./descendants.ts";
 
 /** How long it has to end by itself, first when its input closes and again after SIGTERM. */

@@ -2,7 +2,7 @@
 import type { Catalog, Source, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
-import { serverOf } from "../runtimes/upstream/shared_server.ts";
+import { serverOf } from "../servers/shared_server.ts";
 
 export class LiveServers {
   /** By source: the tools that this caller's own copy of a server has announced since it started. */
@@ -45,7 +45,7 @@ export class LiveServers {
     );
     if (stuck.length === 0) return false;
     for (const { launch } of stuck) this.#helped.add(launch);
-    const { learn } = await import("../runtimes/upstream/keeper.ts");
+    const { learn } = await import("../servers/keeper.ts");
     await Promise.all(stuck.map((source) => learn(this.home, serverOf(source).reference, environment()).ended));
     return true;
   }

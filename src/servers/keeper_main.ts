@@ -1,10 +1,10 @@
 // The keeper role. keeper.ts says what it is for.
 import process from "node:process";
-import { attempt, openLock } from "../../base/files.ts";
-import { Home } from "../../home/home.ts";
-import { openLog } from "../../home/log.ts";
-import type { HostRequest } from "../protocol.ts";
-import type { Progress } from "../runtime.ts";
+import { attempt, openLock } from "../base/files.ts";
+import { Home } from "../home/home.ts";
+import { openLog } from "../home/log.ts";
+import type { HostRequest } from "../runtimes/protocol.ts";
+import type { Progress } from "../runtimes/runtime.ts";
 import type { Assignment, KeeperReply } from "./keeper.ts";
 import { listingPath, makeListingsFolder, readListing } from "./listings.ts";
 import { Supervisor, type SupervisorOptions } from "./supervisor.ts";

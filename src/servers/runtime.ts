@@ -1,8 +1,8 @@
-import { attempt } from "../../base/files.ts";
-import type { Child } from "../child.ts";
-import { ChildHost } from "../child_host.ts";
-import type { HostReply, HostRequest } from "../protocol.ts";
-import type { Host, Runtime, RuntimeContext } from "../runtime.ts";
+import { attempt } from "../base/files.ts";
+import type { Child } from "../process/child.ts";
+import { ChildHost } from "../runtimes/child_host.ts";
+import type { HostReply, HostRequest } from "../runtimes/protocol.ts";
+import type { Host, Runtime, RuntimeContext } from "../runtimes/runtime.ts";
 import { type KeeperReply, startKeeper } from "./keeper.ts";
 import { offeredTools, serverOf } from "./shared_server.ts";
 

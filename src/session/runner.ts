@@ -9,7 +9,7 @@ import type { Source, Tool } from "../catalog/types.ts";
 import { logCall } from "../home/log.ts";
 import { exposureOf } from "../runtimes/exposure.ts";
 import { failure, type Outcome, type Progress, type ProtocolFault } from "../runtimes/runtime.ts";
-import { isUpstream } from "../runtimes/upstream/shared_server.ts";
+import { isUpstream } from "../servers/shared_server.ts";
 import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
 import { rationed } from "./progress.ts";
@@ -105,7 +105,10 @@ export class Runner {
   }
 
   async #lease(source: Source): Promise<Lease> {
-    const runtime = await this.toolbox.runtimes.get(source.runtime);
+    const { runtimes } = this.toolbox;
+    const runtime = isUpstream(source)
+      ? (await import("../servers/runtime.ts")).createRuntime(runtimes.context)
+      : await runtimes.get(source.runtime);
     const environment = this.toolbox.environment();
     const { cwd } = this.options;
     // A host stays in its folder when that is deleted, even if another is made at the same path.

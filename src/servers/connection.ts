@@ -10,14 +10,14 @@ import {
   type Tool as McpTool,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { isObject, type JsonObject } from "../../base/json.ts";
-import { LIMITS } from "../../base/limits.ts";
-import { messageOf } from "../../base/problem.ts";
-import { hang, shorten } from "../../base/text.ts";
-import { VERSION } from "../../base/version.ts";
-import type { Environment } from "../../home/environment.ts";
-import type { Log } from "../../home/log.ts";
-import type { Outcome, Progress } from "../runtime.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { messageOf } from "../base/problem.ts";
+import { hang, shorten } from "../base/text.ts";
+import { VERSION } from "../base/version.ts";
+import type { Environment } from "../home/environment.ts";
+import type { Log } from "../home/log.ts";
+import type { Outcome, Progress } from "../runtimes/runtime.ts";
 import type { Endpoint } from "./definition.ts";
 import { NEEDS_SIGN_IN } from "./entries.ts";
 import { type Fault, ServerFailure } from "./failure.ts";

@@ -1,8 +1,8 @@
 // Turns what a server lists into tools of ours.
-import { attempt } from "../../base/files.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
-import type { Tool } from "../../catalog/types.ts";
-import { checkDefinitions } from "../definitions.ts";
+import { attempt } from "../base/files.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import type { Tool } from "../catalog/types.ts";
+import { checkDefinitions } from "../runtimes/definitions.ts";
 import { fingerprint } from "./definition.ts";
 import type { Listing } from "./listings.ts";
 import { idPrefix } from "./shared_server.ts";

@@ -1,7 +1,7 @@
 // Every agent's servers, with those that are the same taken as one, and which of them are shared.
-import type { LocatedAgent } from "../../agents/locate.ts";
-import { type Problem, ProblemError } from "../../base/problem.ts";
-import { type Selection, selects } from "../../home/selection.ts";
+import type { LocatedAgent } from "../agents/locate.ts";
+import { type Problem, ProblemError } from "../base/problem.ts";
+import { type Selection, selects } from "../home/selection.ts";
 import { listingKey, type ServerEntry } from "./definition.ts";
 import { readEntries } from "./entries.ts";
 import type { SharedServer } from "./shared_server.ts";

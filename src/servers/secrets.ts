@@ -1,7 +1,7 @@
 // Servers print their own credentials: in a banner, in an error, even in a tool's description. Whatever of theirs we
 // store goes through here first.
-import { statOf } from "../../base/files.ts";
-import type { Environment } from "../../home/environment.ts";
+import { statOf } from "../base/files.ts";
+import type { Environment } from "../home/environment.ts";
 import type { Endpoint } from "./definition.ts";
 
 const HIDDEN = "[hidden]";

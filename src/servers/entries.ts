@@ -1,9 +1,9 @@
 // Reads the servers that one agent has.
 import { basename, dirname, join } from "node:path";
-import { ENTRY_NAME } from "../../agents/agent.ts";
-import { readConfig } from "../../agents/config.ts";
-import type { LocatedAgent } from "../../agents/locate.ts";
-import { isObject, type JsonObject } from "../../base/json.ts";
+import { ENTRY_NAME } from "../agents/agent.ts";
+import { readConfig } from "../agents/config.ts";
+import type { LocatedAgent } from "../agents/locate.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
 import { type Definition, fingerprint, type ServerEntry, type Template } from "./definition.ts";
 import { DIALECTS, type EntryContext, type Particulars } from "./dialects.ts";
 import { Obstacle, parseTemplate } from "./templates.ts";
