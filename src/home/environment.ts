@@ -1,13 +1,12 @@
-import { parseEnv } from "node:util";
 import { FileCache } from "../base/file_cache.ts";
-import { decodeText } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
-import { messageOf, type Problem } from "../base/problem.ts";
+import { messageOf } from "../base/problem.ts";
+import { type Dotenv, type Environment, parseDotenv } from "./dotenv.ts";
 import type { Home } from "./home.ts";
 import type { Settings } from "./settings.ts";
 import { savedSearchPath } from "./state.ts";
 
-export type Environment = Record<string, string>;
+export type { Environment };
 
 /** What any program needs to behave as it does in the user's terminal. Compared in upper case. */
 const isBasic = matcher([
@@ -36,33 +35,6 @@ function passedVariables(settings: Settings | undefined): Environment {
   );
   // Windows spells it "Path".
   return Object.fromEntries(inherited.map(([name, value]) => [name.toUpperCase() === "PATH" ? "PATH" : name, value]));
-}
-
-interface Dotenv {
-  variables: Environment;
-  problems: Problem[];
-}
-
-function parseDotenv(bytes: Uint8Array, file: string): Dotenv {
-  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
-  if (text.includes("\0")) {
-    return {
-      variables: {},
-      problems: [{ file, line: 1, message: "This is not UTF-8 text.", hint: "Save it as UTF-8." }],
-    };
-  }
-  const variables = { ...parseEnv(text) } as Environment;
-  // The parser passes over what it does not understand. A line is never quoted back, as it may hold a secret.
-  const valueLines = new Set(Object.values(variables).flatMap((value) => value.split("\n").slice(1)));
-  const isUnderstood = (line: string): boolean =>
-    /^\s*(#|$|(export\s+)?[\w.-]+\s*=)/.test(line) || valueLines.has(line) ||
-    valueLines.has(line.replace(/["'`]\s*(#.*)?$/, ""));
-  const problems = text.split("\n").flatMap((line, index) =>
-    isUnderstood(line)
-      ? []
-      : [{ file, line: index + 1, message: "This line sets no variable.", hint: "Write NAME=value." }]
-  );
-  return { variables, problems };
 }
 
 /** Follows `.env`, and builds the environment that tools get. It is the same whichever agent is calling. */

@@ -12,6 +12,7 @@ import { failure, type Outcome, type Progress, type ProtocolFault } from "../run
 import { isUpstream } from "../servers/shared_server.ts";
 import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
+import { Lookup } from "./lookup.ts";
 import { rationed } from "./progress.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 import { checkArguments, checkOutcome, passArguments } from "./validation.ts";
@@ -37,9 +38,12 @@ export type CallResult =
 
 export class Runner {
   readonly #hosts = new HostPool((fault) => this.toolbox.log(shorten(fault, LONGEST_ERROR)));
+  readonly #lookup: Lookup;
   #stopFollowing?: () => void;
 
-  constructor(private readonly toolbox: Toolbox, private readonly options: RunnerOptions) {}
+  constructor(private readonly toolbox: Toolbox, private readonly options: RunnerOptions) {
+    this.#lookup = new Lookup(toolbox);
+  }
 
   /** Never rejects: a failure is a result too. */
   call(id: string, args: unknown, options: CallOptions = {}): Promise<CallResult> {
@@ -83,7 +87,7 @@ export class Runner {
       throw new CallFailure("error", `Tools are calling one another more than ${LIMITS.nestedCalls} deep.`);
     }
     for (let attempt = 0; attempt < MOST_LOAD_ATTEMPTS; attempt++) {
-      const { tool, source } = await unlessAborted(this.toolbox.resolve(id, options.signal), options.signal);
+      const { tool, source } = await unlessAborted(this.#lookup.resolve(id, options.signal), options.signal);
       // A shared server judges its own arguments and results, by what its own schemas mean to it.
       const args = isUpstream(source) ? passArguments(tool, sent) : checkArguments(tool, sent);
       const checked = isUpstream(source) ? { ...tool, outputSchema: undefined } : tool;

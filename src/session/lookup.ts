@@ -1,0 +1,83 @@
+import { basename } from "node:path";
+import { statOf } from "../base/files.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { formatProblem, type Problem } from "../base/problem.ts";
+import { shorten } from "../base/text.ts";
+import type { DescribedSource } from "../catalog/types.ts";
+import type { Describer } from "../runtimes/sources.ts";
+import { CallFailure } from "./errors.ts";
+import type { ResolvedTool, Toolbox } from "./toolbox.ts";
+
+const PROBLEMS_SHOWN = 5;
+
+/** Finds the tool that a call names, or says why there is none. */
+export class Lookup {
+  /** Sources that this process described itself, because no daemon would. */
+  readonly #ownDescriptions = new Map<string, DescribedSource>();
+  #describer?: Describer;
+
+  constructor(private readonly toolbox: Toolbox) {}
+
+  /** Finds a tool as it is on disk at this moment, waiting for a save that the daemon has yet to publish. */
+  async resolve(id: string, signal: AbortSignal): Promise<ResolvedTool> {
+    const isUsable = (found?: ResolvedTool): boolean =>
+      !!found && !found.source.broken && this.toolbox.isCurrent(found.source);
+    let found = this.toolbox.find(id);
+    if (isUsable(found)) return found!;
+
+    const denial = this.toolbox.denialOf(id);
+    if (denial) throw this.#unavailable(`The tool "${shorten(id, 128)}" ${denial}.`, this.toolbox.settingsProblems());
+    const until = (): boolean => isUsable(this.toolbox.find(id));
+    const isRefreshed = await this.toolbox.daemon.refresh(
+      found ? { source: found.source.id } : { retry: true, tool: id },
+      {
+        until,
+      },
+    );
+    if (!found && await this.toolbox.lendVariables()) await this.toolbox.daemon.refresh({}, { until });
+    // The tool may have moved to a file that is still being described.
+    if (isRefreshed && found && !this.toolbox.find(id)) await this.toolbox.daemon.refresh({}, { until });
+    found = this.toolbox.find(id);
+    if (found && !isUsable(found) && !(isRefreshed && this.toolbox.isCurrent(found.source))) {
+      found = await this.#describeHere(found, signal);
+    }
+
+    if (!found) {
+      const suggestion = didYouMean(id, this.toolbox.tools().map((tool) => tool.id));
+      throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}`, this.#suspectsFor(id));
+    }
+    if (found.source.broken) throw new CallFailure("error", found.source.problems.map(formatProblem).join("\n"));
+    return found;
+  }
+
+  /** The problems that could cost a tool, with those that mention its id first. */
+  #suspectsFor(id: string): Problem[] {
+    const mentions = ({ file, message }: Problem): number => Number(`${basename(file)} ${message}`.includes(id));
+    return this.toolbox.problems().filter(({ file }) => basename(file).toLowerCase() !== "skill.md").sort((a, b) =>
+      mentions(b) - mentions(a)
+    );
+  }
+
+  #unavailable(message: string, suspects: Problem[]): CallFailure {
+    const problems = suspects.slice(0, PROBLEMS_SHOWN).map(formatProblem);
+    return new CallFailure(
+      "unknown",
+      [message, ...problems.length > 0 ? ["These problems may be why:", ...problems] : []].join("\n"),
+    );
+  }
+
+  async #describeHere({ tool, source }: ResolvedTool, signal: AbortSignal): Promise<ResolvedTool | undefined> {
+    if (!statOf(source.id) || !this.toolbox.daemon.home.exists()) return undefined;
+    let described = this.#ownDescriptions.get(source.id);
+    if (!described || described.source.broken || !this.toolbox.isCurrent(described.source)) {
+      this.#describer ??= new (await import("../runtimes/sources.ts")).Describer(
+        this.toolbox.runtimes,
+        this.toolbox.hashes,
+      );
+      described = await this.#describer.describe(source, { source, tools: [tool] }, signal);
+      this.#ownDescriptions.set(source.id, described);
+    }
+    const current = described.tools.find(({ id }) => id === tool.id);
+    return current && { tool: current, source: described.source };
+  }
+}
