@@ -67,5 +67,8 @@ export const LAYOUT: Record<MessageName, Field[]> = {
     {"number":3,"name":"column","type":"uint32","label":"optional"},
     {"number":4,"name":"message","type":"string","label":"plain"},
     {"number":5,"name":"hint","type":"string","label":"plain"},
+    {"number":6,"name":"code","type":"string","label":"optional"},
+    {"number":7,"name":"severity","type":"string","label":"optional"},
+    {"number":8,"name":"fix","type":"string","label":"optional"},
   ],
 };

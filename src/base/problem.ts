@@ -12,6 +12,16 @@ export interface Problem extends Place {
   message: string;
   /** What to try. */
   hint: string;
+  /** Names the kind, in kebab case. Code that treats one kind apart goes by this, never by the message. */
+  code?: string;
+  /** Absent for an error. A warning fails no command. */
+  severity?: "warning";
+  /** A command that fixes it. */
+  fix?: string;
+}
+
+export function isError({ severity }: Problem): boolean {
+  return severity !== "warning";
 }
 
 /** The line and column of an offset in a file's text. */
@@ -25,10 +35,11 @@ export function formatPlace({ file, line, column }: Place): string {
 }
 
 export function formatProblem(problem: Problem): string {
-  return hang(`${formatPlace(problem)}: ${problem.message}\n${problem.hint}`, "  ");
+  const label = isError(problem) ? "" : "warning: ";
+  return hang(`${formatPlace(problem)}: ${label}${problem.message}\n${problem.hint}`, "  ");
 }
 
-/** A mistake that the user can mend. It is shown without a stack trace. */
+/** A mistake that the user can fix. It is shown without a stack trace. */
 export class UserError extends Error {}
 
 /** Carries a problem out of the code that found it. */

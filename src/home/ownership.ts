@@ -11,7 +11,6 @@ const OWN_UID = Deno.uid();
 const STICKY = 0o1000;
 /** Closing one of these would break the machine. */
 const SYSTEM_TEMPORARY = /^(\/private)?(\/var)?\/tmp$|^\/dev\/shm$/;
-const REFUSED = "Refused, because";
 
 /** Finds what other users could change. It remembers each folder, so make one for each look at the disk. */
 export class Audit {
@@ -51,8 +50,8 @@ export class Audit {
     const problem = info.isFile || info.isDirectory ? writable(path, info) : undefined;
     if (!problem || !info.isDirectory || !(info.mode! & STICKY)) return problem;
     // In a sticky folder, such as /tmp, others can add entries but not replace ours.
-    const hint = SYSTEM_TEMPORARY.test(path) ? "Use a folder of your own, such as `mktemp -d` makes." : problem.hint;
-    this.#sharedFolders.set(path, { ...problem, hint });
+    const elsewhere = { hint: "Use a folder of your own, such as `mktemp -d` makes.", fix: "mktemp -d" };
+    this.#sharedFolders.set(path, { ...problem, ...SYSTEM_TEMPORARY.test(path) && elsewhere });
     return undefined;
   }
 
@@ -76,13 +75,8 @@ export function homeExposures(home: Home, audit: Audit = new Audit()): Problem[]
   return [...audit.findAll(controlFiles(home)), ...leak ? [leak] : []];
 }
 
-/** The command in the hint of one of this file's problems. */
-export function mendingCommand({ hint }: Problem): string {
-  return hint.slice(hint.indexOf("`") + 1, hint.lastIndexOf("`"));
-}
-
-export function isExposure({ message }: Problem): boolean {
-  return message.startsWith(REFUSED);
+export function isExposure({ code }: Problem): boolean {
+  return code === "exposed";
 }
 
 /** For a file or folder of secrets. Any folder on the way that is closed to others is protection enough. */
@@ -92,7 +86,14 @@ export function findLeak(file: string): Problem | undefined {
     return !!info && othersMay(info, bit) && (dirname(path) === path || isOpen(dirname(path), 0o1));
   };
   if (!HAS_MODES || !isOpen(realPathOf(file) ?? file, 0o4)) return undefined;
-  return { file, message: "Other users can read these secrets.", hint: `Run \`chmod go-rwx ${shellWord(file)}\`.` };
+  const fix = `chmod go-rwx ${shellWord(file)}`;
+  return {
+    file,
+    code: "readable-secrets",
+    message: "Other users can read these secrets.",
+    hint: `Run \`${fix}\`.`,
+    fix,
+  };
 }
 
 /** In a user namespace, as in some agents' sandboxes, root's files show another uid: the one that `/` has. */
@@ -111,17 +112,25 @@ function kindOf({ isDirectory, isSymlink }: Deno.FileInfo): string {
 
 function writable(file: string, info: Deno.FileInfo): Problem | undefined {
   if (!othersMay(info, 0o2)) return undefined;
+  const fix = `${info.uid === OWN_UID ? "" : "sudo "}chmod go-w ${shellWord(file)}`;
   return {
     file,
-    message: `${REFUSED} other users can write to this ${kindOf(info)}, and so could run code as you.`,
-    hint: `Run \`${info.uid === OWN_UID ? "" : "sudo "}chmod go-w ${shellWord(file)}\`.`,
+    code: "exposed",
+    message: `Refused, because other users can write to this ${kindOf(info)}, and so could run code as you.`,
+    hint: `Run \`${fix}\`.`,
+    fix,
   };
 }
 
 function foreign(file: string, info: Deno.FileInfo): Problem {
+  const fix = `sudo chown -h ${OWN_UID} ${shellWord(file)}`;
   return {
     file,
-    message: `${REFUSED} this ${kindOf(info)} belongs to another user (uid ${info.uid}), who could run code as you.`,
-    hint: `If you trust what it holds, use a copy of your own, or run \`sudo chown -h ${OWN_UID} ${shellWord(file)}\`.`,
+    code: "exposed",
+    message: `Refused, because this ${
+      kindOf(info)
+    } belongs to another user (uid ${info.uid}), who could run code as you.`,
+    hint: `If you trust what it holds, use a copy of your own, or run \`${fix}\`.`,
+    fix,
   };
 }

@@ -1,6 +1,6 @@
 import { realPathOf, statOf } from "../../base/files.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { type Problem, UserError } from "../../base/problem.ts";
+import { isError, type Problem, UserError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { DescribedSource } from "../../catalog/types.ts";
 import { isRunning } from "../../daemon/lock.ts";
@@ -32,7 +32,7 @@ export const command: Command<{ json?: boolean }> = {
       printProblems(problems);
       print(`${plural(tools, "tool")}, ${problems.length > 0 ? plural(problems.length, "problem") : "no problems"}.`);
     }
-    return problems.length > 0 ? 1 : 0;
+    return problems.some(isError) ? 1 : 0;
   },
 };
 

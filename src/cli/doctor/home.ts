@@ -1,11 +1,11 @@
 import { backupsFolder } from "../../agents/backups.ts";
 import { attempt, statOf } from "../../base/files.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
-import { Audit, findLeak, homeExposures, mendingCommand } from "../../home/ownership.ts";
+import { Audit, findLeak, homeExposures } from "../../home/ownership.ts";
 import { readState } from "../../home/state.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
-const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, mendingCommand(problem));
+const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, problem.fix!);
 
 /** Whoever can write a tool runs code as the user, and .env and the backups hold secrets. */
 export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
