@@ -9,6 +9,7 @@ import type { Constants } from "./constants.ts";
 import { type Declaration, type Declarations, isFromSdk } from "./declarations.ts";
 import { commentOn, type Tag, unwrap } from "./doc_comment.ts";
 import { parseJsDocType } from "./jsdoc_types.ts";
+import type { Scope } from "./scope.ts";
 import {
   type Field,
   field,
@@ -38,14 +39,6 @@ const KEYWORDS: Record<string, Schema> = {
   TSAnyKeyword: {},
   TSUnknownKeyword: {},
 };
-
-export interface Scope {
-  /** Where names are looked up. */
-  module: Module;
-  typeArguments?: Map<string, Schema>;
-  /** Set for a type in a JSDoc tag: its nodes belong to `fragment`, and its place is the tag's. */
-  tag?: { fragment: Module; offset: number };
-}
 
 type NamedType = Extract<Declaration, { kind: "code" | "typedef" }>;
 

@@ -1,6 +1,6 @@
 import type { Module, Node } from "../syntax.ts";
-import type { Scope } from "./converter.ts";
 import type { Tag } from "./doc_comment.ts";
+import type { Scope } from "./scope.ts";
 
 /** Parses a tag's `{type}`. JSDoc's own spellings are first rewritten as TypeScript's. */
 export function parseJsDocType({ type, offset }: Tag, module: Module): { node: Node; scope: Scope } {

@@ -5,10 +5,11 @@ import type { Parameter } from "../binding.ts";
 import type { ModuleGraph } from "../module_graph.ts";
 import { type Module, nameOf, type Node } from "../syntax.ts";
 import { Constants } from "./constants.ts";
-import { Converter, type Scope, USE_MCP_TOOL } from "./converter.ts";
+import { Converter, USE_MCP_TOOL } from "./converter.ts";
 import { Declarations, isFromSdk } from "./declarations.ts";
 import { commentOn, type Tag } from "./doc_comment.ts";
 import { parseJsDocType } from "./jsdoc_types.ts";
+import type { Scope } from "./scope.ts";
 import { DATE, type Field, field, type Fields, fieldsOf, object, present, shapeOfValue, UNDEFINED } from "./shapes.ts";
 
 /** A parameter as it is written. */
