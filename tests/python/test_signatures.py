@@ -15,6 +15,7 @@ import jsonschema
 import pytest
 import typing_extensions
 
+from mcp_runtime.channel import encode
 from mcp_runtime.loading import compile_source
 from mcp_runtime.problems import DefinitionError
 from mcp_runtime.shapes import MismatchError
@@ -104,6 +105,9 @@ PAIR = array({"type": ["integer", "string"]}, prefixItems=[INTEGER, STRING], min
     ("annotation", "schema", "sent", "meant"),
     [
         (float, {"type": "number"}, 2, 2.0),
+        (float, None, 18 * 10**17, 1.8e18),
+        (int, INTEGER, 18 * 10**17, 18 * 10**17),
+        (int, INTEGER, -1e23, -(10**23)),
         (Any, {}, [None], [None]),
         (list, array({}), [1], [1]),
         (dict, {"type": "object"}, {"a": 1}, {"a": 1}),
@@ -212,11 +216,17 @@ def test_a_value_that_cannot_be_built_says_where():
 def test_results_that_json_would_change_are_refused():
     circle = []
     circle.append(circle)
-    for value in (circle, 2**53 + 1, float("inf"), b"", iter([]), {(1, 2): 0}, {1: 0, "1": 0}, object(), [Content()]):
+    for value in (circle, 10**5000, float("inf"), b"", iter([]), {(1, 2): 0}, {1: 0, "1": 0}, object(), [Content()]):
         with pytest.raises(UnsendableError):
             to_json(value)
     assert to_json({Colour.RED: {10, 9}, None: {"a": 1}.values()}) == {"red": [9, 10], "null": [1]}
     assert datetime.fromisoformat(to_json(datetime(2026, 1, 1))).utcoffset() is not None
+
+
+def test_a_large_integer_leaves_with_its_digits():
+    assert encode(to_json({"at": 1798354088123456789, 2**64 - 1: -(2**63)})) == (
+        b'{"at":1798354088123456789,"18446744073709551615":-9223372036854775808}\n'
+    )
 
 
 def test_syntax_of_every_version(monkeypatch):

@@ -6,7 +6,11 @@ import re
 from typing import Any, Callable
 
 from .shapes import NULL, MismatchError, Schema, Shape, mismatch, plain
-from .values import LARGEST_EXACT_INTEGER
+
+# Arguments travel as doubles. A larger integer is believed only if it is round, as 1.8e18 is: the chance that rounding
+# left so few digits is about one in a million.
+LARGEST_EXACT_INTEGER = 2**53 - 1
+MOST_ROUND_DIGITS = 10
 
 # JSON Schema's "time" format demands an offset, which a time of day seldom has.
 TIME_PATTERN = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][0-9]{2}:[0-9]{2})?$"
@@ -19,7 +23,7 @@ def scalar_shape(kind: type, *, for_input: bool) -> Shape | None:
     if kind is type(None):
         return NULL
     if kind is int:
-        return Shape({"type": "integer"}, _load_integer, True)
+        return Shape({"type": "integer"}, load_integer, True)
     if kind is float:
         return _parsed({"type": "number"}, (int, float), float)
     cls: Any = kind
@@ -54,12 +58,17 @@ def flag_shape(kind: Any) -> Shape:
     return _parsed({"type": "integer", "description": f"a sum of {members}"}, (int,), kind, f"a sum of {members}")
 
 
-def _load_integer(value: Any) -> int:
+def load_integer(value: Any) -> int:
     if type(value) not in (int, float) or value != int(value):
         mismatch("an integer", value)
-    if abs(value) >= LARGEST_EXACT_INTEGER:
+    if abs(value) <= LARGEST_EXACT_INTEGER:
+        return int(value)
+    from decimal import Decimal
+
+    written = Decimal(repr(value))  # int(1e23) is not 10**23.
+    if len(written.normalize().as_tuple().digits) > MOST_ROUND_DIGITS:
         raise MismatchError("an integer this large may have been rounded on its way; the tool should take a str")
-    return int(value)
+    return int(written)
 
 
 def _parsed(schema: Schema, kinds: tuple[type, ...], parse: Callable[[Any], Any], wanted: str | None = None) -> Shape:

@@ -12,7 +12,8 @@ from typing import Any
 
 from mcp_sdk import Content
 
-LARGEST_EXACT_INTEGER = 2**53
+# Python will not write an integer of more than 4,300 digits.
+MOST_INTEGER_BITS = 14_000
 
 
 class UnsendableError(Exception):
@@ -36,8 +37,8 @@ def _convert(value: Any) -> Any:
     if value is None or kind is str or kind is bool:
         return value
     if kind is int:
-        if abs(value) > LARGEST_EXACT_INTEGER:
-            raise UnsendableError("it holds an integer beyond 2**53, which agents would round; return it as a str")
+        if value.bit_length() > MOST_INTEGER_BITS:
+            raise UnsendableError("it holds an integer of over 4,200 digits; return hex() of it")
         return value
     if kind is float:
         if not math.isfinite(value):
@@ -54,7 +55,7 @@ def _convert(value: Any) -> Any:
 
 
 def _key(key: Any) -> str:
-    plain = _convert(key) if type(key) is not int else key
+    plain = _convert(key)
     if isinstance(plain, (list, dict)):
         raise UnsendableError(f"a {type(key).__name__} cannot be a key in JSON")
     return plain if isinstance(plain, str) else json.dumps(plain)
