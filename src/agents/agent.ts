@@ -1,6 +1,7 @@
 // What is known about an agent. Each has a file in known/, and nothing else in the program names one.
 import type { JsonObject } from "../base/json.ts";
 import type { CommandLine } from "../base/program.ts";
+import type { Dialect } from "./dialect.ts";
 import type { FormatName } from "./formats/format.ts";
 import type { Machine } from "./machine.ts";
 
@@ -63,6 +64,7 @@ export interface Agent {
   /** The dotted keys of its lists of the servers that it may and may not start. */
   serverLists?: { allowed: string; excluded: string };
   variables: VariableSyntax;
+  dialect?: Dialect;
   inherits: Inheritance;
   /** True only where a new tool was seen to reach the model's very next request. */
   followsListChanges: boolean;

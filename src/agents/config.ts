@@ -5,7 +5,8 @@ import { isObject, type JsonObject } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { messageOf, placeAt, ProblemError } from "../base/problem.ts";
 import type { Agent } from "./agent.ts";
-import { type Format, loadFormat, SyntaxFault } from "./formats/format.ts";
+import { type Format, SyntaxFault } from "./formats/format.ts";
+import { loadFormat } from "./formats/load.ts";
 
 const LEFT_ALONE = "The file was left as it is.";
 

@@ -10,7 +10,8 @@ import { type Agent, ENTRY_NAME, launchKeys, launchOf } from "./agent.ts";
 import { type ConfigFile, readConfig } from "./config.ts";
 import { located, removeValue, setValue } from "./config_edit.ts";
 import { withValue } from "./edits.ts";
-import { type KeyPath, loadFormat, valueAt } from "./formats/format.ts";
+import { type KeyPath, valueAt } from "./formats/format.ts";
+import { loadFormat } from "./formats/load.ts";
 import { locate, type LocatedAgent } from "./locate.ts";
 
 /** "stale" is an entry that runs something other than this installation. */

@@ -1,5 +1,16 @@
 // The spellings of a variable that agents' configs use. No one of them works everywhere.
 
+export type TemplatePart =
+  | string
+  | { variable: string; fallback?: string }
+  /** The content of a file. */
+  | { file: string }
+  /** The calling agent's folder. */
+  | { workspace: true };
+
+/** Text with references that are filled in when the server starts. */
+export type Template = TemplatePart[];
+
 /** `$NAME` */
 export const BARE = /\$(?<name>\w+)/g;
 /** `${NAME}` */
@@ -10,3 +21,5 @@ export const BRACED_WITH_DEFAULT = /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/
 export const ENV_PREFIXED = /\$\{env:(?<name>\w+)\}/g;
 /** `{env:NAME}` */
 export const ENV_WITHOUT_DOLLAR = /\{env:(?<name>\w+)\}/g;
+/** `${input:ID}` and the like, which only an editor can fill in. */
+export const EDITOR_ONLY = /\$\{(?<foreign>(?:input|command|config)(?=:)|workspaceFolderBasename)[^}]*\}/g;

@@ -1,19 +1,9 @@
 // An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
 // exists only in the short-lived processes that read configs and in the one that runs the server.
+import type { ToolFilter } from "../agents/dialect.ts";
+import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
-import type { ToolFilter } from "./shared_server.ts";
-
-export type TemplatePart =
-  | string
-  | { variable: string; fallback?: string }
-  /** The content of a file. */
-  | { file: string }
-  /** The calling agent's folder. */
-  | { workspace: true };
-
-/** Text with references that are filled in when the server starts. */
-export type Template = TemplatePart[];
 
 export interface LocalServer<Text> {
   transport: "stdio";

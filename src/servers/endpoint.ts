@@ -1,10 +1,11 @@
 // Fills in a definition's references.
 import { parseEnv } from "node:util";
+import type { Template, TemplatePart } from "../agents/variables.ts";
 import { readBounded } from "../base/file_cache.ts";
 import { attempt, decodeText, statOf } from "../base/files.ts";
 import type { Environment } from "../home/environment.ts";
 import { expandPath, type Home } from "../home/home.ts";
-import type { Definition, Endpoint, Template, TemplatePart } from "./definition.ts";
+import type { Definition, Endpoint } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 
 export interface Surroundings {

@@ -2,10 +2,11 @@
 import { basename, dirname, join } from "node:path";
 import { ENTRY_NAME } from "../agents/agent.ts";
 import { readConfig } from "../agents/config.ts";
+import type { EntryContext, Particulars } from "../agents/dialect.ts";
 import type { LocatedAgent } from "../agents/locate.ts";
+import type { Template } from "../agents/variables.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
-import { type Definition, fingerprint, type ServerEntry, type Template } from "./definition.ts";
-import { DIALECTS, type EntryContext, type Particulars } from "./dialects.ts";
+import { type Definition, fingerprint, type ServerEntry } from "./definition.ts";
 import { Obstacle, parseTemplate } from "./templates.ts";
 
 export const NEEDS_SIGN_IN = "needs an OAuth sign-in, which only the agent that signed in can use";
@@ -17,7 +18,7 @@ const TRANSPORTS = /^(stdio|local|remote|sse|http|streamable[-_]?http)$/i;
 
 /** The files that `readEntries` reads, the config first. */
 export function entryFiles({ agent, config, skills }: LocatedAgent): string[] {
-  const side = DIALECTS[agent.name]?.sideFile;
+  const side = agent.dialect?.sideFile;
   return side ? [config, join(dirname(side.beside === "config" ? config : skills[0]), side.name)] : [config];
 }
 
@@ -45,7 +46,7 @@ function isThisProgram(name: string, { command, args }: JsonObject): boolean {
 
 function readEntry(owner: LocatedAgent, context: EntryContext): ServerEntry {
   const { name, entry } = context;
-  const dialect = DIALECTS[owner.agent.name];
+  const { dialect } = owner.agent;
   const particulars = dialect?.read?.(context) ?? {};
   const { isDisabled, filter = [], startSeconds, callSeconds } = particulars;
   const isOff = /^(false|no|off|0)$/i.test(String(entry.enabled).trim()) || entry.disabled === true || isDisabled;
@@ -71,7 +72,7 @@ function readEntry(owner: LocatedAgent, context: EntryContext): ServerEntry {
 function readDefinition(owner: LocatedAgent, entry: JsonObject, particulars: Particulars): Definition {
   const text = (key: string, value: unknown): Template => {
     if (!["string", "number", "boolean"].includes(typeof value)) throw new Obstacle(`has a "${key}" that is not text`);
-    return parseTemplate(String(value), owner, DIALECTS[owner.agent.name]?.references);
+    return parseTemplate(String(value), owner, owner.agent.dialect?.references);
   };
   const optional = (key: string): Template | undefined => entry[key] ? text(key, entry[key]) : undefined;
   const table = (key: string, from: JsonObject = entry): Record<string, Template> => {

@@ -1,12 +1,10 @@
 // What the daemon and the catalog know of a shared server: where its definition is, and nothing that is in it.
+import type { ToolFilter } from "../agents/dialect.ts";
 import { matcher } from "../base/glob.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { DescribedSource, Source, Tool } from "../catalog/types.ts";
 
 const UPSTREAM_RUNTIME = "upstream";
-
-/** Rules over a server's own tool names. The last that matches decides, and a tool that none matches is shown. */
-export type ToolFilter = [pattern: string, isShown: boolean][];
 
 /** This is the `launch` of its source, so a change to any of it restarts the server. */
 export interface ServerReference {

@@ -1,8 +1,8 @@
 import { homedir } from "node:os";
 import { dirname, sep } from "node:path";
 import type { ConfigFile } from "../agents/config.ts";
+import type { Template, TemplatePart } from "../agents/variables.ts";
 import { expandPath } from "../home/home.ts";
-import type { Template, TemplatePart } from "./definition.ts";
 
 /** An entry cannot be shared. The message ends a sentence that begins with its name, and quotes nothing from it. */
 export class Obstacle extends Error {}

@@ -30,13 +30,6 @@ export class SyntaxFault extends Error {
   }
 }
 
-/** A parser is loaded only for a file that needs it. */
-export async function loadFormat(name: FormatName): Promise<Format> {
-  if (name === "toml") return (await import("./toml.ts")).toml;
-  if (name === "yaml") return (await import("./yaml.ts")).yaml;
-  return (await import("./json.ts")).json;
-}
-
 export function valueAt(root: unknown, path: KeyPath): unknown {
   return path.reduce(
     (value, key) => Object.hasOwn(Object(value), key) ? (value as JsonObject)[key] : undefined,

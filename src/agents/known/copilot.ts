@@ -1,4 +1,5 @@
 import type { Agent } from "../agent.ts";
+import { filterOf, names, seconds } from "../dialect.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
 
 export const copilot: Agent = {
@@ -16,6 +17,9 @@ export const copilot: Agent = {
   // `tools` says which are offered. It approves none.
   entry: { defaults: { type: "stdio", tools: ["*"] }, filterKeys: ["tools"] },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
+  dialect: {
+    read: ({ entry }) => ({ filter: filterOf(names(entry.tools)), callSeconds: seconds(entry.timeout, 1000) }),
+  },
   inherits: { except: ["COPILOT_PROVIDER_*"] },
   followsListChanges: true,
   longestToolName: 50,

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { ENV_PREFIXED } from "../variables.ts";
+import { EDITOR_ONLY, ENV_PREFIXED } from "../variables.ts";
 
 export const cursor: Agent = {
   name: "cursor",
@@ -19,6 +19,7 @@ export const cursor: Agent = {
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
+  dialect: { references: [EDITOR_ONLY] },
   inherits: { isDesktop: true },
   followsListChanges: false,
   // Some releases take 80. The lower figure is safe in all.

@@ -1,4 +1,5 @@
 import type { Agent } from "../agent.ts";
+import { entriesOf, type EntryContext, type Particulars, type ToolFilter, unprefixed } from "../dialect.ts";
 import { ENV_WITHOUT_DOLLAR } from "../variables.ts";
 
 export const opencode: Agent = {
@@ -23,8 +24,19 @@ export const opencode: Agent = {
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },
   variables: { patterns: [ENV_WITHOUT_DOLLAR] },
+  dialect: { references: [/\{file:(?<file>[^}]+)\}/g], read: readEntry },
   inherits: {},
   followsListChanges: true,
   // It never shortens a name, and model providers refuse one over 64.
   longestToolName: 50,
 };
+
+function readEntry({ name, config }: EntryContext): Particulars {
+  const prefix = `${name.replace(/[^\w-]/g, "_")}_`;
+  const rules = [...entriesOf(config.tools), ...entriesOf(config.permission)];
+  return {
+    filter: rules.flatMap(([pattern, verdict]) =>
+      unprefixed(pattern, prefix).map((own): ToolFilter[number] => [own, verdict !== false && verdict !== "deny"])
+    ),
+  };
+}

@@ -1,5 +1,6 @@
 import type { Agent } from "../agent.ts";
 import { BARE, BRACED } from "../variables.ts";
+import { readGeminiEntry } from "./gemini.ts";
 
 export const qwen: Agent = {
   name: "qwen",
@@ -16,6 +17,8 @@ export const qwen: Agent = {
   entry: { filterKeys: ["includeTools", "excludeTools"] },
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED] },
+  // It began as a fork of Gemini CLI.
+  dialect: { hasDotenv: true, read: readGeminiEntry },
   inherits: {},
   followsListChanges: false,
   longestToolName: 43,

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { ENV_PREFIXED } from "../variables.ts";
+import { EDITOR_ONLY, ENV_PREFIXED } from "../variables.ts";
 
 export const vscode: Agent = {
   name: "vscode",
@@ -22,6 +22,7 @@ export const vscode: Agent = {
   rootKey: "servers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
+  dialect: { references: [EDITOR_ONLY] },
   inherits: { isDesktop: true },
   followsListChanges: false,
   toolCap: 128,

@@ -1,4 +1,5 @@
 import type { Agent } from "../agent.ts";
+import { filterOf, names } from "../dialect.ts";
 import { ENV_PREFIXED } from "../variables.ts";
 
 export const windsurf: Agent = {
@@ -20,6 +21,10 @@ export const windsurf: Agent = {
   rootKey: "mcpServers",
   entry: { filterKeys: ["disabledTools"] },
   variables: { patterns: [ENV_PREFIXED] },
+  dialect: {
+    references: [/\$\{file:(?<file>[^}]+)\}/g],
+    read: ({ entry }) => ({ filter: filterOf(undefined, names(entry.disabledTools)) }),
+  },
   inherits: { isDesktop: true },
   followsListChanges: false,
   toolCap: 100,
