@@ -3,7 +3,7 @@ import type { Tool as McpTool } from "@modelcontextprotocol/server";
 import CRC32 from "crc-32";
 import type { Agent } from "../agents/agent.ts";
 import type { Tool } from "../catalog/types.ts";
-import { withPlainOptionals } from "../schemas/plain.ts";
+import { listedInputSchema } from "../schemas/plain.ts";
 import type { Schema } from "../schemas/schema.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "./builtins.ts";
 
@@ -60,12 +60,11 @@ function listTool(tool: Tool, listedName: string): McpTool {
     idempotentHint: idempotent,
     openWorldHint: openWorld,
   };
-  const inputSchema = JSON.parse(tool.inputSchema);
   return {
     name: listedName,
     title,
     description,
-    inputSchema: tool.inputSchema.includes("null") ? withPlainOptionals(inputSchema) : inputSchema,
+    inputSchema: listedInputSchema(tool.inputSchema) as McpTool["inputSchema"],
     outputSchema: listedOutputSchema(tool) as McpTool["outputSchema"],
     annotations: Object.values(annotations).some((value) => value !== undefined) ? annotations : undefined,
   };

@@ -3,9 +3,10 @@ import { Compile, Meta, type Validator } from "typebox/schema";
 import { attempt } from "../base/files.ts";
 import { isObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
+import { DRAFT_7, upgradeKeywords } from "./old_drafts.ts";
 import { delegatesOf, resolveReference, type Schema } from "./schema.ts";
 
-const NAMED_CHILDREN = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas"];
+const NAMED_CHILDREN = ["properties", "patternProperties", "$defs", "definitions", "dependentSchemas", "dependencies"];
 const PLAIN_CHILDREN = [
   ...["anyOf", "oneOf", "allOf", "not", "if", "then", "else", "prefixItems", "items", "additionalItems", "contains"],
   ...["additionalProperties", "propertyNames", "unevaluatedItems", "unevaluatedProperties"],
@@ -24,14 +25,14 @@ interface Node {
 let metaSchema: Validator | undefined;
 
 /**
- * Checks a schema, and rewrites it in place so that every reference is a pointer from its root. Clients keep one table
- * of `$id`s for all tools, so two tools that both have TypeBox's "T0" would clash there.
+ * Checks a schema, and rewrites it in place: older drafts become draft 7, and every reference a pointer from its root.
+ * Clients keep one table of `$id`s for all tools, so two tools that both have TypeBox's "T0" would clash there.
  */
 export function checkSchema(root: unknown): Schema {
   if (!isObject(root)) throw new SchemaError("is not an object");
   const nodes = listNodes(root);
   // Draft 7 accepts both spellings of a tuple, and it is the dialect that the oldest clients compile.
-  metaSchema ??= Compile(Meta["http://json-schema.org/draft-07/schema#"]);
+  metaSchema ??= Compile(Meta[DRAFT_7]);
   for (const { schema, pointer } of nodes.toReversed()) checkKeywords(schema, pointer, metaSchema);
   localiseReferences(nodes, root);
   const grounded = new Set<Schema>();
@@ -46,7 +47,9 @@ function listNodes(root: Schema): Node[] {
     if (depth > LIMITS.schemaDepth) throw new SchemaError(`is nested more than ${LIMITS.schemaDepth} deep`);
     if (Array.isArray(schema)) return schema.forEach((item, i) => visit(item, `${pointer}/${i}`, base, depth + 1));
     if (!isObject(schema)) return;
-    if (typeof schema.$id === "string") base = pointer;
+    upgradeKeywords(schema);
+    // Up to draft 7, an `$id` of the form "#name" is only an anchor.
+    if (typeof schema.$id === "string" && !schema.$id.startsWith("#")) base = pointer;
     if (nodes.push({ schema, pointer, base }) > LIMITS.schemaNodes) {
       throw new SchemaError(`has more than ${LIMITS.schemaNodes} parts`);
     }
@@ -87,9 +90,12 @@ function checkKeywords(schema: Schema, pointer: string, meta: Validator): void {
 function localiseReferences(nodes: Node[], root: Schema): void {
   const named = new Map<string, string>();
   for (const { schema, pointer } of nodes) {
-    if (typeof schema.$id === "string") named.set(schema.$id, pointer);
+    // Draft 4 spells it `id`, which the validator of the official clients refuses.
+    for (const keyword of ["id", "$id"].filter((keyword) => typeof schema[keyword] === "string")) {
+      named.set((schema[keyword] as string).replace(/#$/, ""), pointer);
+      delete schema[keyword];
+    }
     if (typeof schema.$anchor === "string") named.set(`#${schema.$anchor}`, pointer);
-    delete schema.$id;
   }
   for (const { schema, pointer, base } of nodes) {
     const reference = schema.$ref;

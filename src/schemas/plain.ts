@@ -1,11 +1,40 @@
+import { attempt } from "../base/files.ts";
 import { isObject } from "../base/json.ts";
-import type { Schema } from "./schema.ts";
+import { ROOT_COMBINATORS, withPlainRoot } from "./plain_root.ts";
+import { resolveReference, type Schema } from "./schema.ts";
+
+/** A reference that leads through a keyword which is rewritten here. */
+const FRAGILE_REFERENCE = new RegExp(
+  `"\\$ref":"(#(?:/[^"/]*)*?/(?:${ROOT_COMBINATORS.map(RegExp.escape).join("|")})(?:/[^"]*)?)"`,
+  "g",
+);
+
+/** An input schema, from its JSON text, in a form that every model API takes. Calls are checked against the true one. */
+export function listedInputSchema(json: string): Schema {
+  const plain = withPlainRoot(withSafeReferences(json));
+  return json.includes("null") ? withPlainOptionals(plain) : plain;
+}
+
+/** Copies what each fragile reference leads to into `$defs`, and points it there. */
+function withSafeReferences(json: string): Schema {
+  const original: Schema = JSON.parse(json);
+  if (!json.includes('"$ref"')) return original;
+  const names = new Map<string, string>();
+  const root: Schema = JSON.parse(json.replace(FRAGILE_REFERENCE, (whole, reference: string) => {
+    // An example or a default may hold anything.
+    if (!attempt(() => resolveReference(reference, original))) return whole;
+    if (!names.has(reference)) names.set(reference, `listed_part_${names.size + 1}`);
+    return `"$ref":"#/$defs/${names.get(reference)}"`;
+  }));
+  for (const [reference, name] of names) (root.$defs ??= {})[name] = resolveReference(reference, root)!;
+  return root;
+}
 
 /**
  * Rewrites each optional property that may be null as its plain type. Leaving it out says the same, and several model
  * providers refuse a union with null. The true schema still decides what a call may send.
  */
-export function withPlainOptionals(schema: Schema): Schema {
+function withPlainOptionals(schema: Schema): Schema {
   if (!isObject(schema)) return schema;
   const plain = { ...schema };
   for (const key of ["properties", "$defs", "definitions"]) {

@@ -50,9 +50,13 @@ export function toListing(server: string, listed: unknown[], redact: (text: stri
 
 /** Without secrets, and without patterns that only the server's own language can compile. It still enforces those. */
 function cleaned(tool: JsonObject, redact: (text: string) => string): JsonObject {
+  const compiles = (pattern: string): boolean => attempt(() => new RegExp(pattern, "u")) !== undefined;
   const visit = (key: string, value: unknown): unknown => {
+    if (key === "patternProperties" && isObject(value)) {
+      return Object.fromEntries(Object.entries(value).map(([keys, schema]) => [compiles(keys) ? keys : ".*", schema]));
+    }
     if (typeof value !== "string" || STRUCTURAL.includes(key)) return value;
-    return key === "pattern" && !attempt(() => new RegExp(value, "u")) ? undefined : redact(value);
+    return key === "pattern" && !compiles(value) ? undefined : redact(value);
   };
   return JSON.parse(JSON.stringify(tool), visit);
 }
