@@ -1,10 +1,14 @@
-const MIB = 1024 * 1024;
+const KIB = 1024;
+const MIB = 1024 * KIB;
 
 /** Every stated limit. docs/reliability.md lists them for users. */
 export const LIMITS = {
   fileBytes: 8 * MIB,
   // Claude Code keeps its history in its JSON. The other two parsers take far more memory for each byte.
   agentConfigBytes: { json: 64 * MIB, toml: 2 * MIB, yaml: 2 * MIB },
+  // Linux starts no program with a longer variable, and macOS none with over 1 MiB of variables and arguments.
+  variableBytes: 128 * KIB,
+  environmentBytes: 768 * KIB,
   folders: 10_000,
   tools: 10_000,
   // A tool's description and schemas, and all tools' together. Clients hang up on a message over 10 MB.
@@ -36,5 +40,5 @@ export const LIMITS = {
 } as const;
 
 export function formatBytes(bytes: number): string {
-  return `${Number((bytes / MIB).toFixed(2))} MiB`;
+  return bytes < MIB ? `${Math.ceil(bytes / KIB)} KiB` : `${Number((bytes / MIB).toFixed(2))} MiB`;
 }

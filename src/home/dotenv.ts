@@ -1,32 +1,114 @@
-import { parseEnv } from "node:util";
-import { decodeText } from "../base/files.ts";
-import type { Problem } from "../base/problem.ts";
+// Reads `.env` files. The dotenv library gives the values. It passes over mistakes in silence and knows no line
+// numbers, so it is handed one assignment at a time.
+import dotenv from "dotenv";
+import { decodeForEditing } from "../base/editable_text.ts";
+import { formatBytes, LIMITS } from "../base/limits.ts";
+import { isError, placeAt, type Problem, ProblemError } from "../base/problem.ts";
+import { byteLength } from "../base/text.ts";
 
 export type Environment = Record<string, string>;
 
 export interface Dotenv {
   variables: Environment;
+  /** They never quote a value or a line, as either may be a secret. */
   problems: Problem[];
 }
 
+type Remark = Omit<Problem, "file">;
+
+/** The code of a line that is neither a comment nor an assignment. Every other error costs a variable. */
+export const STRAY_LINE = "stray-line";
+
+const QUOTED = [..."\"'`"].map((quote) => `${quote}[^${quote}]*(?:(?<=\\\\)${quote}[^${quote}]*)*${quote}`).join("|");
+/** One line, or the several lines of an assignment whose value is in quotes. */
+const STATEMENT = new RegExp(
+  String.raw`[^\S\n]*(?:(?:export[ \t]+)?(?<name>[\w.-]+)[^\S\n]*=)?` +
+    String.raw`(?<rest>(?<==)[ \t]*(?:${QUOTED})[ \t]*(?:#[^\n]*)?|[^\n]*)\n`,
+  "g",
+);
+
 export function parseDotenv(bytes: Uint8Array, file: string): Dotenv {
-  const text = decodeText(bytes).replace(/\r\n?/g, "\n");
+  try {
+    return parseText(decodeForEditing(bytes, file).text.replace(/\r\n?/g, "\n"), file);
+  } catch (error) {
+    if (!(error instanceof ProblemError)) throw error;
+    return { variables: {}, problems: [{ ...error.problem, hint: "Save it as UTF-8. Until then it sets nothing." }] };
+  }
+}
+
+function parseText(text: string, file: string): Dotenv {
   if (text.includes("\0")) {
+    throw new ProblemError({
+      ...placeAt(file, text, text.indexOf("\0")),
+      message: "This is not UTF-8 text.",
+      hint: "",
+    });
+  }
+  const read: Dotenv = { variables: {}, problems: [] };
+  let [line, room] = [1, LIMITS.environmentBytes];
+  for (const { 0: statement, groups } of `${text}\n`.matchAll(STATEMENT)) {
+    const { name, rest } = groups!;
+    const size = byteLength(statement);
+    const remark = name ? tooLarge(name, size, room) ?? remarkOn(name, rest) : strayLine(rest);
+    if (remark) read.problems.push({ file, line, ...remark });
+    if (name && !(remark && isError({ file, ...remark }))) {
+      read.variables[name] = valueOf(rest);
+      room -= size;
+    }
+    line += statement.split("\n").length - 1;
+  }
+  return read;
+}
+
+/** The value of what follows a `=`. */
+function valueOf(rest: string): string {
+  // The library takes the `\r` of "C:\repos" for a carriage return.
+  return dotenv.parse(`V=${rest}`).V.replace(/\r(?!\n)/g, "\\r");
+}
+
+function strayLine(line: string): Remark | undefined {
+  if (/^(#|$)/.test(line)) return undefined;
+  return { code: STRAY_LINE, message: "This line sets no variable.", hint: "Write NAME=value." };
+}
+
+function tooLarge(name: string, size: number, room: number): Remark | undefined {
+  if (size <= Math.min(LIMITS.variableBytes, room)) return undefined;
+  const limits = `${formatBytes(LIMITS.variableBytes)} in one variable, or ${
+    formatBytes(LIMITS.environmentBytes)
+  } in all`;
+  return {
+    message: `${name} is not set: a program cannot be given more than ${limits}.`,
+    hint: "Keep the value in a file of its own, and give that file's path here.",
+  };
+}
+
+/** Finds a value that is probably not the one that was meant. */
+function remarkOn(name: string, rest: string): Remark | undefined {
+  const warn = (message: string, hint: string): Remark => ({
+    severity: "warning",
+    message: `${name} ${message}`,
+    hint,
+  });
+  const [quote, next] = /^\s*(["'`])(.?)/.exec(rest)?.slice(1) ?? [];
+  if (!quote) {
+    if (/^\s*[“”„‘’]/.test(rest)) return warn("keeps its curly quotes.", "Use straight quotes.");
+    return /^[^#]*(?<!\s)#/.test(rest)
+      ? warn(`is cut at its "#", which starts a comment.`, "Put the value in quotes, or a space before the comment.")
+      : undefined;
+  }
+  if (valueOf(rest).startsWith(quote) && next !== quote) {
     return {
-      variables: {},
-      problems: [{ file, line: 1, message: "This is not UTF-8 text.", hint: "Save it as UTF-8." }],
+      message: `${name} is not set: its value opens a quote and does not end by closing it.`,
+      hint: `End the value with ${quote}.`,
     };
   }
-  const variables = { ...parseEnv(text) } as Environment;
-  // The parser passes over what it does not understand. A line is never quoted back, as it may hold a secret.
-  const valueLines = new Set(Object.values(variables).flatMap((value) => value.split("\n").slice(1)));
-  const isUnderstood = (line: string): boolean =>
-    /^\s*(#|$|(export\s+)?[\w.-]+\s*=)/.test(line) || valueLines.has(line) ||
-    valueLines.has(line.replace(/["'`]\s*(#.*)?$/, ""));
-  const problems = text.split("\n").flatMap((line, index) =>
-    isUnderstood(line)
-      ? []
-      : [{ file, line: index + 1, message: "This line sets no variable.", hint: "Write NAME=value." }]
-  );
-  return { variables, problems };
+  if (/\n[A-Z_][A-Z\d_]*=[^=\s"'`]/.test(rest)) {
+    return warn("takes in the assignments on the lines below it.", "If they are not part of it, close its quote.");
+  }
+  if (rest.includes(`\\${quote}`) && valueOf(rest).includes(`\\${quote}`)) {
+    return warn(`keeps the backslash of each \\${quote}.`, "Put the value in another kind of quotes.");
+  }
+  return /^\s*"[a-z]:(?=\\).*\\n/i.test(rest)
+    ? warn("has a line break for the \\n in its path.", "Put the value in single quotes.")
+    : undefined;
 }
