@@ -21,6 +21,8 @@ export const LIMITS = {
   valueBytes: 4 * MIB,
   contentBytes: 8 * MIB,
   messageBytes: 9 * MIB,
+  // A host measures a result in characters, each of which may take three bytes.
+  childMessageBytes: 32 * MIB,
   // Clients written in Rust give up on JSON that is 128 deep.
   jsonDepth: 100,
   checkSeconds: 2,

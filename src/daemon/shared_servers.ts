@@ -5,6 +5,7 @@ import type { Problem } from "../base/problem.ts";
 import type { Catalog, DescribedSource, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
+import { describeEnding } from "../process/ending.ts";
 import { type Listing, listingPath, listingProblems, parseListing } from "../servers/listings.ts";
 import { describeServer, isUpstream, type ServerReference, type SharedServer } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
@@ -86,7 +87,7 @@ export class SharedServers {
       const keeper = import("../servers/keeper.ts")
         .then(({ learn }) => learn(this.home, job.reference, this.environment()));
       job.dismiss = () => void keeper.then(({ dismiss }) => dismiss(), () => {});
-      keeper.then(({ ended }) => ended, (error) => `could not start (${error})`).then((how) => {
+      keeper.then(({ ended }) => ended.then(describeEnding), (error) => `could not start (${error})`).then((how) => {
         if (this.#learning.get(key) !== job) return;
         this.#learning.delete(key);
         this.#unlearned.set(key, how);

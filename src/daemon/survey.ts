@@ -7,6 +7,7 @@ import { ROLES } from "../base/roles.ts";
 import { Stamps } from "../base/stamps.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
+import { describeEnding } from "../process/ending.ts";
 import type { SharedServer } from "../servers/shared_server.ts";
 import { Timer } from "./timer.ts";
 
@@ -90,12 +91,12 @@ export class Survey {
     const command = selfCommand([ROLES.survey, this.kind, this.home.root]);
     const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
     const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "ignore"]);
-    if (root.pid === undefined) throw new Error(`the process ${await ended}`);
+    if (root.pid === undefined) throw new Error(`the process ${describeEnding(await ended)}`);
     const timer = setTimeout(kill, LONGEST_RUN_MS);
     root.stdin!.on("error", () => {}).end(JSON.stringify(this.report.servers));
     const printed = await root.stdout!.setEncoding("utf8").toArray().finally(() => clearTimeout(timer));
     const report = parseJson(printed.join(""));
-    if (report === undefined) throw new Error(`the process ${await ended}`);
+    if (report === undefined) throw new Error(`the process ${describeEnding(await ended)}`);
     return report as SurveyReport;
   }
 }

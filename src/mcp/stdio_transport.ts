@@ -9,7 +9,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/server";
 import { formatBytes, LIMITS } from "../base/limits.ts";
-import { BoundedLines } from "./bounded_lines.ts";
+import { BoundedLines } from "../process/bounded_lines.ts";
 
 const READ_BYTES = 64 * 1024;
 const encoder = new TextEncoder();
@@ -48,7 +48,11 @@ export class StdioTransport implements Transport {
   }
 
   async #read(): Promise<void> {
-    const lines = new BoundedLines((line) => this.#receive(line), (id) => this.#refuse(id as RequestId | undefined));
+    const lines = new BoundedLines(
+      LIMITS.messageBytes,
+      (line) => this.#receive(line),
+      (id) => this.#refuse(id as RequestId | undefined),
+    );
     const buffer = new Uint8Array(READ_BYTES);
     for (let count; (count = await Deno.stdin.read(buffer)) !== null;) lines.push(buffer.subarray(0, count));
   }

@@ -10,7 +10,7 @@ import { readHeader, rejectPermissions } from "../runtimes/python/comments.ts";
 import { findUv, INSTALL_UV } from "../runtimes/python/dependencies.ts";
 import { Environments } from "../runtimes/python/environments.ts";
 import { type PythonLaunch, pythonProcess, unpackRuntime } from "../runtimes/python/launch.ts";
-import { runToEnd } from "../runtimes/python/run.ts";
+import { runToEnd } from "../process/run.ts";
 import type { RuntimeContext } from "../runtimes/runtime.ts";
 
 export interface PythonNeeds {

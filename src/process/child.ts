@@ -1,83 +1,83 @@
-import type { Readable } from "node:stream";
+import type { Duplex } from "node:stream";
 import { attempt } from "../base/files.ts";
+import { isObject, parseKeepingDigits } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { within } from "../base/waiting.ts";
 import type { Log } from "../home/log.ts";
-import { type Launch, spawnTree } from "./process_tree.ts";
+import { Channel } from "./channel.ts";
+import type { Ending } from "./ending.ts";
+import { rationedLog } from "./output.ts";
+import { CHANNEL_DESCRIPTOR } from "./parent.ts";
+import { ipcPipe, streamPipe } from "./pipes.ts";
+import { DRAIN_MS, type Launch, spawnTree } from "./process_tree.ts";
 
-// A tool that prints without end must not push everything else out of the log.
-const OUTPUT_CHARACTERS = 256 * 1024;
-const OUTPUT_WINDOW_MS = 10_000;
-const DRAIN_MS = 100;
-const GARBLED = "was ended for writing to descriptor 3, which carries its messages";
+const IS_WINDOWS = Deno.build.os === "windows";
+/** Where a reply carries users' values. */
+const VALUE_PATHS = [["outcome"], ["arguments"]];
 
-/** A process that runs users' code, and talks to us in JSON messages on a channel that the code cannot print to. */
+/** A process of ours. It may run users' code, so its messages are on a channel that the code cannot print to. */
 export interface Child<Request, Reply> {
   send(request: Request): void;
   onReply(listener: (reply: Reply) => void): void;
-  /** Resolves to how it ended: "exited with code 3". */
-  readonly ended: Promise<string>;
+  /** Resolves once its last message has been heard, and its last output logged. */
+  readonly ended: Promise<Ending>;
   kill(): void;
 }
 
-/** Starts a child on Node's IPC channel. What it prints goes to the log. */
-export function startChild<Request extends object, Reply>(launch: Launch, log: Log): Child<Request, Reply> {
-  const { root, ended, kill } = spawnTree(launch, ["ignore", "pipe", "pipe", "ipc"]);
-  const output = logOutput([root.stdout, root.stderr], log);
-  // Programs that a tool starts inherit the channel, so anything may arrive on it. That costs only this child.
-  let isGarbled = false;
-  const giveUp = (): void => (isGarbled = true, kill());
-  root.on("error", giveUp);
-  return {
-    // A message to a child that has just died is lost, and `ended` says why.
-    send: (request) => attempt(() => root.send(request, () => {})),
-    onReply: (listener) =>
-      root.on("message", (reply) => {
-        try {
-          // The channel's own decoder gives up at 128 levels, so a reply may come as JSON text instead.
-          listener(typeof reply === "string" ? JSON.parse(reply) : reply);
-        } catch {
-          giveUp();
-        }
-      }),
-    ended: ended.then(async (how) => {
-      const { ranOutOfMemory } = await output.drained();
-      // Deno leaves the channel open if the child died with a message unread, or garbled one.
-      if (root.connected) attempt(() => root.disconnect());
-      if (ranOutOfMemory) return "ran out of memory";
-      return isGarbled && how.includes("SIGKILL") ? GARBLED : how;
-    }),
-    kill,
-  };
-}
-
-interface Output {
-  /** Waits, once the child has ended, for what it printed last. */
-  drained(): Promise<{ ranOutOfMemory: boolean }>;
-}
-
-export function logOutput(streams: (Readable | null)[], log: Log): Output {
-  const seen = { ranOutOfMemory: false };
-  let windowStart = 0;
-  let allowance = 0;
-  for (const stream of streams) {
-    stream?.setEncoding("utf8").on("error", () => {}).on("data", (text: string) => {
-      seen.ranOutOfMemory ||= text.includes("Fatal JavaScript out of memory");
-      if (Date.now() - windowStart > OUTPUT_WINDOW_MS) [windowStart, allowance] = [Date.now(), OUTPUT_CHARACTERS];
-      if (allowance <= 0) return;
-      if (text.trim() !== "") log(text.slice(0, allowance).trimEnd());
-      allowance -= text.length;
-      if (allowance <= 0) log("(too much output: the next few seconds of it are dropped)");
-    });
-  }
-  const closed = Promise.all(
-    streams.map((stream) => stream && new Promise((resolve) => stream.once("close", resolve))),
+/**
+ * What the child prints goes to the log. Its messages are on descriptor 3, where `connectToParent` finds them. Python
+ * cannot be handed that on Windows, so with `onStandardStreams` they are on those, which the child moves aside.
+ */
+export function startChild<Request, Reply>(
+  launch: Launch,
+  log: Log,
+  { onStandardStreams = false } = {},
+): Child<Request, Reply> {
+  const tree = spawnTree(
+    launch,
+    onStandardStreams ? ["pipe", "pipe", "pipe"] : ["ignore", "pipe", "pipe", IS_WINDOWS ? "ipc" : "pipe"],
   );
-  return {
-    async drained() {
-      // A program that left the child's group may hold the pipes open for ever.
-      const timer = setTimeout(() => streams.forEach((stream) => stream?.destroy()), DRAIN_MS);
-      await closed;
-      clearTimeout(timer);
-      return seen;
+  const { stdin, stdout, stderr, stdio } = tree.root;
+  const own = stdio?.[CHANNEL_DESCRIPTOR] as Duplex | undefined;
+  const listeners: ((reply: Reply) => void)[] = [];
+  const print = rationedLog(log);
+  let diagnosis: Ending | undefined;
+  const giveUp = (reason: Ending): void => (diagnosis ??= reason, tree.kill());
+
+  const pipe = onStandardStreams ? streamPipe(stdout, stdin) : IS_WINDOWS ? ipcPipe(tree.root) : streamPipe(own, own);
+  const channel = new Channel(pipe, LIMITS.childMessageBytes, {
+    onLine(line): void {
+      const reply = attempt(() => parseKeepingDigits(line, VALUE_PATHS));
+      // Printed before the streams were moved aside, as by a sitecustomize.
+      if (!isObject(reply) && onStandardStreams) return print(line);
+      // Programs that a tool starts inherit the channel, so anything may arrive on it. That costs only this child.
+      const isHeard = isObject(reply) && attempt(() => listeners.every((listener) => (listener(reply as Reply), true)));
+      if (!isHeard) giveUp({ code: "garbled" });
     },
+    onTooLong: () => giveUp({ code: "flooded", limitBytes: LIMITS.childMessageBytes }),
+  });
+
+  const printing = (onStandardStreams ? [stderr] : [stdout, stderr]).filter((stream) => !!stream);
+  let saidOutOfMemory = false;
+  const printed = printing.map((stream) =>
+    new Promise((resolve) =>
+      stream.setEncoding("utf8").on("error", () => {}).on("close", resolve).on("data", (text: string) => {
+        // V8 aborts with the same signal for this as for any failure of its own. Only the wording depends on it.
+        saidOutOfMemory ||= text.includes("Fatal JavaScript out of memory");
+        print(text);
+      })
+    )
+  );
+
+  return {
+    send: (request) => channel.send(JSON.stringify(request)),
+    onReply: (listener) => void listeners.push(listener),
+    ended: tree.ended.then(async (ending) => {
+      await within(DRAIN_MS, Promise.all([channel.ended, ...printed]));
+      channel.close();
+      for (const stream of printing) stream.destroy();
+      return saidOutOfMemory ? { code: "out-of-memory" } : diagnosis ?? ending;
+    }),
+    kill: tree.kill,
   };
 }

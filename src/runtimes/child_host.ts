@@ -1,13 +1,25 @@
 import type { Source } from "../catalog/types.ts";
 import type { Child } from "../process/child.ts";
+import { describeEnding } from "../process/ending.ts";
 import type { HostReply, HostRequest } from "./protocol.ts";
 import { failure, type Host, type HostCall, type HostOptions, type Outcome } from "./runtime.ts";
 
-/** Our end of a host that speaks protocol.ts. */
+interface Job {
+  call: HostCall;
+  finish(outcome: Outcome | undefined): void;
+}
+
+/**
+ * Our end of a host that speaks protocol.ts. A synchronous tool blocks its host, so while any call is running, the next
+ * is held here until the host says that it is free. It can then be cancelled without ever starting.
+ */
 export class ChildHost implements Host {
   readonly loaded: Promise<string | undefined>;
   readonly ended: Promise<void>;
-  readonly #calls = new Map<number, { call: HostCall; finish(outcome: Outcome): void }>();
+  readonly #running = new Map<number, Job>();
+  readonly #waiting = new Set<Job>();
+  /** The last call that had started when the host was asked whether it is free, until it answers. */
+  #askedAfter?: number;
   #lastCall = 0;
   #fault?: string;
 
@@ -22,10 +34,11 @@ export class ChildHost implements Host {
     const tooSlow = (): void => this.#fail(`${source.id} did not finish loading within ${loadSeconds} s.`);
     const loadTimer = inspect ? undefined : setTimeout(tooSlow, loadSeconds * 1000);
     this.loaded = loading.promise.finally(() => clearTimeout(loadTimer));
-    this.ended = child.ended.then((how) => {
-      this.#fault ??= `The process that runs ${source.id} ${how}.`;
+    this.ended = child.ended.then((ending) => {
+      this.#fault ??= `The process that runs ${source.id} ${describeEnding(ending)}.`;
       loading.resolve(this.#fault);
-      for (const { finish } of this.#calls.values()) finish(failure(this.#fault));
+      this.releaseWaiting();
+      for (const { finish } of this.#running.values()) finish(failure(this.#fault));
     });
     child.onReply((reply) => reply.type === "loaded" ? loading.resolve(undefined) : this.#receive(reply));
     const files = source.files.map(({ path }) => path);
@@ -36,24 +49,56 @@ export class ChildHost implements Host {
     return this.#fault;
   }
 
-  call(call: HostCall): Promise<Outcome> {
-    if (this.#fault) return Promise.resolve(failure(this.#fault));
-    const id = ++this.#lastCall;
-    const cancel = (): void => this.child.send({ type: "cancel", call: id });
+  call(call: HostCall): Promise<Outcome | undefined> {
+    if (this.#fault) return Promise.resolve(undefined);
     return new Promise((resolve) => {
-      const finish = (outcome: Outcome): void => {
-        this.#calls.delete(id);
-        call.signal.removeEventListener("abort", cancel);
-        resolve(outcome);
+      const withdraw = (): void => void (this.#waiting.has(job) && job.finish(undefined));
+      const job: Job = {
+        call,
+        finish: (outcome) => {
+          this.#waiting.delete(job);
+          call.signal.removeEventListener("abort", withdraw);
+          resolve(outcome);
+        },
       };
-      this.#calls.set(id, { call, finish });
-      call.signal.addEventListener("abort", cancel);
-      this.child.send({ type: "call", call: id, binding: call.binding, arguments: call.arguments, agent: call.agent });
+      call.signal.addEventListener("abort", withdraw);
+      this.#waiting.add(job);
+      this.#advance(false);
     });
+  }
+
+  releaseWaiting(): void {
+    for (const { finish } of this.#waiting) finish(undefined);
   }
 
   stop(): void {
     this.child.kill();
+  }
+
+  #advance(isFree: boolean): void {
+    if (this.#fault) return;
+    const [first] = this.#waiting;
+    if (first && (isFree || this.#running.size === 0)) this.#start(first);
+    const [next] = this.#waiting;
+    if (!next || this.#askedAfter !== undefined) return;
+    this.#askedAfter = this.#lastCall;
+    this.child.send({ type: "ask-free", binding: next.call.binding });
+  }
+
+  #start(job: Job): void {
+    const { call } = job;
+    const id = ++this.#lastCall;
+    const cancel = (): void => this.child.send({ type: "cancel", call: id });
+    const finish: Job["finish"] = (outcome) => {
+      this.#running.delete(id);
+      call.signal.removeEventListener("abort", cancel);
+      job.finish(outcome);
+    };
+    this.#waiting.delete(job);
+    this.#running.set(id, { call, finish });
+    call.signal.addEventListener("abort", cancel);
+    this.child.send({ type: "call", call: id, binding: call.binding, arguments: call.arguments, agent: call.agent });
+    call.onStart();
   }
 
   #fail(message: string): void {
@@ -63,9 +108,17 @@ export class ChildHost implements Host {
 
   #receive(reply: Exclude<HostReply, { type: "loaded" }>): void {
     if (reply.type === "fatal") return this.#fail(reply.message);
-    const running = this.#calls.get(reply.call);
-    if (reply.type === "result") running?.finish(reply.outcome);
-    else if (reply.type === "progress") running?.call.onProgress(reply.progress);
+    if (reply.type === "free") {
+      // A call that has started since the question may be blocking the host again.
+      const isFree = this.#askedAfter === this.#lastCall;
+      this.#askedAfter = undefined;
+      return this.#advance(isFree);
+    }
+    const running = this.#running.get(reply.call);
+    if (reply.type === "result") {
+      running?.finish(reply.outcome);
+      this.#advance(false);
+    } else if (reply.type === "progress") running?.call.onProgress(reply.progress);
     else if (reply.type === "request") {
       const answer = running?.call.callTool(reply.id, reply.arguments) ??
         Promise.resolve(failure("context.call was used after its own call had finished."));

@@ -5,6 +5,7 @@ import type { HashedFile } from "../base/file_hashes.ts";
 import type { Place } from "../base/problem.ts";
 import { Audit } from "../home/ownership.ts";
 import type { Child } from "../process/child.ts";
+import { describeEnding } from "../process/ending.ts";
 import type { DescribeRequest, IndexerReply } from "./protocol.ts";
 import { brokenDescription, type Description } from "./runtime.ts";
 
@@ -91,10 +92,10 @@ export class Indexer {
     const process: Process = { child: this.start(), isFresh: true };
     this.#processes.add(process);
     process.child.onReply((reply) => process.listener?.(reply));
-    process.child.ended.then((how) => {
+    process.child.ended.then((ending) => {
       this.#processes.delete(process);
       if (this.#idle === process) this.#idle = undefined;
-      process.listener?.(how);
+      process.listener?.(describeEnding(ending));
     });
     return process;
   }

@@ -20,10 +20,13 @@ export type HostRequest =
   | { type: "load"; path: string; files: string[]; cwd: string; inspect: boolean }
   | { type: "call"; call: number; binding: string; arguments: JsonObject; agent?: string }
   | { type: "cancel"; call: number }
+  /** Asks for a "free" as soon as a call with this binding could start. */
+  | { type: "ask-free"; binding: string }
   | { type: "answer"; request: number; outcome: Outcome };
 
 export type HostReply =
   | { type: "loaded" }
+  | { type: "free" }
   /** The file did not load, or something outside any call went wrong. The host is finished. */
   | { type: "fatal"; message: string }
   | { type: "progress"; call: number; progress: Progress }

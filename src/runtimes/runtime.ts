@@ -64,8 +64,13 @@ export interface Host {
   readonly fault?: string;
   /** Resolves when the process is gone. */
   readonly ended: Promise<void>;
-  /** Resolves when the tool has really finished, cancelled or not, or its process has ended. */
-  call(call: HostCall): Promise<Outcome>;
+  /**
+   * Resolves when the tool has really finished, cancelled or not, or its process has ended. Resolves to nothing if it
+   * never started, and so may be given to another host.
+   */
+  call(call: HostCall): Promise<Outcome | undefined>;
+  /** Gives back the calls that are waiting for their turn. */
+  releaseWaiting?(): void;
   /** Kills the process and all that it started. */
   stop(): void;
 }
@@ -75,6 +80,8 @@ export interface HostCall {
   arguments: JsonObject;
   agent: string | undefined;
   signal: AbortSignal;
+  /** Its time limit runs from here. Until then it is only waiting. */
+  onStart(): void;
   onProgress(progress: Progress): void;
   /** Serves the tool's own `context.call`. */
   callTool(id: string, args: unknown): Promise<Outcome>;

@@ -15,6 +15,8 @@ import { LIMITS } from "../base/limits.ts";
 import { messageOf } from "../base/problem.ts";
 import { hang, shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
+import { within } from "../base/waiting.ts";
+import { describeEnding } from "../process/ending.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Log } from "../home/log.ts";
 import type { Outcome, Progress } from "../runtimes/runtime.ts";
@@ -22,7 +24,7 @@ import type { Endpoint } from "./definition.ts";
 import { NEEDS_SIGN_IN } from "./entries.ts";
 import { type Fault, ServerFailure } from "./failure.ts";
 import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from "./handshake.ts";
-import { ServerProcess, within } from "./server_process.ts";
+import { ServerProcess } from "./server_process.ts";
 
 /** Our own limits apply instead of the SDK's. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
@@ -150,7 +152,9 @@ export class Connection {
     if (endpoint.transport !== "stdio") return void await greetRemote(endpoint, connect);
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
-    this.#process.ended.then((how) => this.#lose(how, /^could not start/.test(how) ? NOT_FOUND : TRY_AGAIN));
+    this.#process.ended.then((ending) =>
+      this.#lose(redact(describeEnding(ending)), ending.code === "not-started" ? NOT_FOUND : TRY_AGAIN)
+    );
     await greetLocal(this.#process, connect);
   }
 

@@ -9,6 +9,7 @@ import { ROLES } from "../base/roles.ts";
 import type { Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
+import type { Ending } from "../process/ending.ts";
 import type { HostReply } from "../runtimes/protocol.ts";
 import type { ServerReference } from "./shared_server.ts";
 
@@ -29,7 +30,7 @@ export type KeeperReply = HostReply | { type: "tools"; tools?: Tool[] };
 export interface Keeper {
   process: ChildProcess;
   /** Resolves to how it ended. */
-  ended: Promise<string>;
+  ended: Promise<Ending>;
   /** Has it end the server, and then itself. */
   dismiss(): void;
 }
@@ -49,9 +50,12 @@ export function startKeeper(home: Home, job: Omit<Assignment, "type" | "home" | 
     detached: true,
     windowsHide: true,
   });
-  const ended = new Promise<string>((resolve) => {
-    process.on("error", (error) => process.pid === undefined && resolve(`could not start (${error.message})`));
-    process.on("exit", (code, signal) => resolve(signal ? `was ended by ${signal}` : `exited with code ${code}`));
+  const ended = new Promise<Ending>((resolve) => {
+    process.on("error", (error) => process.pid === undefined && resolve({ code: "not-started", cause: error.message }));
+    process.on(
+      "exit",
+      (code, signal) => resolve(signal ? { code: "signalled", signal } : { code: "exited", status: code! }),
+    );
   });
   const assignment: Assignment = { ...job, type: "assignment", home: home.root, caller: Deno.env.toObject() };
   attempt(() => process.send(assignment, () => {}));

@@ -15,7 +15,7 @@ import { type Fault, faultMessage, ServerFailure } from "./failure.ts";
 import { type Listing, readListing, writeListing } from "./listings.ts";
 import { EntryFollower } from "./follower.ts";
 import { type Redactor, redactorFor } from "./secrets.ts";
-import { within } from "./server_process.ts";
+import { within } from "../base/waiting.ts";
 import { type ServerReference, shownBy } from "./shared_server.ts";
 import { toListing } from "./tools.ts";
 

@@ -100,6 +100,7 @@ export class HostPool {
       if (entry.host.fault) this.onFault(entry.host.fault);
     }
     clearTimeout(entry.idleTimer);
+    entry.host.releaseWaiting?.();
     if (entry.users === 0) entry.host.stop();
   }
 

@@ -5,6 +5,7 @@ import type { JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { formatProblem, messageOf } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
+import { unlessAborted } from "../base/waiting.ts";
 import type { Source, Tool } from "../catalog/types.ts";
 import { logCall } from "../home/log.ts";
 import { exposureOf } from "../runtimes/exposure.ts";
@@ -14,6 +15,7 @@ import { CallFailure, type FailureKind } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
 import { Lookup } from "./lookup.ts";
 import { rationed } from "./progress.ts";
+import { TimeLimit } from "./time_limit.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 import { checkArguments, checkOutcome, passArguments } from "./validation.ts";
 
@@ -100,7 +102,8 @@ export class Runner {
         if (isOutdated) continue;
         if (loadFailure) throw new CallFailure("error", loadFailure);
         options.signal.throwIfAborted();
-        return { ...checkOutcome(checked, await this.#execute(lease, { tool, source }, args, options, depth)), tool };
+        const outcome = await this.#execute(lease, { tool, source }, args, options, depth);
+        if (outcome) return { ...checkOutcome(checked, outcome), tool };
       } finally {
         lease.release();
       }
@@ -144,7 +147,7 @@ export class Runner {
     args: JsonObject,
     options: CallOptions,
     depth: number,
-  ): Promise<Outcome> {
+  ): Promise<Outcome | undefined> {
     const stop = new AbortController();
     const { signal } = stop;
     const cancel = (): void => stop.abort();
@@ -155,24 +158,20 @@ export class Runner {
       const advice = "A tool that needs longer can report progress, or set its own timeout.";
       stop.abort(new CallFailure("timeout", `The tool ${tool.id} timed out after ${seconds} s. ${advice}`));
     };
-    let timer: ReturnType<typeof setTimeout> | undefined;
-    let isOver = false;
-    const restartClock = (): void => {
-      clearTimeout(timer);
-      if (this.options.inspectPort === undefined && !isOver) timer = setTimeout(timeOut, seconds * 1000);
-    };
+    const limit = new TimeLimit(this.options.inspectPort === undefined ? seconds : Infinity, timeOut);
+    const restartClock = (): void => limit.restart();
     const passOn = options.onProgress && rationed(options.onProgress);
     const onProgress = (progress: Progress): void => {
       restartClock();
       if (!signal.aborted) passOn?.(progress);
     };
 
-    restartClock();
     const finished = lease.host.call({
       binding: tool.binding,
       arguments: args,
       agent: this.toolbox.caller.agent,
       signal,
+      onStart: restartClock,
       onProgress,
       callTool: async (id, args) =>
         denyCall(source, id) ?? await this.#call(id, args, { signal, onProgress: restartClock }, depth + 1),
@@ -183,8 +182,7 @@ export class Runner {
       lease.abandon(finished);
       throw reason;
     } finally {
-      isOver = true;
-      clearTimeout(timer);
+      limit.end();
       options.signal?.removeEventListener("abort", cancel);
     }
   }
@@ -194,13 +192,4 @@ function denyCall({ permissions }: Source, id: string): Outcome | undefined {
   if (!permissions || matcher(permissions.call)(id)) return undefined;
   const name = shorten(id, 128);
   return failure(`This tool may not call "${name}". Add call=${name} to the file's @permissions.`);
-}
-
-function unlessAborted<T>(promise: Promise<T>, signal: AbortSignal): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => reject(signal.reason);
-    if (signal.aborted) abort();
-    signal.addEventListener("abort", abort);
-    promise.then(resolve, reject).finally(() => signal.removeEventListener("abort", abort));
-  });
 }

@@ -1,6 +1,6 @@
 // Arguments are checked on the way in and results on the way out, the same for every language and every caller.
 import { Compile, type Validator } from "typebox/schema";
-import { isNestedDeeperThan, isObject, type JsonObject, wellFormedJson } from "../base/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject, wellFormedJson, withPlainNumbers } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { byteLength } from "../base/text.ts";
 import type { Tool } from "../catalog/types.ts";
@@ -101,7 +101,8 @@ export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { k
   if (tool.outputSchema === undefined || (outcome.kind === "content" && outcome.result.isError)) return outcome;
 
   const { schema, validator } = compile(tool.outputSchema);
-  const value = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
+  const exact = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
+  const value = withPlainNumbers(exact, outcome.kind === "value" ? json : JSON.stringify(exact));
   withinDeadline(tool.outputSchema, `the result of ${tool.id}, which did run,`, () => {
     if (!validator.Check(value)) {
       throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);

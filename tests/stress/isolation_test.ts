@@ -123,18 +123,23 @@ sandboxTest("a fault outside any call is logged, and the next call gets a new ho
   assert.notEqual(await client.text("a"), first);
 });
 
-sandboxTest("a host that is killed with a message unread is not blamed for garbling it", async (box) => {
-  const started = join(box.root, "started");
-  box.save("tool_a.ts", TYPESCRIPT.tool("a", TYPESCRIPT.announce(started) + TYPESCRIPT.block));
-  const client = await box.connect();
-  const first = client.error("a");
-  const host = await pidIn(started);
-  assert.equal(Deno.readTextFileSync(`/proc/${host}/oom_score_adj`), "800\n");
-  const second = client.error("a");
-  await client.list();
-  Deno.kill(host, "SIGKILL");
-  for (const error of await Promise.all([first, second])) assert.match(error, /was ended by SIGKILL/);
-});
+sandboxTest(
+  "a host that is killed fails the call that it was running, and one that was waiting moves on",
+  async (box) => {
+    const started = join(box.root, "started");
+    const other = `/** @mcpTool */ export function b() { return "b"; }`;
+    box.save("tool_a.ts", TYPESCRIPT.tool("a", TYPESCRIPT.announce(started) + TYPESCRIPT.block) + other);
+    const client = await box.connect();
+    const first = client.error("a");
+    const host = await pidIn(started);
+    assert.equal(Deno.readTextFileSync(`/proc/${host}/oom_score_adj`), "800\n");
+    const second = client.text("b");
+    await client.list();
+    Deno.kill(host, "SIGKILL");
+    assert.match(await first, /was ended by SIGKILL/);
+    assert.equal(await second, "b");
+  },
+);
 
 if (IS_FULL_RUN) {
   sandboxTest("a call times out after 60 s unless its tool says otherwise", async (box) => {

@@ -1,4 +1,4 @@
-import process from "node:process";
+import { openParentChannel } from "../../process/parent.ts";
 import { OWN_VARIABLES } from "./launch.ts";
 
 /** Where Deno keeps what it downloads. Known once this process has connected. */
@@ -6,15 +6,11 @@ export let denoCache: string | undefined;
 
 /** Takes over the channel to the parent, and hides from users' code all signs of how this process was started. */
 export function connectToParent<Request, Reply>(onRequest: (request: Request) => void): (reply: Reply) => void {
-  const send = process.send!.bind(process);
   const exit = Deno.exit;
-  // Libraries that find `process.send` assume a process manager, and talk to it.
-  delete process.send;
   denoCache = Deno.env.get("DENO_DIR");
   for (const name of OWN_VARIABLES) Deno.env.delete(name);
-  process.on("message", (request) => onRequest(request as Request));
-  process.on("disconnect", () => exit(0));
-  return (reply) => void send(JSON.stringify(reply));
+  const send = openParentChannel(onRequest, () => exit(0));
+  return (reply) => send(JSON.stringify(reply));
 }
 
 /** Calls back for any error that nothing caught, which would otherwise end the process. */

@@ -26,6 +26,7 @@ export class ToolModule {
     if (request.type === "load") this.#load(request);
     else if (request.type === "call") this.#call(request);
     else if (request.type === "cancel") this.#running.get(request.call)?.abort();
+    else if (request.type === "ask-free") this.send({ type: "free" });
     else {
       this.#awaited.get(request.request)?.(request.outcome);
       this.#awaited.delete(request.request);

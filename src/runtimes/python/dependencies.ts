@@ -11,7 +11,7 @@ import type { Environment } from "../../home/environment.ts";
 import type { RuntimeContext } from "../runtime.ts";
 import { type Header, readHeader } from "./comments.ts";
 import { pythonIn } from "./interpreter.ts";
-import { runToEnd } from "./run.ts";
+import { runToEnd } from "../../process/run.ts";
 
 export const INSTALL_UV = Deno.build.os === "windows"
   ? "Run `winget install astral-sh.uv`"

@@ -6,7 +6,7 @@ import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { neutralFolder } from "../../base/program.ts";
 import type { Environment } from "../../home/environment.ts";
-import { runToEnd } from "./run.ts";
+import { runToEnd } from "../../process/run.ts";
 
 const OLDEST_MINOR = 9;
 export const OLDEST_PYTHON = `3.${OLDEST_MINOR}`;

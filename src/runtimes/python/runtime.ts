@@ -5,14 +5,13 @@ import { LIMITS } from "../../base/limits.ts";
 import { ProblemError, UserError } from "../../base/problem.ts";
 import type { Source } from "../../catalog/types.ts";
 import type { Log } from "../../home/log.ts";
-import type { Child } from "../../process/child.ts";
+import { type Child, startChild } from "../../process/child.ts";
 import { ChildHost } from "../child_host.ts";
 import { isToolFile } from "../file_kinds.ts";
 import { Indexer, Indexers } from "../indexer.ts";
 import type { Launch } from "../../process/process_tree.ts";
 import type { HostReply, HostRequest } from "../protocol.ts";
 import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
-import { startLineChild } from "./child.ts";
 import { withDebugger } from "./debugger.ts";
 import { Environments } from "./environments.ts";
 import { INSTALL_PYTHON, pythonsOn } from "./interpreter.ts";
@@ -26,7 +25,7 @@ export function createRuntime(context: RuntimeContext): Runtime {
 
   function start<Request, Reply>(process: Launch, log: Log): Child<Request, Reply> {
     unpackRuntime(home);
-    return startLineChild(process, log);
+    return startChild(process, log, { onStandardStreams: true });
   }
 
   async function describe(id: string, signal: AbortSignal): Promise<Description> {

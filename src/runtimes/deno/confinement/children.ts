@@ -41,6 +41,7 @@ const INDEXER_REPLY = oneOf("type", {
 
 const HOST_REPLY = oneOf("type", {
   loaded: {},
+  free: {},
   fatal: { message: TEXT },
   progress: { call: COUNT, progress: record({}) },
   request: { call: COUNT, request: COUNT, id: TEXT },

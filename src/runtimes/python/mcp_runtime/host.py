@@ -86,17 +86,37 @@ class Host:
             elif message["type"] == "cancel":
                 if context := self._running.get(message["call"]):
                     cancel(context)
+            elif message["type"] == "ask-free":
+                self._say_when_free(message)
             elif message["type"] == "answer":
                 self._requests.answer(message["request"], message["outcome"])
             elif self._debugger:
                 self._debugger.hear(message)
+
+    def _is_async(self, request: Message) -> bool:
+        function = getattr(self._module, json.loads(request["binding"]), None)
+        return inspect.iscoroutinefunction(function) and not self._debugger
+
+    def _say_when_free(self, request: Message) -> None:
+        """A thread is always to be had, but an async tool may be blocking the one loop."""
+        if not (self._loop_thread and self._loop and self._is_async(request)):
+            return self._channel.send({"type": "free"})
+        import asyncio
+
+        async def say() -> None:
+            self._channel.send({"type": "free"})
+
+        asyncio.run_coroutine_threadsafe(say(), self._loop)
 
     def _start(self, request: Message) -> None:
         number = request["call"]
         self._running[number] = CallContext(
             number, self._source["cwd"], request.get("agent"), self._channel, self._requests
         )
-        if self._main_thread_is_taken.acquire(blocking=False):
+        if self._is_async(request):
+            # This only hands it to the loop, which must have it before the next "ask-free".
+            self._call(request, lambda: None)
+        elif self._main_thread_is_taken.acquire(blocking=False):
             self._for_main_thread.put(request)
         else:
             threading.Thread(target=self._call, args=(request, lambda: None), daemon=True).start()

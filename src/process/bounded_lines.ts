@@ -1,6 +1,5 @@
 import { joinBytes } from "../base/bytes.ts";
 import { parseJson } from "../base/json.ts";
-import { LIMITS } from "../base/limits.ts";
 
 const NEWLINE = 10;
 const END_BYTES = 1024;
@@ -18,7 +17,11 @@ export class BoundedLines {
   /** How a line that is too long began. */
   #start?: string;
 
-  constructor(private readonly accept: (line: string) => void, private readonly refuse: (id: unknown) => void) {}
+  constructor(
+    private readonly limitBytes: number,
+    private readonly accept: (line: string) => void,
+    private readonly refuse: (id: unknown) => void,
+  ) {}
 
   /** The caller may reuse the chunk afterwards. */
   push(chunk: Uint8Array): void {
@@ -31,10 +34,15 @@ export class BoundedLines {
     }
   }
 
+  /** The input is over, so what is left is a line too. */
+  end(): void {
+    if (this.#length > 0) this.#endLine();
+  }
+
   #gather(piece: Uint8Array): void {
     this.#pieces.push(piece);
     this.#length += piece.length;
-    if (this.#length <= LIMITS.messageBytes) return;
+    if (this.#length <= this.limitBytes) return;
     const bytes = joinBytes(this.#pieces);
     this.#start ??= decoder.decode(bytes.subarray(0, END_BYTES));
     this.#pieces = [bytes.slice(-END_BYTES)];
@@ -44,7 +52,7 @@ export class BoundedLines {
     const line = decoder.decode(this.#pieces.length === 1 ? this.#pieces[0] : joinBytes(this.#pieces));
     const start = this.#start;
     [this.#pieces, this.#length, this.#start] = [[], 0, undefined];
-    if (start === undefined) this.accept(line);
+    if (start === undefined) this.accept(line.endsWith("\n") ? line.slice(0, -1) : line);
     else this.refuse(parseJson((ID_AT_START.exec(start) ?? ID_AT_END.exec(line))?.[1] ?? ""));
   }
 }

@@ -1,4 +1,5 @@
-import { type Launch, spawnTree } from "../../process/process_tree.ts";
+import { describeEnding } from "./ending.ts";
+import { type Launch, spawnTree } from "./process_tree.ts";
 
 const KEPT_CHARACTERS = 16_000;
 
@@ -26,8 +27,11 @@ export async function runToEnd(launch: Launch, limitSeconds: number, signal?: Ab
     for (const stream of [root.stdout, root.stderr]) stream?.destroy();
   }, limitSeconds * 1000);
   signal?.addEventListener("abort", kill);
-  const [how] = await Promise.all([ended, ...closed]);
+  const [ending] = await Promise.all([ended, ...closed]);
   signal?.removeEventListener("abort", kill);
   clearTimeout(timer);
-  return { failure: root.exitCode === 0 ? undefined : isLate ? `took over ${limitSeconds} s` : how, ...printed };
+  return {
+    failure: root.exitCode === 0 ? undefined : isLate ? `took over ${limitSeconds} s` : describeEnding(ending),
+    ...printed,
+  };
 }

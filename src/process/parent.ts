@@ -1,0 +1,28 @@
+// A child's end of its channel.
+import { Channel } from "./channel.ts";
+import { descriptorPipe } from "./pipes.ts";
+
+export const CHANNEL_DESCRIPTOR = 3;
+
+/** Gives the way to send a reply, as JSON text. `onGone` is called when the parent has closed the channel or died. */
+export function openParentChannel<Request>(
+  onRequest: (request: Request) => void,
+  onGone: () => void,
+): (json: string) => void {
+  if (globalThis.process.send) return openNodeChannel(onRequest, onGone);
+  const onLine = (line: string): void => onRequest(JSON.parse(line));
+  const channel = new Channel(descriptorPipe(CHANNEL_DESCRIPTOR), Infinity, { onLine });
+  channel.ended.then(onGone);
+  return (json) => channel.send(json);
+}
+
+/** On Windows, and for a `serve` from before the hub that is still open after an upgrade. That one sends objects. */
+function openNodeChannel<Request>(onRequest: (request: Request) => void, onGone: () => void): (json: string) => void {
+  const { process } = globalThis;
+  const send = process.send!.bind(process);
+  // Libraries that find `process.send` assume a process manager, and talk to it.
+  delete process.send;
+  process.on("message", (request) => onRequest(typeof request === "string" ? JSON.parse(request) : request));
+  process.on("disconnect", onGone);
+  return (json) => void send(json);
+}
