@@ -10,9 +10,9 @@ import { type InstalledPackage, packagesByFile, placeOf, writeFiles, writeRecord
 import { encodeManifest, pathsOf, quote } from "./manifest.ts";
 import { labelOf, skillsIn } from "./names.ts";
 import type { MissingNeed } from "./needs.ts";
-import type { Shelf } from "./shelf.ts";
+import type { LocalPackages } from "./local_packages.ts";
 import { Staging } from "./staging.ts";
-import { findObstacles, hasHash, surveyFolder } from "./survey.ts";
+import { findChanges, findObstacles, hasHash } from "./changes.ts";
 
 /** A package that has been read, though none of it has run. */
 export interface Candidate extends Package {
@@ -45,14 +45,14 @@ export async function examine(found: Package, { context }: Runtimes): Promise<Ca
 }
 
 /** Changes nothing. Throws if installing would take what is someone else's: a file, an id or a skill's name. */
-export function planInstall(candidate: Candidate, shelf: Shelf, catalog: Catalog): Plan {
+export function planInstall(candidate: Candidate, local: LocalPackages, catalog: Catalog): Plan {
   const { manifest, skills } = candidate;
-  const { folder, installed: previous } = shelf.locate(manifest.name);
+  const { folder, installed: previous } = local.locate(manifest.name);
   const isOthers = attempt(() => Deno.lstatSync(folder))?.isDirectory === false ||
-    shelf.packages.some((other) => other.folder === folder && other !== previous);
+    local.packages.some((other) => other.folder === folder && other !== previous);
   if (isOthers) throw new UserError(`Cannot install ${labelOf(manifest)}: ${folder} is in the way. Move it elsewhere.`);
 
-  const { edited, added, missing } = surveyFolder(folder, previous?.manifest);
+  const { edited, added, missing } = findChanges(folder, previous?.manifest);
   const incoming = new Map(manifest.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
   const hint = "Move it elsewhere or delete it, then install again.";
   const conflicts: Problem[] = [
@@ -60,15 +60,15 @@ export function planInstall(candidate: Candidate, shelf: Shelf, catalog: Catalog
       .map((place) => ({ file: join(folder, place), message: "This has been edited since it was installed.", hint })),
     ...findObstacles(folder, added, [...incoming.keys()])
       .map((place) => ({ file: join(folder, place), message: "This is yours, and the package needs its name.", hint })),
-    ...skills.filter((skill) => shelf.skills.stateOf(skill, folder) === "taken")
-      .map((skill) => ({ file: shelf.skills.pathOf(skill), message: "The package has a skill of this name.", hint })),
+    ...skills.filter((skill) => local.skills.stateOf(skill, folder) === "taken")
+      .map((skill) => ({ file: local.skills.pathOf(skill), message: "The package has a skill of this name.", hint })),
     ...findTakenIds(candidate, previous, catalog),
   ];
   if (conflicts.length > 0) throw refusal(`Cannot install ${labelOf(manifest)}. Nothing was changed.`, conflicts);
 
   const isSame = previous !== undefined &&
     sha256(encodeManifest(previous.manifest)) === sha256(encodeManifest(manifest));
-  const isLinked = skills.every((skill) => shelf.skills.stateOf(skill, folder) === "linked");
+  const isLinked = skills.every((skill) => local.skills.stateOf(skill, folder) === "linked");
   return { folder, previous, isInPlace: isSame && isLinked && missing.length === 0, kept: added };
 }
 
@@ -92,24 +92,25 @@ function findTakenIds({ manifest }: Candidate, previous: InstalledPackage | unde
  */
 export async function install(
   candidate: Candidate,
-  shelf: Shelf,
+  local: LocalPackages,
   { runtimes, missing, replan }: { runtimes: Runtimes; missing: MissingNeed[]; replan(): Promise<Plan> },
 ): Promise<void> {
   const { folder, kept } = await replan();
   Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
   using staging = new Staging(folder);
-  const build = (kept: string[], options: { durable: boolean }): void => {
-    attempt(() => Deno.removeSync(staging.folder, { recursive: true }));
-    staging.keep(kept);
+  const build = (options: { durable: boolean }): void => {
+    staging.startAfresh();
     writeFiles(staging.folder, candidate.files, options);
     writeRecord(staging.folder, candidate.manifest);
   };
 
-  build(kept, { durable: false });
+  build({ durable: false });
+  staging.keep(kept);
   await tryOut(candidate, runtimes, staging.folder, new Set(missing.flatMap(({ files }) => files)));
   // Built anew, so that what is installed is the package and not whatever its code made of the folder.
-  build((await replan()).kept, { durable: true });
-  for (const skill of candidate.skills) shelf.skills.link(skill, folder);
+  build({ durable: true });
+  staging.keep((await replan()).kept);
+  for (const skill of candidate.skills) local.skills.link(skill, folder);
   staging.commit();
 }
 

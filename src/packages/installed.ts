@@ -30,11 +30,9 @@ export function findInstalled(toolsDirs: string[]): { packages: InstalledPackage
   const problems: Problem[] = [];
   for (const folder of toolsDirs.flatMap(foldersIn)) {
     const file = join(folder, PACKAGE_RECORD);
-    const info = statOf(file);
-    if (!info?.isFile) continue;
     try {
-      checkSize("it", info.size);
-      packages.push({ folder, manifest: parseManifest(Deno.readFileSync(file)) });
+      const manifest = readRecord(folder);
+      if (manifest) packages.push({ folder, manifest });
     } catch (error) {
       const hint = `Restore this file, or move ${folder} away and install the package again.`;
       problems.push({ file, message: `Cannot read this package: ${messageOf(error)}`, hint });
@@ -63,6 +61,15 @@ export function writeFiles(folder: string, files: Package["files"], { durable = 
   for (const { path, bytes, executable } of files) {
     writeNew(join(folder, placeOf(path)), bytes, executable ? 0o755 : 0o644, durable);
   }
+}
+
+/** Undefined for a folder that is no package. */
+export function readRecord(folder: string): Manifest | undefined {
+  const file = join(folder, PACKAGE_RECORD);
+  const info = statOf(file);
+  if (!info?.isFile) return undefined;
+  checkSize("it", info.size);
+  return parseManifest(Deno.readFileSync(file));
 }
 
 export function writeRecord(folder: string, manifest: Manifest): void {

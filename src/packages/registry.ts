@@ -4,23 +4,10 @@ import maxSatisfying from "semver/ranges/max-satisfying.js";
 import { UserError } from "../base/problem.ts";
 import { type Package, readArchive, sha256 } from "./archive.ts";
 import { fileNameOf, isVersion, labelOf, type Release } from "./names.ts";
+import type { OnProgress, Storage } from "./storage/storage.ts";
 
 const VERSIONS_SHOWN = 10;
 const WHAT_A_REGISTRY_IS = "A registry is s3://BUCKET/PREFIX or a folder's path.";
-
-/** Told how many bytes have gone, of how many. A transfer that is tried again starts over. */
-export type OnProgress = (done: number, total: number) => void;
-
-/** Keys are paths with `/`, from the registry's root. */
-export interface Storage {
-  /** Where a key is, for people. */
-  locate(key: string): string;
-  /** The keys under a package's name. */
-  list(name: string): Promise<string[]>;
-  read(key: string, onProgress: OnProgress): Promise<Uint8Array>;
-  /** Writes all of it or none. False, with nothing changed, if the key is taken: even by a writer at the same moment. */
-  create(key: string, bytes: Uint8Array, onProgress: OnProgress): Promise<boolean>;
-}
 
 export class Registry {
   constructor(private readonly storage: Storage, private readonly onProgress: OnProgress) {}

@@ -1,9 +1,10 @@
 // Changes a package's folder all at once. The folder as it will be, with the user's own files in it, is built out of
-// the daemon's sight and then takes the old one's place. So whatever a killed command leaves here can be thrown away.
+// the daemon's sight and then takes the old one's place. A killed command leaves one of the two here.
 import { basename, dirname, join } from "node:path";
 import { exchangePaths } from "../../ffi/exchange.ts";
-import { statOf, unlessMissing } from "../base/files.ts";
+import { namesIn, statOf, unlessMissing } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
+import { type Carried, carryOver, retire } from "./users_files.ts";
 
 /** Within the tools folder, as a rename cannot leave its disk, and tools find packages by looking upwards. */
 const STAGING = ".mcp-staging";
@@ -16,6 +17,7 @@ export class Staging implements Disposable {
   readonly #area: string;
   /** Two homes may share a tools folder, and each has its own lock on packages. */
   readonly #lock: Deno.FsFile;
+  #carried?: Carried;
 
   constructor(private readonly target: string) {
     this.#area = join(dirname(target), STAGING);
@@ -27,52 +29,35 @@ export class Staging implements Disposable {
     throw new UserError(`Another command is changing the packages in ${dirname(target)}. Try again when it has ended.`);
   }
 
-  /** Brings files over from the old folder, where they also stay. */
-  keep(places: string[]): void {
-    for (const place of places) {
-      const [from, to] = [join(this.target, place), join(this.folder, place)];
-      const { isDirectory, isSymlink } = Deno.lstatSync(from);
-      this.#makeFolder(isDirectory ? place : dirname(place));
-      if (isSymlink) Deno.symlinkSync(Deno.readLinkSync(from), to, { type: statOf(from)?.isFile ? "file" : "dir" });
-      else if (!isDirectory) linkOrCopy(from, to);
-    }
+  /** Empties the new folder, and gives it the old one's mode. */
+  startAfresh(): void {
+    unlessMissing(() => Deno.removeSync(this.folder, { recursive: true }));
+    Deno.mkdirSync(this.folder, { mode: (statOf(this.target)?.mode ?? 0o755) | 0o700 });
   }
 
-  removeTarget(): void {
-    Deno.renameSync(this.target, this.folder);
+  /** Brings the user's files over from the old folder. */
+  keep(places: string[]): void {
+    this.#carried = carryOver(places, this.target, this.folder);
   }
 
   /** Puts the new folder in the old one's place. */
   commit(): void {
     if (!statOf(this.target)) return Deno.renameSync(this.folder, this.target);
-    if (exchangePaths(this.folder, this.target)) return;
-    // Between the first two of these there is no package. `clearStaging` then puts the old one back.
+    // The old folder only ever arrives under this name, which `clearStaging` does not throw away.
     const previous = join(this.#area, `${PREVIOUS}${basename(this.target)}`);
-    Deno.renameSync(this.target, previous);
-    Deno.renameSync(this.folder, this.target);
-    Deno.renameSync(previous, this.folder);
+    Deno.renameSync(this.folder, previous);
+    if (!exchangePaths(previous, this.target)) {
+      Deno.renameSync(previous, this.folder);
+      // Between these two there is no package. `clearStaging` then puts the old one back.
+      Deno.renameSync(this.target, previous);
+      Deno.renameSync(this.folder, this.target);
+    }
+    retire(previous, this.target, this.#carried);
   }
 
   [Symbol.dispose](): void {
     this.#lock.close();
     clearStaging(dirname(this.target));
-  }
-
-  /** With the old folder's mode: a private one stays private. */
-  #makeFolder(place: string): void {
-    if (statOf(join(this.folder, place))) return;
-    if (place !== ".") this.#makeFolder(dirname(place));
-    Deno.mkdirSync(join(this.folder, place), { mode: (Deno.statSync(join(this.target, place)).mode ?? 0) | 0o700 });
-  }
-}
-
-/** A hard link is the same file, with its times and whoever has it open. Not every disk has them. */
-function linkOrCopy(from: string, to: string): void {
-  try {
-    Deno.linkSync(from, to);
-  } catch (error) {
-    if (error instanceof Deno.errors.AlreadyExists) throw error;
-    Deno.copyFileSync(from, to);
   }
 }
 
@@ -80,12 +65,14 @@ function linkOrCopy(from: string, to: string): void {
 export function clearStaging(toolsDir: string): void {
   const area = join(toolsDir, STAGING);
   if (isInUse(area)) return;
-  for (const { name } of unlessMissing(() => [...Deno.readDirSync(area)]) ?? []) {
-    if (!name.startsWith(PREVIOUS)) continue;
+  const previousNames = (): string[] => namesIn(area).filter((name) => name.startsWith(PREVIOUS));
+  for (const name of previousNames()) {
     const target = join(toolsDir, name.slice(PREVIOUS.length));
-    if (!statOf(target)) Deno.renameSync(join(area, name), target);
+    if (statOf(target)) retire(join(area, name), target);
+    else Deno.renameSync(join(area, name), target);
   }
-  unlessMissing(() => Deno.removeSync(area, { recursive: true }));
+  // One is left only if a process is still writing in it. The next command moves those files.
+  if (previousNames().length === 0) unlessMissing(() => Deno.removeSync(area, { recursive: true }));
 }
 
 function isInUse(area: string): boolean {

@@ -4,7 +4,7 @@ import { attempt, randomHex, statOf, unlessMissing } from "../../base/files.ts";
 import { UserError } from "../../base/problem.ts";
 import { expandPath } from "../../home/home.ts";
 import { checkSize } from "../limits.ts";
-import type { OnProgress, Storage } from "../registry.ts";
+import type { OnProgress, Storage } from "./storage.ts";
 
 const CHUNK_BYTES = 1024 * 1024;
 

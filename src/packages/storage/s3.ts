@@ -10,7 +10,7 @@ import {
 } from "@aws-sdk/client-s3";
 import { messageOf, UserError } from "../../base/problem.ts";
 import { checkSize } from "../limits.ts";
-import type { OnProgress, Storage } from "../registry.ts";
+import type { OnProgress, Storage } from "./storage.ts";
 
 const ATTEMPTS = 5;
 const CONNECT_MS = 10_000;

@@ -9,7 +9,7 @@ import { examine, install, type Plan, planInstall } from "../../../packages/inst
 import { isPackageName, labelOf } from "../../../packages/names.ts";
 import { findMissingNeeds } from "../../../packages/needs.ts";
 import { Registry } from "../../../packages/registry.ts";
-import { Shelf } from "../../../packages/shelf.ts";
+import { LocalPackages } from "../../../packages/local_packages.ts";
 import { Toolbox } from "../../../session/toolbox.ts";
 import { ask } from "../../ask.ts";
 import { type Invocation, UsageError } from "../../command.ts";
@@ -27,13 +27,13 @@ export async function run({ home, args: [source], options }: Invocation<Options>
   const toolbox = new Toolbox(daemon, {});
   const { runtimes } = toolbox;
   const candidate = await examine(found, runtimes);
-  const planOn = async (shelf: Shelf): Promise<Plan> => {
+  const planOn = async (local: LocalPackages): Promise<Plan> => {
     await daemon.refresh();
-    return planInstall(candidate, shelf, daemon.catalog());
+    return planInstall(candidate, local, daemon.catalog());
   };
 
-  // The shelf is not held while the question waits for an answer.
-  const plan = await Shelf.use(home, planOn);
+  // The lock on packages is not held while the question waits for an answer.
+  const plan = await LocalPackages.use(home, planOn);
   const missing = findMissingNeeds(candidate.toolFiles, candidate.manifest, plan.folder, toolbox.environment());
   const preview = previewOf(candidate, plan, missing, guardedPaths(home, daemon.catalog().sources));
   const report = (text: string, installed: boolean): void =>
@@ -50,8 +50,8 @@ export async function run({ home, args: [source], options }: Invocation<Options>
     return 1;
   }
 
-  await Shelf.use(home, async (shelf) => {
-    await install(candidate, shelf, { runtimes, missing, replan: () => planOn(shelf) }).finally(() => toolbox.close());
+  await LocalPackages.use(home, async (local) => {
+    await install(candidate, local, { runtimes, missing, replan: () => planOn(local) }).finally(() => toolbox.close());
     await daemon.refresh({}, { timeoutMs: 1000 * LIMITS.downloadSeconds });
   });
   report(`Installed ${label}.`, true);

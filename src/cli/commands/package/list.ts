@@ -1,8 +1,8 @@
 import type { InstalledPackage } from "../../../packages/installed.ts";
 import { pathsOf } from "../../../packages/manifest.ts";
 import { labelOf, skillsIn } from "../../../packages/names.ts";
-import { Shelf } from "../../../packages/shelf.ts";
-import { surveyFolder } from "../../../packages/survey.ts";
+import { LocalPackages } from "../../../packages/local_packages.ts";
+import { findChanges } from "../../../packages/changes.ts";
 import type { Invocation } from "../../command.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
 
@@ -19,9 +19,9 @@ interface Entry {
 }
 
 export async function run({ home, options }: Invocation<{ json?: boolean }>): Promise<number> {
-  const { entries, problems } = await Shelf.use(home, (shelf) => ({
-    entries: shelf.packages.map((installed) => toEntry(installed, shelf)),
-    problems: shelf.problems,
+  const { entries, problems } = await LocalPackages.use(home, (local) => ({
+    entries: local.packages.map((installed) => toEntry(installed, local)),
+    problems: local.problems,
   }));
   if (options.json) printJson(entries);
   else if (entries.length > 0) print(entries.map(toBlock).join("\n"));
@@ -30,8 +30,8 @@ export async function run({ home, options }: Invocation<{ json?: boolean }>): Pr
   return problems.length > 0 ? 1 : 0;
 }
 
-function toEntry({ folder, manifest }: InstalledPackage, shelf: Shelf): Entry {
-  const { edited, missing } = surveyFolder(folder, manifest);
+function toEntry({ folder, manifest }: InstalledPackage, local: LocalPackages): Entry {
+  const { edited, missing } = findChanges(folder, manifest);
   const skills = skillsIn(pathsOf(manifest));
   return {
     name: manifest.name,
@@ -41,7 +41,7 @@ function toEntry({ folder, manifest }: InstalledPackage, shelf: Shelf): Entry {
     skills,
     edited,
     missing,
-    unlinked_skills: skills.filter((skill) => shelf.skills.stateOf(skill, folder) !== "linked"),
+    unlinked_skills: skills.filter((skill) => local.skills.stateOf(skill, folder) !== "linked"),
   };
 }
 

@@ -1,12 +1,12 @@
 import { join, sep } from "node:path";
 import { DaemonClient } from "../../../daemon/client.ts";
 import { labelOf } from "../../../packages/names.ts";
-import { Shelf } from "../../../packages/shelf.ts";
+import { LocalPackages } from "../../../packages/local_packages.ts";
 import type { Invocation } from "../../command.ts";
 import { print, printJson } from "../../output.ts";
 
 export async function run({ home, args: [name], options }: Invocation<{ json?: boolean }>): Promise<void> {
-  const { folder, manifest, kept } = await Shelf.use(home, (shelf) => shelf.uninstall(name));
+  const { folder, manifest, kept } = await LocalPackages.use(home, (local) => local.uninstall(name));
   await new DaemonClient(home).refresh();
 
   const edited = kept.edited.map((place) => join(folder, place));

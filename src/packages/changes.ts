@@ -9,7 +9,7 @@ import { PACKAGE_LIMITS } from "./limits.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** Paths within the folder. */
-export interface Survey {
+export interface Changes {
   /** Installed, and still as they were. */
   intact: string[];
   edited: string[];
@@ -19,20 +19,20 @@ export interface Survey {
 }
 
 /** With no manifest, all that is in the folder counts as added. */
-export function surveyFolder(folder: string, manifest: Manifest | undefined): Survey {
+export function findChanges(folder: string, manifest: Manifest | undefined): Changes {
   const hashes = new Map(manifest?.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
-  const survey: Survey = { intact: [], edited: [], missing: [], added: [] };
+  const changes: Changes = { intact: [], edited: [], missing: [], added: [] };
   const present = new Set(leavesOf(folder, ""));
   const ownFolders = new Set([...hashes.keys()].flatMap(foldersAbove));
   for (const place of present) {
     const hash = hashes.get(place);
-    if (hash !== undefined) survey[hasHash(join(folder, place), hash) ? "intact" : "edited"].push(place);
+    if (hash !== undefined) changes[hasHash(join(folder, place), hash) ? "intact" : "edited"].push(place);
     else if (place !== PACKAGE_RECORD && !(ownFolders.has(place) && isFolder(join(folder, place)))) {
-      survey.added.push(place);
+      changes.added.push(place);
     }
   }
-  survey.missing = [...hashes.keys()].filter((place) => !present.has(place));
-  return survey;
+  changes.missing = [...hashes.keys()].filter((place) => !present.has(place));
+  return changes;
 }
 
 /** Those of the `added` places that stand where a new file, or a folder above one, has to go. */
@@ -46,16 +46,18 @@ export function findObstacles(folder: string, added: string[], incoming: string[
   );
 }
 
-function foldersAbove(place: string): string[] {
+/** Innermost first. */
+export function foldersAbove(place: string): string[] {
   const parent = dirname(place);
   return parent === "." ? [] : [parent, ...foldersAbove(parent)];
 }
 
 function isFolder(path: string): boolean {
-  return Deno.lstatSync(path).isDirectory;
+  return unlessMissing(() => Deno.lstatSync(path).isDirectory) ?? false;
 }
 
-function leavesOf(root: string, place: string): string[] {
+/** Files, links and empty folders. */
+export function leavesOf(root: string, place: string): string[] {
   const entries = unlessMissing(() => [...Deno.readDirSync(join(root, place))]) ?? [];
   if (entries.length === 0) return place === "" ? [] : [place];
   return entries.sort((a, b) => compareText(a.name, b.name))

@@ -1,5 +1,5 @@
 import { dirname, join } from "node:path";
-import { openLock } from "../base/files.ts";
+import { openLock, removeIfEmpty } from "../base/files.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
@@ -7,10 +7,10 @@ import { SettingsFile, toolsFolders } from "../home/settings.ts";
 import { findInstalled, type InstalledPackage } from "./installed.ts";
 import { SkillLinks } from "./skill_links.ts";
 import { clearStaging, Staging } from "./staging.ts";
-import { surveyFolder } from "./survey.ts";
+import { findChanges } from "./changes.ts";
 
 /** The packages that one home has installed. */
-export class Shelf {
+export class LocalPackages {
   readonly skills: SkillLinks;
   readonly packages: InstalledPackage[];
   readonly problems: Problem[];
@@ -23,18 +23,18 @@ export class Shelf {
     ({ packages: this.packages, problems: this.problems } = findInstalled(toolsDirs));
   }
 
-  /** Only one process uses a home's shelf at a time. */
-  static async use<T>(home: Home, work: (shelf: Shelf) => Promise<T> | T): Promise<T> {
+  /** Only one process uses a home's packages at a time. */
+  static async use<T>(home: Home, work: (local: LocalPackages) => Promise<T> | T): Promise<T> {
     home.create();
     const { settings, problems } = new SettingsFile(home).read();
     if (!settings) throw new ProblemError(problems[0]);
     using lock = openLock(join(home.run, "packages.lock"));
     await lock.lock(true);
-    const shelf = new Shelf(home, toolsFolders(settings, home));
+    const local = new LocalPackages(home, toolsFolders(settings, home));
     try {
-      return await work(shelf);
+      return await work(local);
     } finally {
-      shelf.skills.sweep(shelf.toolsDirs);
+      local.skills.sweep(local.toolsDirs);
     }
   }
 
@@ -57,11 +57,12 @@ export class Shelf {
       const suggestion = didYouMean(name, this.packages.map(({ manifest }) => manifest.name));
       throw new UserError(`No package "${name}" is installed.${suggestion || " See `mcp-discovery package list`."}`);
     }
-    const { edited, added } = surveyFolder(folder, installed.manifest);
+    const { edited, added } = findChanges(folder, installed.manifest);
     using staging = new Staging(folder);
+    staging.startAfresh();
     staging.keep([...edited, ...added]);
-    if (edited.length + added.length > 0) staging.commit();
-    else staging.removeTarget();
+    staging.commit();
+    removeIfEmpty(folder);
     return { ...installed, kept: { edited, added } };
   }
 }
