@@ -103,7 +103,11 @@ export async function autoDiscoverTools(
     const found = readList(root);
     if (found && found.version > (list?.version ?? 0n)) list = found;
     const [asked, allowed, disabled] = [allow, rules.allowed, rules.disabled].map(globsOf);
-    const offered = (list?.tools ?? []).filter(({ id }) => asked.test(id) && allowed.test(id) && !disabled.test(id));
+    // With no program to renew them, the callable ids would hide every later tool.
+    const callable = !failure && rules.callable && new Set(rules.callable);
+    const offered = (list?.tools ?? []).filter(({ id }) =>
+      callable ? callable.has(id) : asked.test(id) && allowed.test(id) && !disabled.test(id)
+    );
     const previous = registered;
     registered = new Map(offered.map((entry) => [entry.id, JSON.stringify(fieldsOf(entry))]));
     for (const id of previous.keys()) if (!registered.has(id)) await tell(id, () => registry.unregisterTool(id));

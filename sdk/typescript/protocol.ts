@@ -18,10 +18,13 @@ export type SdkRequest =
   | { type: "cancel"; call: number }
   | { type: "close" };
 
-/** The globs by which config.json limits this agent. */
+/** Which of the list's tools this agent may use. */
 export interface Rules {
+  /** The globs by which config.json limits it. */
   allowed: string[];
   disabled: string[];
+  /** The ids that it can call now, which leave out the servers that it has itself. An older program sends none. */
+  callable?: string[];
 }
 
 export type SdkReply =

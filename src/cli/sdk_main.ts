@@ -59,12 +59,13 @@ async function open({ version, home: root, cwd, agent, allow }: Opening): Promis
     const { settings } = settingsFile.read();
     const own = agent === undefined ? undefined : settings?.agents?.[agent];
     const disabled = [...settings?.disabled_tools ?? [], ...own?.disabled_tools ?? []];
-    send({ type: "changed", allowed: settings ? own?.allowed_tools ?? ["*"] : [], disabled });
+    const callable = toolbox.tools().map(({ id }) => id);
+    send({ type: "changed", allowed: settings ? own?.allowed_tools ?? ["*"] : [], disabled, callable });
   };
 
   await catchUp(daemon);
   daemon.keepAlive();
-  daemon.onChange(announce);
+  toolbox.onChange(announce);
   announce();
   return { toolbox, runner };
 }

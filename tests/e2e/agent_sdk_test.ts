@@ -5,6 +5,7 @@ import { readList } from "../../sdk/typescript/catalog.ts";
 import { autoDiscoverTools, Content, ToolError } from "../../sdk/typescript/mod.ts";
 import { program, REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { MockServer, saveClaudeServers } from "../support/sharing.ts";
 import { isAlive, until } from "../support/wait.ts";
 
 const SDK = import.meta.resolve("../../sdk/typescript/mod.ts");
@@ -82,6 +83,14 @@ sandboxTest("the TypeScript agent SDK", async (box, { step }) => {
   await step("allowedTools and the agent's settings both narrow the list", async () => {
     box.configure({ agents: { mine: { disabled_tools: ["sleep"] } } });
     assert.deepEqual((await discover(["s*"], { agent: "mine" })).events, ["+same"]);
+  });
+
+  await step("a shared server is not offered to the agent that has it itself", async () => {
+    saveClaudeServers(box, { mock: new MockServer(box, "mock").entry() });
+    await box.ok("share", "servers", "mock");
+    assert.deepEqual((await discover(["mock_echo", "same"], { agent: "claude-code" })).events, ["+same"]);
+    assert.equal(await (await until("others have it", () => tools.get("mock_echo")))({ count: 1 }), `{"count":1}`);
+    await box.ok("unshare", "servers", "mock");
   });
 
   await step("stopping ends the runner", async () => {

@@ -11,7 +11,7 @@ from datetime import date
 from pathlib import Path
 
 import pytest
-from conftest import REPO, until
+from conftest import DENO, REPO, until
 
 import mcp_python_sdk
 from mcp_python_sdk import ToolError, _catalog, auto_discover_tools
@@ -193,6 +193,16 @@ def test_allowlists(box):
         assert registry.events == ["+shout"]
         box.run("disable", "shout", "--agent", "mine")
         until(lambda: not registry.tools)
+
+
+def test_a_shared_server_is_not_offered_to_the_agent_that_has_it_itself(box):
+    args = ["run", "-A", "--no-config", str(REPO / "tests/support/mock_server.ts"), str(box.root / "journal")]
+    (box.home.parent / ".claude.json").write_text(json.dumps({"mcpServers": {"mock": {"command": DENO, "args": args}}}))
+    box.run("share", "servers", "mock")
+    for agent, expected in [("claude-code", ["shout"]), ("codex", ["mock_echo", "shout"])]:
+        registry = Registry()
+        auto_discover_tools(registry, ["mock_echo", "shout"], agent=agent).stop()
+        assert sorted(registry.tools) == expected
 
 
 def test_a_recorded_program_is_run_only_if_nobody_else_could_have_named_it(box):

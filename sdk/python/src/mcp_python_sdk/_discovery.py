@@ -123,7 +123,10 @@ class Discovery:
         found = read_list(self._home)
         if found is not None and found.version > self._list.version:
             self._list = found
-        offered = {entry.id: entry for entry in self._list.tools if self._is_offered(entry.id)}
+        # With no program to renew them, the callable ids would hide every later tool.
+        callable_ids = None if self._complaint else self._rules.get("callable")
+        is_offered = self._is_allowed if callable_ids is None else set(callable_ids).__contains__
+        offered = {entry.id: entry for entry in self._list.tools if is_offered(entry.id)}
         previous, self._registered = self._registered, offered
         for tool_id in sorted(previous.keys() - offered.keys()):
             self._tell(self._registry.unregister_tool, tool_id, tool_id)
@@ -132,7 +135,7 @@ class Discovery:
                 self._tell(self._registry.register_tool, tool_from(entry, self._runner.call), tool_id)
         return not self._complaint
 
-    def _is_offered(self, tool_id: str) -> bool:
+    def _is_allowed(self, tool_id: str) -> bool:
         def matches(patterns: list[str]) -> bool:
             return any(fnmatch.fnmatchcase(tool_id, pattern.replace("[", "[[]")) for pattern in patterns)
 
