@@ -1,3 +1,4 @@
+// Changes config.json. Comments, layout and unknown keys stay as they are.
 import {
   applyEdits,
   createScanner,
@@ -10,42 +11,78 @@ import {
 import { join } from "node:path";
 import { decodeForEditing } from "../base/editable_text.ts";
 import { openLock, targetOf, unlessMissing, writeAtomically } from "../base/files.ts";
+import { isObject } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "./home.ts";
 import { parseSettings, SETTINGS_VERSION } from "./settings.ts";
 
 const EMPTY_SETTINGS = `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
 
-/** Changes one list in `config.json`. Comments, layout and unknown keys stay as they are. */
-export function editSettingsList(home: Home, path: string[], change: (list: string[]) => string[]): void {
-  // Two commands at once would otherwise lose one's change.
+/**
+ * Sets the value at a path, or removes it if `change` gives undefined. `change` runs under the lock, on what the file
+ * holds then: work the new value out from its argument, never from an earlier read, or two commands at once lose one's
+ * change. Throws a `ProblemError`, and writes nothing, unless the settings are valid before and after.
+ */
+export function editSettings<T>(home: Home, path: string[], change: (old: T | undefined) => T | undefined): void {
+  home.restoreDerivedFolders();
   using lock = openLock(join(home.run, "config.lock"));
   lock.lockSync(true);
 
   const { mark, text: original } = decodeForEditing(unlessMissing(() => Deno.readFileSync(home.config)), home.config);
-  const { settings, problems } = parseSettings(original, home.config);
-  if (!settings) throw new ProblemError({ ...problems[0], hint: "Mend the file first. Nothing was changed." });
-
-  let text = parseTree(original) ? original : `${original}${original.trim() && "\n"}${EMPTY_SETTINGS}`;
-  const listNode = (): Node | undefined => findNodeAtLocation(parseTree(text)!, path);
-  const before: string[] = listNode() ? getNodeValue(listNode()!) : [];
-  const after = change(before);
-  if (after.length === before.length && after.every((item, index) => item === before[index])) return;
-
-  const kept: string[] = [];
-  for (const item of before) {
-    if (item === after[kept.length]) kept.push(item);
-    else text = removeElement(text, listNode()!.children![kept.length]);
+  const before = parseSettings(original, home.config);
+  if (!before.settings) {
+    throw new ProblemError({ ...before.problems[0], hint: "Fix the file first. Nothing was changed." });
   }
-  const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
-  for (const item of after.slice(kept.length)) {
-    text = applyEdits(text, modify(text, [...path, -1], item, { formattingOptions }));
+  const text = parseTree(original) ? original : `${original}${original.trim() && "\n"}${EMPTY_SETTINGS}`;
+  const node = nodeAt(text, path);
+  const edited = withValue(text, path, change(node && getNodeValue(node)));
+  if (edited === text) return;
+
+  const after = parseSettings(edited, home.config);
+  if (!after.settings) {
+    const message = `This change would make the settings invalid. ${after.problems[0].message}`;
+    throw new ProblemError({ file: home.config, message, hint: "Nothing was changed." });
   }
-  writeAtomically(targetOf(home.config), mark + text, { durable: true });
+  writeAtomically(targetOf(home.config), mark + edited, { durable: true });
 }
 
-/** The library's own removal takes the comments around an element with it. */
-function removeElement(text: string, element: Node): string {
+function nodeAt(text: string, path: string[]): Node | undefined {
+  return findNodeAtLocation(parseTree(text)!, path);
+}
+
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+/** Of an object or a list, only the members that differ are written, which keeps the comments among the others. */
+function withValue(text: string, path: string[], value: unknown): string {
+  const node = nodeAt(text, path);
+  const old: unknown = node && getNodeValue(node);
+  if (isSame(old, value)) return text;
+  if (value === undefined) return withoutMember(text, node!.parent!);
+  if (Array.isArray(old) && Array.isArray(value)) return withItems(text, path, old, value);
+  if (!isObject(old) || !isObject(value)) return written(text, path, value);
+  const members = new Map(Object.entries(value));
+  const keys = new Set([...Object.keys(old), ...members.keys()]);
+  return [...keys].reduce((text, key) => withValue(text, [...path, key], members.get(key)), text);
+}
+
+function withItems(text: string, path: string[], old: unknown[], items: unknown[]): string {
+  let kept = 0;
+  for (const item of old) {
+    if (isSame(item, items[kept])) kept++;
+    else text = withoutMember(text, nodeAt(text, path)!.children![kept]);
+  }
+  return items.slice(kept).reduce((text: string, item) => written(text, [...path, -1], item), text);
+}
+
+function written(text: string, path: (string | number)[], value: unknown): string {
+  const formattingOptions = { insertSpaces: !/^\t/m.test(text), tabSize: /^ +/m.exec(text)?.[0].length ?? 2 };
+  return applyEdits(text, modify(text, path, value, { formattingOptions }));
+}
+
+/** Takes out a list's item or an object's property. The library's own removal takes the comments around it too. */
+function withoutMember(text: string, member: Node): string {
   const commaAfter = (node: Node | undefined): number | undefined => {
     if (!node) return undefined;
     const scanner = createScanner(text, true);
@@ -53,13 +90,13 @@ function removeElement(text: string, element: Node): string {
     scanner.scan();
     return text[scanner.getTokenOffset()] === "," ? scanner.getTokenOffset() : undefined;
   };
-  const siblings = element.parent!.children!;
-  const comma = commaAfter(element) ?? commaAfter(siblings[siblings.indexOf(element) - 1]);
-  const end = element.offset + element.length;
-  const endsLine = /^,?[ \t]*[\r\n\]]/.test(text.slice(end));
-  const lead = text.slice(0, element.offset);
-  // The line break before the element goes too, unless it is what ends a comment.
-  const start = endsLine && !/\/\/.*\s*$/.test(lead) ? lead.trimEnd().length : element.offset;
+  const siblings = member.parent!.children!;
+  const comma = commaAfter(member) ?? commaAfter(siblings[siblings.indexOf(member) - 1]);
+  const end = member.offset + member.length;
+  const endsLine = /^,?[ \t]*[\r\n\]}]/.test(text.slice(end));
+  const lead = text.slice(0, member.offset);
+  // The line break before the member goes too, unless it is what ends a comment.
+  const start = endsLine && !/\/\/.*\s*$/.test(lead) ? lead.trimEnd().length : member.offset;
   const edits = [{ offset: start, length: end - start, content: "" }];
   if (comma !== undefined) edits.push({ offset: comma, length: 1, content: "" });
   return applyEdits(text, edits);

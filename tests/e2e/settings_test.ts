@@ -87,7 +87,8 @@ sandboxTest("other homes and other tools folders", async (box) => {
   const home = join(box.root, "other home");
   const folders = ["first", "second"].map((id) => join(box.save(join(box.root, id, "tool_a.ts"), toolFile(id)), ".."));
   box.defer(() => box.ok("stop", "--home", home));
-  await box.ok("--home", home, "start", "--tools-dir", "../first", "--tools-dir", folders[1]);
+  const said = await box.ok("--home", home, "start", "--tools-dir", "../first", "--tools-dir", folders[1]);
+  assert.ok(said.startsWith(`No longer watching ${join(home, "tools")}. To watch old and new: mcp-discovery`), said);
 
   assert.deepEqual(JSON.parse(Deno.readTextFileSync(join(home, "config.json"))).tools_dirs, folders);
   assert.equal(await box.ok("call", "second", { env: { MCP_DISCOVERY_HOME: home } }), "second");

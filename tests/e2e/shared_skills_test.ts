@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { sandboxTest } from "../support/sandbox.ts";
 import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
@@ -96,6 +96,21 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     assert.equal((await sandbox.run("unshare", "skills")).code, 2);
     await sandbox.ok("share", "skills", "review");
     assert.equal(linksTo(review).length, 2);
+  });
+
+  await t.step("two commands at once both have their way", async () => {
+    const folders = ["a", "b"].map((name) => saveSkill(sandbox, `.mcp/skills/${name}`));
+    for (const folder of folders) await expectLinks(folder, ["claude", "codex", "hermes"], basename(folder));
+    // Each has read the settings by the time it opens the lock, which is held until both have.
+    const lock = Deno.openSync(join(sandbox.home, "run", "config.lock"), { write: true, create: true });
+    lock.lockSync(true);
+    const commands = ["a", "b"].map((name) => sandbox.spawn(["unshare", "skills", name]));
+    const isWaiting = ({ pid }) => new RegExp(`-> FLOCK .* ${pid} `).test(Deno.readTextFileSync("/proc/locks"));
+    if (Deno.build.os === "linux") await until("both wait for the lock", () => commands.every(isWaiting));
+    lock.close();
+    for (const command of commands) assert.equal((await command.output()).code, 0);
+    const { share } = JSON.parse(Deno.readTextFileSync(join(sandbox.home, "config.json")));
+    assert.deepEqual([share.skills.exclude.sort(), folders.flatMap(linksTo)], [["a", "b"], []]);
   });
 
   await t.step("a disconnected agent loses its links, even with no daemon", async () => {

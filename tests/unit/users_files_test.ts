@@ -3,13 +3,14 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { namesIn } from "../../src/base/files.ts";
 import { Home } from "../../src/home/home.ts";
-import { editSettingsList } from "../../src/home/settings_edit.ts";
+import { parseSettings } from "../../src/home/settings.ts";
+import { editSettings } from "../../src/home/settings_edit.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 
-sandboxTest("an edit of config.json changes its list and nothing else", async (box, t) => {
+sandboxTest("an edit of config.json changes its value and nothing else", async (box, t) => {
   const home = new Home(box.home);
   home.create();
-  const edit = () => editSettingsList(home, ["disabled_tools"], () => ["a"]);
+  const edit = () => editSettings(home, ["disabled_tools"], () => ["a"]);
 
   await t.step("a link to a file that is not there yet stays a link", () => {
     const real = join(box.userHome, "settings.json");
@@ -22,6 +23,28 @@ sandboxTest("an edit of config.json changes its list and nothing else", async (b
     box.configure("\ufeff{}");
     edit();
     assert.match(Deno.readTextFileSync(home.config), /^\ufeff\{[^]*"a"/);
+  });
+
+  await t.step("any value is set or removed, and the comments around it stay", () => {
+    box.configure(`{
+  // Mine
+  "later": {
+    "a": { "url": "https://a" }, // first
+    /* second */ "b": { "args": [1, /* two */ 2], "on": true }
+  }
+}`);
+    editSettings(home, ["later", "a"], () => undefined);
+    editSettings(home, ["later", "b"], ({ args }) => ({ args: [...args, { deep: 3 }], most: 40 }));
+    editSettings(home, ["agents", "__proto__", "allowed_tools"], () => []);
+    editSettings(home, ["missing", "too"], () => undefined);
+    const text = Deno.readTextFileSync(home.config);
+    assert.match(text, /Mine[^]*first[^]*second[^]*two/);
+    assert.equal(
+      JSON.stringify(parseSettings(text, home.config).settings),
+      '{"later":{"b":{"args":[1,2,{"deep":3}],"most":40}},"agents":{"__proto__":{"allowed_tools":[]}}}',
+    );
+    assert.throws(() => editSettings(home, ["pass_env"], () => "A"), /would make the settings invalid.*pass_env/);
+    assert.equal(Deno.readTextFileSync(home.config), text);
   });
 
   await t.step("a comment in another encoding is not garbled", () => {

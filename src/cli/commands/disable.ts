@@ -1,7 +1,7 @@
 import { agentNamed, AGENTS } from "../../agents/registry.ts";
 import type { Home } from "../../home/home.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { editSettingsList } from "../../home/settings_edit.ts";
+import { editSettings } from "../../home/settings_edit.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError } from "../output.ts";
@@ -15,7 +15,7 @@ export const command: Command<SwitchOptions> = {
     const daemon = await reachDaemon(home);
     const ids = await matchingIds(daemon, patterns);
     warnOfNewAgent(home, options);
-    editSettingsList(home, disabledListPath(options), (list) => [...new Set([...list, ...patterns])]);
+    editSettings<string[]>(home, disabledListPath(options), (list = []) => [...new Set([...list, ...patterns])]);
     await daemon.refresh();
     const scope = options.agent === undefined ? "" : ` for ${options.agent}`;
     print(

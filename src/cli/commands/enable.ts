@@ -1,7 +1,7 @@
 import { matcher } from "../../base/glob.ts";
 import { accessOf } from "../../home/access.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { editSettingsList } from "../../home/settings_edit.ts";
+import { editSettings } from "../../home/settings_edit.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { ownCommand } from "../doctor/check.ts";
@@ -22,7 +22,7 @@ export const command: Command<SwitchOptions> = {
     };
     const ids = await matchingIds(daemon, patterns, disabledFor(agent));
     const isNamed = matcher(patterns);
-    editSettingsList(home, disabledListPath(options), (list) => list.filter((entry) => !isNamed(entry)));
+    editSettings<string[]>(home, disabledListPath(options), (list) => list?.filter((entry) => !isNamed(entry)));
     await daemon.refresh();
 
     const denial = accessOf(file.read().settings, { agent });

@@ -5,10 +5,12 @@ import { plural } from "../../base/text.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { expandPath, type Home } from "../../home/home.ts";
-import { editSettingsList } from "../../home/settings_edit.ts";
+import { toolsFolders } from "../../home/settings.ts";
+import { editSettings } from "../../home/settings_edit.ts";
 import { Service } from "../../service/service.ts";
 import type { Command } from "../command.ts";
 import { cannotStart } from "../daemon_access.ts";
+import { ownCommand } from "../doctor/check.ts";
 import { print, printError, printProblems } from "../output.ts";
 
 export const command: Command<{ foreground?: boolean; toolsDir?: string[] }> = {
@@ -35,7 +37,14 @@ export const command: Command<{ foreground?: boolean; toolsDir?: string[] }> = {
 function saveToolsFolders(home: Home, folders: string[]): void {
   const missing = folders.find((folder) => !statOf(folder)?.isDirectory);
   if (missing) throw new UserError(`--tools-dir names ${missing}, which is not a folder. Create it first.`);
-  editSettingsList(home, ["tools_dirs"], () => folders);
+  let replaced: string[] = [];
+  editSettings<string[]>(home, ["tools_dirs"], (old) => {
+    replaced = toolsFolders({ tools_dirs: old }, home).filter((folder) => !folders.includes(folder));
+    return folders;
+  });
+  if (replaced.length === 0) return;
+  const flags = [...replaced, ...folders].flatMap((folder) => ["--tools-dir", folder]);
+  print(`No longer watching ${replaced.join(", ")}. To watch old and new: ${ownCommand(home, "start", ...flags)}`);
 }
 
 export async function startAndReport(daemon: DaemonClient): Promise<void> {

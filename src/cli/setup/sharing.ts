@@ -7,7 +7,15 @@ import { selects, type ShareKind } from "../../home/selection.ts";
 import type { State } from "../../home/state.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
 import { overviewOf, savedSelection } from "../sharing/overview.ts";
-import { inBrief, including, NOTHING, planLinking, planSelection, saveSelection } from "../sharing/plans.ts";
+import {
+  changeSelection,
+  inBrief,
+  including,
+  NOTHING,
+  planLinking,
+  planSelection,
+  type Reselect,
+} from "../sharing/plans.ts";
 import type { Action } from "./plan.ts";
 import type { Step } from "./step.ts";
 
@@ -20,7 +28,7 @@ function onceConnected(state: State, agents: LocatedAgent[]): State {
 /** What the user has excluded stays excluded, for the next `setup`. */
 function planStopping(home: Home, kind: ShareKind): Action[] {
   const before = attempt(() => savedSelection(home, kind)) ?? NOTHING;
-  return planSelection(home, kind, [before, { ...before, include: [] }], `Stop sharing ${kind}`);
+  return planSelection(home, kind, before, (saved) => ({ ...saved, include: [] }), `Stop sharing ${kind}`);
 }
 
 /** For agents that are being disconnected. A running daemon would see to it, but there may be none. */
@@ -33,18 +41,19 @@ export function planUnlinking(home: Home, state: State, leaving: string[]): Acti
 export const skillsStep: Step = {
   setup({ home, state, agents }) {
     const before = savedSelection(home, "skills");
-    const after = before.include.length > 0 ? before : { ...before, include: ["*"] };
+    const reselect: Reselect = (saved) => saved.include.length > 0 ? saved : { ...saved, include: ["*"] };
+    const after = reselect(before);
     const expected = onceConnected(state, agents);
     return {
       actions: [
-        ...planSelection(home, "skills", [before, after], "Share every skill with every agent, later ones too"),
+        ...planSelection(home, "skills", before, reselect, "Share every skill with every agent, later ones too"),
         ...planLinking(home, after, expected),
       ],
       notes: inspectSkills(home, after, expected).problems.map(formatProblem),
     };
   },
   teardown({ home, state }) {
-    const unlinking = planLinking(home, NOTHING, state);
+    const unlinking = planLinking(home, NOTHING, state, () => NOTHING);
     // The daemon may have made more links since this was planned, and a record may outlive its links.
     const sweep = { description: "Forget the links to skills", apply: () => void syncSkills(home, () => NOTHING) };
     const stopping = planStopping(home, "skills");
@@ -71,7 +80,13 @@ export const serversStep: Step = {
       const chosen = offered.filter(({ name, source }) =>
         ask?.(printable(`Let every agent use the server "${name}" of ${source}, with its credentials?`))
       );
-      saveSelection(home, "servers", including(savedSelection(home, "servers"), chosen.map(({ name }) => name)));
+      if (chosen.length > 0) {
+        changeSelection(home, "servers", (saved) =>
+          including(
+            saved,
+            chosen.map(({ name }) => name),
+          ));
+      }
     };
     return { actions: [{ description: `Ask which MCP servers to share (none with --yes): ${names}`, apply }] };
   },

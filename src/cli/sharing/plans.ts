@@ -5,10 +5,11 @@ import { matcher } from "../../base/glob.ts";
 import { ProblemError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
 import { type Selection, selects, type ShareKind } from "../../home/selection.ts";
-import { editSettingsList } from "../../home/settings_edit.ts";
+import { editSettings } from "../../home/settings_edit.ts";
 import type { State } from "../../home/state.ts";
 import { inspectSkills, type SkillsReport, syncSkills } from "../../skills/sync.ts";
 import type { Action } from "../setup/plan.ts";
+import { savedSelection } from "./overview.ts";
 
 const MOST_NAMED = 5;
 
@@ -30,24 +31,40 @@ export function excluding({ include, exclude }: Selection, patterns: string[], a
   return { ...rest, exclude: [...new Set([...exclude, ...[...patterns, ...aliases].filter(isCovered)])] };
 }
 
-export function saveSelection(home: Home, kind: ShareKind, { include, exclude }: Selection): void {
-  // Narrowing comes first, so that the daemon never sees more shared than either the old or the new settings say.
-  editSettingsList(home, ["share", kind, "exclude"], (list) => [...new Set([...list, ...exclude])]);
-  editSettingsList(home, ["share", kind, "include"], () => include);
-  editSettingsList(home, ["share", kind, "exclude"], () => exclude);
+/** Works out a new selection from the one that is saved, which another command may have changed since the plan. */
+export type Reselect = (saved: Selection) => Selection;
+
+export function changeSelection(home: Home, kind: ShareKind, reselect: Reselect): void {
+  editSettings<Partial<Selection>>(home, ["share", kind], (saved) => {
+    const { include, exclude } = reselect({ ...NOTHING, ...saved });
+    const unlessNeedless = (list: string[], old?: string[]): string[] | undefined =>
+      old || list.length > 0 ? list : old;
+    return {
+      ...saved,
+      include: unlessNeedless(include, saved?.include),
+      exclude: unlessNeedless(exclude, saved?.exclude),
+    };
+  });
 }
 
 export function planSelection(
   home: Home,
   kind: ShareKind,
-  [before, after]: [Selection, Selection],
+  before: Selection,
+  reselect: Reselect,
   description: string,
 ): Action[] {
-  return isDeepStrictEqual(before, after) ? [] : [{ description, apply: () => saveSelection(home, kind, after) }];
+  const apply = (): void => changeSelection(home, kind, reselect);
+  return isDeepStrictEqual(before, reselect(before)) ? [] : [{ description, apply }];
 }
 
-/** One action for each folder that changes. `state` is as it will be by the time they are applied. */
-export function planLinking(home: Home, selection: Selection, state: State): Action[] {
+/** One action for each folder that changes. `selection` and `state` are as they will be once those are saved. */
+export function planLinking(
+  home: Home,
+  selection: Selection,
+  state: State,
+  current = (): Selection => savedSelection(home, "skills"),
+): Action[] {
   if (selection.include.length === 0 && !state.skills) return [];
   let outcome: SkillsReport | undefined;
   const { changes } = inspectSkills(home, selection, state);
@@ -60,7 +77,7 @@ export function planLinking(home: Home, selection: Selection, state: State): Act
         ? `Link skills into ${dirname(path)}: ${names}`
         : `Remove our links from ${dirname(path)}: ${names}`,
       apply(): void {
-        outcome ??= syncSkills(home, () => selection);
+        outcome ??= syncSkills(home, current);
         const problem = outcome.problems.find(({ file }) => group.some((change) => change.path === file));
         if (problem) throw new ProblemError(problem);
       },

@@ -13,7 +13,7 @@ import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printProblems } from "../output.ts";
 import { carryOut, type PlanOptions } from "../setup/plan.ts";
 import { type Item, overviewOf, savedSelection } from "./overview.ts";
-import { EVERYTHING, excluding, including, NOTHING, planLinking, planSelection } from "./plans.ts";
+import { EVERYTHING, excluding, including, NOTHING, planLinking, planSelection, type Reselect } from "./plans.ts";
 
 export type SwitchOptions = PlanOptions & { all?: boolean };
 
@@ -40,7 +40,8 @@ export async function switchSharing(
   const isNamed = ({ aliases }: Item): boolean => options.all || aliases.some(matcher(patterns));
   const aliases = items.filter(isNamed).flatMap((item) => item.aliases).filter((alias) => !matcher(patterns)(alias));
   const [all, some] = verb === "share" ? [EVERYTHING, including] : [NOTHING, excluding];
-  const after = options.all ? all : some(before, patterns, aliases);
+  const reselect: Reselect = (saved) => options.all ? all : some(saved, patterns, aliases);
+  const after = reselect(before);
   const blocked = verb === "share"
     ? items.find((item) => isNamed(item) && !selects(after, ...item.aliases))
     : undefined;
@@ -52,7 +53,7 @@ export async function switchSharing(
     : `Share ${what}${options.all ? ", later ones too" : ""}`;
   const state = readState(home);
   const actions = [
-    ...planSelection(home, kind, [before, after], description),
+    ...planSelection(home, kind, before, reselect, description),
     ...kind === "skills" ? planLinking(home, after, state) : [],
   ];
   const isAlone = verb === "share" && Object.keys(state.agents).length === 0;
