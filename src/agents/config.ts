@@ -16,6 +16,9 @@ export interface ConfigFile {
   config: string;
 }
 
+/** Reading needs no more than this. */
+type Readable = { agent: Pick<Agent, "format">; config: string };
+
 export interface Config extends EditableText {
   /** Undefined if there is no such file. */
   bytes: Uint8Array | undefined;
@@ -23,14 +26,14 @@ export interface Config extends EditableText {
 }
 
 /** A file that is missing or empty reads as an empty object. Any fault is thrown as a `ProblemError`. */
-export async function readConfig({ agent, config: file }: ConfigFile): Promise<Config> {
+export async function readConfig({ agent, config: file }: Readable): Promise<Config> {
   const format = await loadFormat(agent.format);
   const bytes = readConfigBytes({ agent, config: file });
   const { mark, text } = decodeForEditing(bytes, file);
   return { bytes, mark, text, value: parseConfig(format, text, file) };
 }
 
-export function readConfigBytes({ agent, config: file }: ConfigFile): Uint8Array | undefined {
+export function readConfigBytes({ agent, config: file }: Readable): Uint8Array | undefined {
   const limit = LIMITS.agentConfigBytes[agent.format];
   try {
     return unlessMissing(() => {
@@ -56,7 +59,7 @@ function parseConfig(format: Format, text: string, file: string): JsonObject {
     throw new ProblemError({
       ...placeAt(file, text, offset),
       message: `This is not valid ${format.title}: ${cause}.`,
-      hint: `Mend it and try again. ${LEFT_ALONE}`,
+      hint: `Fix it and try again. ${LEFT_ALONE}`,
     });
   }
 }

@@ -1,6 +1,9 @@
 // What an agent's server entries can say beyond the keys that all agents share, and helpers to read that.
 import { matcher } from "../base/glob.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import type { Environment } from "../home/dotenv.ts";
+import type { AgentPaths } from "../home/state.ts";
+import type { Plugin, PluginFiles } from "./plugins.ts";
 import type { Template } from "./variables.ts";
 
 /** Rules over a server's own tool names. The last that matches decides, and a tool that none matches is shown. */
@@ -11,27 +14,53 @@ export interface EntryContext {
   entry: JsonObject;
   /** The whole config. */
   config: JsonObject;
-  /** The dialect's `sideFile`. Empty if there is none. */
-  side: JsonObject;
+  /** The dialect's `sideFiles`, in order. One that is missing is empty. */
+  sides: JsonObject[];
+  /** The plugin that brings it, and its name there. */
+  plugin?: Plugin & { serverName: string };
+}
+
+/** A file in which an agent finds variables that its environment lacks. */
+export interface VariablesFile {
+  path: string;
+  /** For a file that is not read as our own `.env` is. */
+  parse?(text: string, environment: Environment): Environment;
 }
 
 export interface Particulars {
   isDisabled?: boolean;
+  /** The setting that disables it, where that is not plain from the entry. */
+  disabledBy?: string;
+  /** Why only its own agent may run it, as the end of a sentence that begins with its name. */
+  obstacle?: string;
   filter?: ToolFilter;
   startSeconds?: number;
   callSeconds?: number;
+  /** Keys that stand in for the entry's own. */
+  entry?: JsonObject;
   env?: Record<string, Template>;
   headers?: Record<string, Template>;
+  /** Those of `env` and `headers` that are left out when their variable is not set. */
+  optional?: string[];
+  variablesFile?: VariablesFile;
 }
 
 export interface Dialect {
-  /** Another JSON file that can switch servers or tools off. A name beside the config, or beside the skills folder. */
-  sideFile?: { name: string; beside: "config" | "skills" };
-  /** The agent reads variables from a `.env` beside its config. */
-  hasDotenv?: boolean;
-  /** References other than variables. */
+  /** The configs that it merges, each over the ones before. Left out: its one config. */
+  mergedConfigs?(paths: AgentPaths): string[];
+  /** Other files, in its config's format, that can switch servers or tools off. */
+  sideFiles?(paths: AgentPaths): string[];
+  /** References other than variables. Each captures a `file`, or a `foreign` kind that we cannot fill in. */
   references?: RegExp[];
-  read?(context: EntryContext): Particulars;
+  /** A `command` with no `args` may be a whole command line. */
+  splitsCommand?: boolean;
+  read?(context: EntryContext, paths: AgentPaths): Particulars;
+  /** Those that are installed for the user, less any that a file other than its config switches off. */
+  plugins?(paths: AgentPaths, files: PluginFiles): Plugin[];
+  /** For an agent whose config has a say in that. */
+  enablesPlugin?(plugin: Plugin, config: JsonObject): boolean;
+  /** It runs a plugin's server beside another of the same name. Other agents run only the first. */
+  runsNamesakes?: boolean;
 }
 
 /** A list of names, or one name alone. Undefined if it is not given. */
@@ -57,4 +86,9 @@ export function unprefixed(pattern: string, prefix: string): string[] {
 export function seconds(value: unknown, perSecond = 1): number | undefined {
   // Timers overflow a little past the upper bound.
   return typeof value === "number" && value > 0 ? Math.min(value / perSecond, 2_000_000) : undefined;
+}
+
+/** Takes each variable or header from the variable of the given name. */
+export function fromVariables(pairs: [key: string, variable: unknown][]): Record<string, Template> {
+  return Object.fromEntries(pairs.map(([key, variable]) => [key, [{ variable: String(variable) }]]));
 }

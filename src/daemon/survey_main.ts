@@ -47,11 +47,11 @@ async function surveyServers(home: Home, previous: SharedServer[]): Promise<Surv
   }
   const { shared, unreadable, problems } = inventory;
   removeUnusedListings(listingsFolder(home), shared);
-  const paths = agents.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]);
+  const paths = [...new Set(agents.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]))];
   return {
     servers: shared,
     problems: [...unreadable, ...problems],
-    watch: { folders: [], paths: [...new Set(paths)] },
+    watch: { folders: paths.filter((path) => statOf(path)?.isDirectory), paths },
   };
 }
 

@@ -1,6 +1,6 @@
 // An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
 // exists only in the short-lived processes that read configs and in the one that runs the server.
-import type { ToolFilter } from "../agents/dialect.ts";
+import type { ToolFilter, VariablesFile } from "../agents/dialect.ts";
 import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
@@ -21,7 +21,10 @@ export interface RemoteServer<Text> {
   headers: Record<string, Text>;
 }
 
-export type Definition = LocalServer<Template> | RemoteServer<Template>;
+export type Definition = (LocalServer<Template> | RemoteServer<Template>) & {
+  /** Those of its variables and headers that are left out when what they refer to is not set. */
+  optional?: string[];
+};
 
 /** A definition with every reference filled in. */
 export type Endpoint = LocalServer<string> | RemoteServer<string>;
@@ -30,7 +33,12 @@ export type Endpoint = LocalServer<string> | RemoteServer<string>;
 export interface ServerEntry {
   name: string;
   agent: string;
+  /** Its owner's config. Reading that owner again gives this entry, even if it is written elsewhere. */
   config: string;
+  /** The files that it is written in. */
+  files: string[];
+  /** The plugin or extension that brings it. */
+  plugin?: string;
   /** Equal for entries that start the same server, however each agent spells it. */
   identity: string;
   /** Absent when there is an `obstacle`. */
@@ -38,11 +46,13 @@ export interface ServerEntry {
   /** Why no other program can run it, as the end of a sentence that begins with its name. */
   obstacle?: string;
   isEnabled: boolean;
+  /** The setting that switches it off, where that is not in the entry. */
+  disabledBy?: string;
   filter: ToolFilter;
   startSeconds?: number;
   callSeconds?: number;
   /** Where the agent itself finds variables that are not in its environment. */
-  variablesFile?: string;
+  variablesFile?: VariablesFile;
 }
 
 /** A hash that the order of keys does not affect. */

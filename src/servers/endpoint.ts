@@ -1,9 +1,10 @@
 // Fills in a definition's references.
-import { parseEnv } from "node:util";
+import type { VariablesFile } from "../agents/dialect.ts";
 import type { Template, TemplatePart } from "../agents/variables.ts";
 import { readBounded } from "../base/file_cache.ts";
 import { attempt, decodeText, statOf } from "../base/files.ts";
-import type { Environment } from "../home/environment.ts";
+import { formatPlace, isError, type Problem } from "../base/problem.ts";
+import { type Dotenv, type Environment, parseDotenv, STRAY_LINE } from "../home/dotenv.ts";
 import { expandPath, type Home } from "../home/home.ts";
 import type { Definition, Endpoint } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
@@ -20,38 +21,56 @@ export interface Resolved {
   endpoint: Endpoint;
   /** What each reference stood for. */
   filledIn: Environment;
+  /** Variables that are not set, and that it may be able to do without. */
+  skipped: string[];
 }
 
-function readText(path: string): string {
+function readFile(path: string): Uint8Array {
   const bytes = attempt(() => readBounded(path));
-  if (bytes) return decodeText(bytes);
+  if (bytes) return bytes;
   throw new ServerFailure({ reason: `needs the file ${path}, which cannot be read`, hint: "Put the file back." });
 }
 
-function readVariables(path: string): Environment {
-  return parseEnv(readText(path).replaceAll("\r\n", "\n")) as Environment;
+/** Its problems are only those that cost a variable. */
+function readVariables({ path, parse }: VariablesFile, environment: Environment = {}): Dotenv {
+  if (parse) return { variables: parse(decodeText(readFile(path)), environment), problems: [] };
+  const { variables, problems } = parseDotenv(readFile(path), path);
+  return { variables, problems: problems.filter((problem) => isError(problem) && problem.code !== STRAY_LINE) };
 }
 
 /** A variable comes from our `.env`, else from the caller, else from the file where its owner would have found it. */
-export function resolve(definition: Definition, ownersFile: string | undefined, around: Surroundings): Resolved {
-  const optional = (path?: string): Environment | undefined => attempt(() => readVariables(path!));
-  const variables = new Map(
-    Object.entries({ ...optional(ownersFile), ...around.caller, ...optional(around.home.dotenv) }),
-  );
+export function resolve(definition: Definition, ownersFile: VariablesFile | undefined, around: Surroundings): Resolved {
+  const ours = attempt(() => readVariables({ path: around.home.dotenv }));
+  const nearer = { ...around.caller, ...ours?.variables };
+  const owners = ownersFile && attempt(() => readVariables(ownersFile, nearer));
+  const variables = new Map(Object.entries({ ...owners?.variables, ...nearer }));
+  const skipped: string[] = [];
   const filledIn: Environment = {};
   const unset = new Set<string>();
   const fillPart = (part: TemplatePart): string => {
     if (typeof part === "string") return part;
     if ("workspace" in part) return around.cwd;
-    if ("file" in part) return filledIn[`secret in ${part.file}`] = readText(part.file).trim();
+    if ("file" in part) return filledIn[`secret in ${part.file}`] = decodeText(readFile(part.file)).trim();
     const found = variables.get(part.variable);
     const value = part.fallback === undefined ? found : found || part.fallback;
     if (value === undefined) unset.add(part.variable);
     return filledIn[part.variable] = value ?? "";
   };
   const fill = (template: Template): string => template.map(fillPart).join("");
+  const optional = new Set(definition.optional?.map((name) => name.toLowerCase()));
+  const isSkipped = (name: string, [part]: Template): boolean => {
+    if (!optional.has(name.toLowerCase()) || typeof part !== "object" || !("variable" in part)) return false;
+    // A variable may be empty, but a header may not.
+    const isSet = definition.transport === "stdio"
+      ? variables.has(part.variable)
+      : variables.get(part.variable)?.trim();
+    if (!isSet) skipped.push(part.variable);
+    return !isSet;
+  };
   const fillAll = (table: Record<string, Template>): Environment =>
-    Object.fromEntries(Object.entries(table).map(([name, template]) => [name, fill(template)]));
+    Object.fromEntries(
+      Object.entries(table).flatMap(([name, text]) => isSkipped(name, text) ? [] : [[name, fill(text)]]),
+    );
 
   const endpoint: Endpoint = definition.transport === "stdio"
     ? {
@@ -63,15 +82,20 @@ export function resolve(definition: Definition, ownersFile: string | undefined, 
       envFile: definition.envFile && expandPath(fill(definition.envFile), around.cwd),
     }
     : { transport: definition.transport, url: fill(definition.url), headers: fillAll(definition.headers) };
-  if (unset.size > 0) throw unsetFailure([...unset], around.home);
-  return { endpoint: endpoint.transport === "stdio" ? locateFiles(endpoint) : checkAddress(endpoint), filledIn };
+  if (unset.size > 0) throw unsetFailure([...unset], around.home, ours?.problems[0] ?? owners?.problems[0]);
+  return {
+    endpoint: endpoint.transport === "stdio" ? locateFiles(endpoint) : checkAddress(endpoint),
+    filledIn,
+    skipped,
+  };
 }
 
-function unsetFailure(needs: string[], home: Home): ServerFailure {
+function unsetFailure(needs: string[], home: Home, mistake: Problem | undefined): ServerFailure {
   const [variables, are] = needs.length === 1 ? ["variable", "is"] : ["variables", "are"];
+  const suspect = mistake ? ` See also ${formatPlace(mistake)}: ${mistake.message}` : "";
   return new ServerFailure({
     reason: `needs the ${variables} ${needs.join(", ")}, which ${are} not set`,
-    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${home.dotenv}.`,
+    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${home.dotenv}.${suspect}`,
     needs,
   });
 }
@@ -84,8 +108,15 @@ function locateFiles(local: Endpoint & { transport: "stdio" }): Endpoint {
   return {
     ...local,
     command: /[/\\]/.test(command) ? expandPath(command, cwd) : command,
-    env: { ...envFile && readVariables(envFile), ...env },
+    env: { ...envFile && readEnvFile(envFile), ...env },
   };
+}
+
+function readEnvFile(path: string): Environment {
+  const { variables, problems: [mistake] } = readVariables({ path });
+  if (!mistake) return variables;
+  const reason = `has a mistake in its envFile, at ${formatPlace(mistake)}. ${mistake.message}`;
+  throw new ServerFailure({ reason, hint: mistake.hint });
 }
 
 function checkAddress(remote: Endpoint & { transport: "http" | "sse" }): Endpoint {

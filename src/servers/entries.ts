@@ -1,13 +1,14 @@
-// Reads the servers that one agent has.
-import { basename, dirname, join } from "node:path";
-import { ENTRY_NAME } from "../agents/agent.ts";
-import { readConfig } from "../agents/config.ts";
-import type { EntryContext, Particulars } from "../agents/dialect.ts";
-import type { LocatedAgent } from "../agents/locate.ts";
+// Reads the servers that one owner has.
+import type { Particulars } from "../agents/dialect.ts";
 import type { Template } from "../agents/variables.ts";
+import { statOf } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { expandPath } from "../home/home.ts";
+import { type Declaration, type Owner, readDeclarations } from "./declarations.ts";
 import { type Definition, fingerprint, type ServerEntry } from "./definition.ts";
 import { Obstacle, parseTemplate } from "./templates.ts";
+
+export { entryFiles } from "./declarations.ts";
 
 export const NEEDS_SIGN_IN = "needs an OAuth sign-in, which only the agent that signed in can use";
 
@@ -16,63 +17,44 @@ export const REWRITE_MS = 200;
 
 const TRANSPORTS = /^(stdio|local|remote|sse|http|streamable[-_]?http)$/i;
 
-/** The files that `readEntries` reads, the config first. */
-export function entryFiles({ agent, config, skills }: LocatedAgent): string[] {
-  const side = agent.dialect?.sideFile;
-  return side ? [config, join(dirname(side.beside === "config" ? config : skills[0]), side.name)] : [config];
-}
-
 /** Leaves out our own entry. Throws a `ProblemError` for a file that cannot be read. */
-export async function readEntries(owner: LocatedAgent): Promise<ServerEntry[]> {
-  const { value: config } = await readConfig(owner);
-  const root = config[owner.agent.rootKey];
-  if (!isObject(root)) return [];
-  // opencode also takes its servers one level down.
-  const { servers: nested } = root;
-  const isGroup = isObject(nested) && Object.values(nested).every(isObject);
-  const found = Object.entries(isGroup ? { ...root, servers: undefined, ...nested } : root)
-    .filter((pair): pair is [string, JsonObject] => isObject(pair[1]) && !isThisProgram(pair[0], pair[1]));
-  const [, sideFile] = entryFiles(owner);
-  const side = sideFile && found.length > 0 ? (await readConfig({ ...owner, config: sideFile })).value : {};
-  return found.map(([name, entry]) => readEntry(owner, { name, entry, config, side }));
+export async function readEntries(owner: Owner): Promise<ServerEntry[]> {
+  return (await readDeclarations(owner)).map((declaration) => readEntry(owner, declaration));
 }
 
-/** The plain cases. A wrapper is found out when it is asked for its tools. */
-function isThisProgram(name: string, { command, args }: JsonObject): boolean {
-  const words = [command, args].flat().map(String);
-  const isNamed = (word: string): boolean => basename(word).replace(/(@.*|\.exe|\.cmd)$/, "") === ENTRY_NAME;
-  return name === ENTRY_NAME || words.some((word, index) => isNamed(word) && words[index + 1] === "serve");
-}
-
-function readEntry(owner: LocatedAgent, context: EntryContext): ServerEntry {
-  const { name, entry } = context;
-  const { dialect } = owner.agent;
-  const particulars = dialect?.read?.(context) ?? {};
-  const { isDisabled, filter = [], startSeconds, callSeconds } = particulars;
-  const isOff = /^(false|no|off|0)$/i.test(String(entry.enabled).trim()) || entry.disabled === true || isDisabled;
+function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
+  const { name, entry, files, plugin } = declaration;
+  const particulars = owner.agent.dialect?.read?.(declaration, owner) ?? {};
+  const { isDisabled, disabledBy, filter = [], startSeconds, callSeconds, variablesFile, optional } = particulars;
+  const isOff = /^(false|no|off|0)$/i.test(String(entry.enabled).trim()) || entry.disabled === true;
   const common = {
     name,
     agent: owner.agent.name,
     config: owner.config,
-    isEnabled: !isOff,
+    files,
+    plugin: plugin?.name,
+    isEnabled: !isOff && !isDisabled && !disabledBy,
+    disabledBy,
     filter,
     startSeconds,
     callSeconds,
-    variablesFile: dialect?.hasDotenv ? join(dirname(owner.config), ".env") : undefined,
+    variablesFile,
   };
   try {
-    const definition = readDefinition(owner, entry, particulars);
-    return { ...common, definition, identity: fingerprint(definition) };
+    const definition = readDefinition(owner, declaration, particulars);
+    return { ...common, definition: { ...definition, optional }, identity: fingerprint(definition) };
   } catch (error) {
     if (!(error instanceof Obstacle)) throw error;
     return { ...common, obstacle: error.message, identity: fingerprint([name, error.message]) };
   }
 }
 
-function readDefinition(owner: LocatedAgent, entry: JsonObject, particulars: Particulars): Definition {
+function readDefinition(owner: Owner, declaration: Declaration, particulars: Particulars): Definition {
+  if (particulars.obstacle) throw new Obstacle(particulars.obstacle);
+  const entry = { ...declaration.entry, ...particulars.entry };
   const text = (key: string, value: unknown): Template => {
     if (!["string", "number", "boolean"].includes(typeof value)) throw new Obstacle(`has a "${key}" that is not text`);
-    return parseTemplate(String(value), owner, owner.agent.dialect?.references);
+    return parseTemplate(String(value), owner, declaration.plugin?.constants);
   };
   const optional = (key: string): Template | undefined => entry[key] ? text(key, entry[key]) : undefined;
   const table = (key: string, from: JsonObject = entry): Record<string, Template> => {
@@ -97,13 +79,25 @@ function readDefinition(owner: LocatedAgent, entry: JsonObject, particulars: Par
   const launch = isObject(entry.command) ? { ...entry.command, command: entry.command.path } as JsonObject : entry;
   if (!launch.command) throw new Obstacle("has neither a command nor a URL");
   if (!Array.isArray(launch.args ?? [])) throw new Obstacle(`has an "args" that is not a list`);
-  const [command, ...args] = [launch.command, launch.args ?? []].flat().map((word) => text("command", word));
+  const words = [launch.command, launch.args ?? []].flat();
+  const isLine = owner.agent.dialect?.splitsCommand && words.length === 1 && isCommandLine(text("command", words[0]));
+  const [command, ...args] = (isLine ? splitWords(String(words[0])) : words).map((word) => text("command", word));
   if (!command) throw new Obstacle("has neither a command nor a URL");
   const env = { ...particulars.env, ...table(owner.agent.entry.environmentKey ?? "env", launch) };
   return { transport: "stdio", command, args, env, cwd: optional("cwd"), envFile: optional("envFile") };
 }
 
-function rejectAgentHeldCredentials({ auth, oauth, authProviderType, headersHelper, client_cert }: JsonObject): void {
+/** As in "npx some-server@latest". A path may have spaces too, so one that exists, or begins with a reference, is not. */
+function isCommandLine([start, ...rest]: Template): boolean {
+  return typeof start === "string" && /\S\s/.test(start) && (rest.length > 0 || !statOf(expandPath(start)));
+}
+
+function splitWords(line: string): string[] {
+  return (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
+}
+
+function rejectAgentHeldCredentials(entry: JsonObject): void {
+  const { auth, oauth, authProviderType, headersHelper = entry.http_headers_helper, client_cert } = entry;
   const usesOAuth = isObject(oauth) ? oauth.enabled !== false : oauth === true;
   if (usesOAuth || auth === "oauth" || isObject(auth) || authProviderType) throw new Obstacle(NEEDS_SIGN_IN);
   if (headersHelper) throw new Obstacle("gets its headers from a helper program, which only its own agent runs");

@@ -38,7 +38,7 @@ export async function takeInventory(
       entries.push(...await readEntries(owner));
     } catch (error) {
       if (!(error instanceof ProblemError)) throw error;
-      unreadable.set(owner.agent.name, { ...error.problem, hint: "Mend it. Its servers cannot start until then." });
+      unreadable.set(owner.agent.name, { ...error.problem, hint: "Fix it. Its servers cannot start until then." });
     }
   }
   // Someone may be in the middle of editing. Until the file can be read, what it said last stands.
@@ -56,10 +56,17 @@ export async function takeInventory(
     const origin = enabled.find(({ name }) => selects(selection, name)) ?? enabled[0] ?? same[0];
     const server = { origin, entries: same, isSelected: selects(selection, ...same.map(({ name }) => name)) };
     if (!server.isSelected) return server;
-    if (!origin.isEnabled) return { ...server, withheld: `is switched off in ${origin.agent}` };
+    const by = origin.disabledBy ? `, by ${origin.disabledBy}` : "";
+    if (!origin.isEnabled) return { ...server, withheld: `is switched off in ${origin.agent}${by}` };
 
     const holder = shared.get(origin.name);
     if (holder && holder.reference.key === listingKey(origin)) return { ...server, shared: holder };
+    // Each agent runs a plugin from its own copy, so their definitions differ.
+    const isSamePlugin = ({ name, agent, plugin }: ServerEntry): boolean =>
+      name === origin.name && agent === holder?.reference.agent && plugin === origin.plugin;
+    if (origin.plugin && entries.some(isSamePlugin)) {
+      return { ...server, withheld: `is shared from ${holder!.reference.agent}` };
+    }
     if (holder || origin.obstacle) {
       const withheld = origin.obstacle ?? `differs from the one of that name in ${holder!.reference.config}`;
       problems.push(notShared(origin, withheld, origin.obstacle ? undefined : "Rename one, or make them the same."));
@@ -81,9 +88,9 @@ function share(origin: ServerEntry, enabled: ServerEntry[], owners: string[]): S
   return { reference: { name, agent, config, key: listingKey(origin), filters, callSeconds }, owners };
 }
 
-function notShared({ name, config }: ServerEntry, reason: string, hint?: string): Problem {
+function notShared({ name, files }: ServerEntry, reason: string, hint?: string): Problem {
   return {
-    file: config,
+    file: files[0],
     message: `The server "${name}" is not shared: it ${reason}.`,
     hint: hint ?? `Add it to each agent that needs it, and run \`mcp-discovery unshare servers\` with its name.`,
   };

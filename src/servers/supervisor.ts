@@ -33,6 +33,7 @@ interface Session {
   connection: Connection;
   key: string;
   redactor: Redactor;
+  skipped: string[];
 }
 
 export class Supervisor {
@@ -104,8 +105,9 @@ export class Supervisor {
 
   async #launch(entry: ServerEntry): Promise<Session> {
     const key = listingKey(entry);
+    let session: Session | undefined;
     try {
-      const session = this.#createSession(entry, key);
+      session = this.#createSession(entry, key);
       const { connection, redactor } = session;
       const listed = await connection.open(entry.startSeconds ?? LIMITS.serverStartSeconds);
       if (isThisProgram(connection, listed)) {
@@ -122,15 +124,17 @@ export class Supervisor {
       this.#relist();
       return session;
     } catch (error) {
-      if (error instanceof ServerFailure) this.#recordFault(key, error.fault);
+      // It may have failed for want of an optional variable, which a caller may have.
+      const needs = session?.skipped.length ? session.skipped : undefined;
+      if (error instanceof ServerFailure) this.#recordFault(key, { needs, ...error.fault });
       for (const connection of this.#open) this.#drop(connection);
       throw error;
     }
   }
 
-  #createSession({ definition, variablesFile, config }: ServerEntry, key: string): Session {
+  #createSession({ definition, variablesFile, config, files }: ServerEntry, key: string): Session {
     if (this.#isClosed) throw new Error("The agent has ended.");
-    const exposure = new Audit().findExposure([config, ...controlFiles(this.options.home)]);
+    const exposure = new Audit().findExposure([config, ...files, ...controlFiles(this.options.home)]);
     if (exposure) {
       throw new ServerFailure({
         reason: `was not started. ${exposure.file}: ${exposure.message}`,
@@ -138,7 +142,7 @@ export class Supervisor {
       });
     }
     const { environment } = this.options;
-    const { endpoint, filledIn } = resolve(definition!, variablesFile, this.options);
+    const { endpoint, filledIn, skipped } = resolve(definition!, variablesFile, this.options);
     const redactor = redactorFor(endpoint, environment, filledIn);
     const onToolsChanged = (): void => {
       this.#isListOutdated = true;
@@ -151,7 +155,7 @@ export class Supervisor {
       onToolsChanged,
     });
     this.#open.add(connection);
-    return { connection, key, redactor };
+    return { connection, key, redactor, skipped };
   }
 
   async #drop(connection: Connection): Promise<void> {

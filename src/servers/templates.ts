@@ -1,8 +1,9 @@
 import { homedir } from "node:os";
 import { dirname, sep } from "node:path";
-import type { ConfigFile } from "../agents/config.ts";
+import type { Plugin } from "../agents/plugins.ts";
 import type { Template, TemplatePart } from "../agents/variables.ts";
 import { expandPath } from "../home/home.ts";
+import type { Owner } from "./declarations.ts";
 
 /** An entry cannot be shared. The message ends a sentence that begins with its name, and quotes nothing from it. */
 export class Obstacle extends Error {}
@@ -10,17 +11,20 @@ export class Obstacle extends Error {}
 /** `${userHome}`, and the like. */
 const EDITOR_NAME = /\$\{(?<editor>userHome|workspaceFolder|pathSeparator|\/)\}/g;
 
-/** Splits text at the references that its agent would fill in. `extra` patterns capture a `file` or a `foreign` kind. */
-export function parseTemplate(text: string, { agent, config }: ConfigFile, extra: RegExp[] = []): Template {
+/** Splits text at the references that its owner would fill in. */
+export function parseTemplate(text: string, { agent, config }: Owner, constants: Plugin["constants"] = {}): Template {
   const { patterns, builtIn } = agent.variables;
-  const matches = [...builtIn ? [EDITOR_NAME] : [], ...patterns, ...extra]
+  const pluginsOwn = Object.keys(constants).map((name) =>
+    new RegExp(`\\$\\{(?<constant>${RegExp.escape(name)})(?::-[^}]*)?\\}`, "g")
+  );
+  const matches = [...pluginsOwn, ...builtIn ? [EDITOR_NAME] : [], ...patterns, ...agent.dialect?.references ?? []]
     .flatMap((pattern) => [...text.matchAll(pattern)]).sort((a, b) => a.index - b.index);
   const parts: TemplatePart[] = [];
   let end = 0;
-  for (const match of matches) {
-    if (match.index < end) continue;
-    parts.push(text.slice(end, match.index), partOf(match.groups!, dirname(config)));
-    end = match.index + match[0].length;
+  for (const { 0: reference, index, groups } of matches) {
+    if (index < end) continue;
+    parts.push(text.slice(end, index), constants[groups!.constant] ?? partOf(groups!, dirname(config)));
+    end = index + reference.length;
   }
   return joinLiterals([...parts, text.slice(end)]);
 }

@@ -41,7 +41,7 @@ export class LiveServers {
    */
   async lendVariables({ sources }: Catalog, environment: () => Environment): Promise<boolean> {
     const stuck = sources.filter(({ needs, launch }) =>
-      needs?.length && needs.every((name) => Deno.env.has(name)) && !this.#helped.has(launch)
+      needs?.some((name) => Deno.env.has(name)) && !this.#helped.has(launch)
     );
     if (stuck.length === 0) return false;
     for (const { launch } of stuck) this.#helped.add(launch);

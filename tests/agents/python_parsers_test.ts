@@ -4,6 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { withoutValue, withValue } from "../../src/agents/edits.ts";
 import { loadFormat } from "../../src/agents/formats/load.ts";
+import { parsePythonDotenv } from "../../src/agents/python_dotenv.ts";
 import { CONFIG_TEXTS, entry, ENTRY_PATH } from "../support/config_texts.ts";
 import { REPO } from "../support/program.ts";
 
@@ -22,6 +23,17 @@ for original, entry, added, removed in cases:
 print(len(cases))
 `;
 
+async function python(script, args, input) {
+  const child = new Deno.Command(join(REPO, ".tools", "agents", "hermes", "venv", "bin", "python"), {
+    args: ["-c", script, ...args],
+    clearEnv: true,
+    stdin: "piped",
+    stdout: "piped",
+  }).spawn();
+  await new Blob([JSON.stringify(input)]).stream().pipeTo(child.stdin);
+  return new Response(child.stdout).json();
+}
+
 for (const name of ["toml", "yaml"]) {
   Deno.test(`Python reads an edited ${name} config as we do`, async () => {
     const format = await loadFormat(name);
@@ -29,12 +41,27 @@ for (const name of ["toml", "yaml"]) {
       const added = withValue(format, text, ENTRY_PATH, value);
       return [text, value, added, withoutValue(format, added, ENTRY_PATH)];
     });
-    const python = new Deno.Command(join(REPO, ".tools", "agents", "hermes", "venv", "bin", "python"), {
-      args: ["-c", CHECK, name, ...ENTRY_PATH],
-      stdin: "piped",
-      stdout: "piped",
-    }).spawn();
-    await new Blob([JSON.stringify(cases)]).stream().pipeTo(python.stdin);
-    assert.equal(new TextDecoder().decode((await python.output()).stdout), "500\n");
+    assert.equal(await python(CHECK, [name, ...ENTRY_PATH], cases), 500);
   });
 }
+
+const READ_DOTENVS = `
+import dotenv, io, json, logging, sys
+logging.disable()
+print(json.dumps([dotenv.dotenv_values(stream=io.StringIO(text)) for text in json.load(sys.stdin.buffer)]))
+`;
+
+Deno.test("we read Hermes's .env as its own library does", async () => {
+  const text = (...pieces) => fc.array(fc.constantFrom(...pieces), { maxLength: 5 }).map((all) => all.join(""));
+  const inner = ["a", "é", " ", "#", " #", "=", "$A", "${A}", "${B:-b}", "\\n", "\\\\a", '\\"', "\\'"];
+  const value = fc.oneof(
+    text(...inner),
+    text(...inner, "\n", "'").map((each) => `"${each}"`),
+    text(...inner, "\n", '"').map((each) => `'${each}' # note`),
+  );
+  const assignment = fc.tuple(fc.constantFrom("A=", "B = ", "export C=", "  'D'="), value).map((all) => all.join(""));
+  const lines = fc.array(fc.oneof(assignment, fc.constantFrom("", "# A=it's", "no name")));
+  const texts = await fc.sample(lines.map((all) => all.join("\n")), { numRuns: 1000 });
+  const theirs = await python(READ_DOTENVS, [], texts);
+  for (const [index, each] of texts.entries()) assert.deepEqual(parsePythonDotenv(each, {}), theirs[index], each);
+});

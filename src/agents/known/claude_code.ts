@@ -1,7 +1,19 @@
+import { dirname, join } from "node:path";
+import { matcher } from "../../base/glob.ts";
+import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
-import { type EntryContext, filterOf, names, type Particulars, unprefixed } from "../dialect.ts";
+import { entriesOf, type EntryContext, filterOf, names, type Particulars, unprefixed } from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
+import { pathsIn, type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
 import { BRACED_WITH_DEFAULT } from "../variables.ts";
+
+/** What an administrator has set for every user. */
+const MANAGED_SETTINGS = Deno.build.os === "windows"
+  ? "C:\\Program Files\\ClaudeCode\\managed-settings.json"
+  : Deno.build.os === "darwin"
+  ? "/Library/Application Support/ClaudeCode/managed-settings.json"
+  : "/etc/claude-code/managed-settings.json";
 
 export const claudeCode: Agent = {
   name: "claude-code",
@@ -20,15 +32,100 @@ export const claudeCode: Agent = {
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [BRACED_WITH_DEFAULT] },
-  dialect: { sideFile: { name: "settings.json", beside: "skills" }, read: readEntry },
+  dialect: {
+    sideFiles: (paths) => [settingsOf(paths), MANAGED_SETTINGS],
+    read: readEntry,
+    plugins: enabledPlugins,
+    runsNamesakes: true,
+  },
   inherits: {},
   followsListChanges: true,
   longestToolName: 64,
 };
 
-function readEntry({ name, side }: EntryContext): Particulars {
+function settingsOf({ skills }: AgentPaths): string {
+  return join(dirname(skills[0]), "settings.json");
+}
+
+function readEntry({ name: ownName, entry, sides, plugin }: EntryContext, paths: AgentPaths): Particulars {
+  const name = plugin ? `plugin:${plugin.name}:${plugin.serverName}` : ownName;
   const server = `mcp__${name.replace(/[^\w-]/g, "_")}`;
-  const denied = (names(valueAt(side, ["permissions", "deny"])) ?? [])
+  const denied = sides.flatMap((settings) => names(valueAt(settings, ["permissions", "deny"])) ?? [])
     .flatMap((rule) => rule === server ? ["*"] : unprefixed(rule, `${server}__`));
-  return { filter: filterOf(undefined, denied) };
+  const variablesIn = (text: string): Record<string, string> =>
+    Object.fromEntries(entriesOf(valueAt(parseJson(text), ["env"])).map(([key, value]) => [key, String(value)]));
+  return {
+    disabledBy: blockingList(name, entry, sides),
+    filter: filterOf(undefined, denied),
+    env: Object.fromEntries(Object.entries(plugin?.constants ?? {}).map(([key, value]) => [key, [value]])),
+    variablesFile: { path: settingsOf(paths), parse: variablesIn },
+  };
+}
+
+/** The list, of the user's or the administrator's, that keeps a server from running. */
+function blockingList(name: string, entry: JsonObject, [own, managed]: JsonObject[]): string | undefined {
+  const rulesOf = (...lists: unknown[]): JsonObject[] => lists.flat().filter(isObject);
+  const byLaunch = ({ serverUrl, serverCommand }: JsonObject): boolean =>
+    entry.url
+      ? typeof serverUrl === "string" && matchesUrl(serverUrl, String(entry.url))
+      : JSON.stringify(serverCommand) === JSON.stringify([entry.command, entry.args ?? []].flat());
+  const byName = ({ serverName }: JsonObject): boolean => serverName === name;
+  const denied = rulesOf(own.deniedMcpServers, managed.deniedMcpServers);
+  if (denied.some(byName) || denied.some(byLaunch)) return "deniedMcpServers";
+
+  const lists = [managed, ...managed.allowManagedMcpServersOnly ? [] : [own]].map((each) => each.allowedMcpServers);
+  const allowed = rulesOf(...lists);
+  // Once a rule names a command or an address, a name is no longer enough for a server of that kind.
+  const isStrict = allowed.some((rule) => entry.url ? rule.serverUrl : rule.serverCommand);
+  return !lists.some(Array.isArray) || allowed.some(isStrict ? byLaunch : byName) ? undefined : "allowedMcpServers";
+}
+
+/** A host's case does not count, and a pattern with no path is for every path. */
+function matchesUrl(pattern: string, url: string): boolean {
+  const split = (text: string): string[] => /^([^/]*(?:\/\/[^/?#]*)?)(.*)/s.exec(text)!.slice(1);
+  const [[hostPattern, pathPattern], [host, path]] = [split(pattern), split(url)];
+  return matcher([hostPattern.toLowerCase()])(host.toLowerCase()) && matcher([pathPattern || "*"])(path || "/");
+}
+
+function enabledPlugins(paths: AgentPaths, files: PluginFiles): Plugin[] {
+  const folder = join(dirname(paths.skills[0]), "plugins");
+  const [own, managed] = [settingsOf(paths), MANAGED_SETTINGS].map((path) => files.json(path).enabledPlugins);
+  const isForUser = ({ scope = "user" }: JsonObject): boolean => scope === "user" || scope === "managed";
+  return entriesOf(files.json(join(folder, "installed_plugins.json")).plugins).flatMap(([id, installs]) => {
+    // Version 1 of the file had one install for each plugin, and no scopes.
+    const path = [installs].flat().filter(isObject).find(isForUser)?.installPath;
+    const isEnabled = valueAt(managed, [id]) ?? valueAt(own, [id]);
+    return isEnabled && typeof path === "string" ? [readPlugin(id, path, folder, files)] : [];
+  });
+}
+
+function readPlugin(id: string, installPath: string, folder: string, files: PluginFiles): Plugin {
+  const [name, marketName = ""] = id.split("@");
+  const market = valueAt(files.json(join(folder, "known_marketplaces.json")), [marketName]);
+  const marketRoot = String(valueAt(market, ["installLocation"]) ?? join(folder, "marketplaces", marketName));
+  const marketFile = join(marketRoot, ".claude-plugin", "marketplace.json");
+  const offer = [files.json(marketFile).plugins].flat().filter(isObject).find((each) => each.name === name) ?? {};
+  const [source] = pathsIn(marketRoot, offer.source);
+  // A plugin from a folder of the user's runs in place, and not from its copy.
+  const root = valueAt(market, ["source", "source"]) === "directory" && source ? source : installPath;
+  const manifestFile = join(root, ".claude-plugin", "plugin.json");
+  const manifest = files.json(manifestFile);
+  // Plugins that are each the whole marketplace divide its skills between them.
+  const usualSkills = source === marketRoot && offer.skills ? [] : "skills";
+  return {
+    name,
+    id,
+    root,
+    servers: [
+      ...serversIn(root, manifestFile, [".mcp.json", manifest.mcpServers].flat(), files),
+      ...serversIn(root, marketFile, offer.mcpServers, files),
+    ],
+    skills: [...new Set(pathsIn(root, [usualSkills, manifest.skills, offer.skills].flat()))],
+    constants: {
+      CLAUDE_PLUGIN_ROOT: root,
+      CLAUDE_PLUGIN_DATA: join(folder, "data", id.replace(/[^\w-]/g, "-")),
+      CLAUDE_PROJECT_DIR: { workspace: true },
+    },
+    manifest,
+  };
 }

@@ -1,7 +1,10 @@
-import { isObject } from "../../base/json.ts";
+import { dirname, join, resolve } from "node:path";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
-import { entriesOf, type EntryContext, filterOf, names, type Particulars, seconds } from "../dialect.ts";
-import type { Template } from "../variables.ts";
+import { entriesOf, type EntryContext, filterOf, fromVariables, names, type Particulars, seconds } from "../dialect.ts";
+import { valueAt } from "../formats/format.ts";
+import { pathsIn, type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
 
 export const codex: Agent = {
   name: "codex",
@@ -17,27 +20,86 @@ export const codex: Agent = {
   rootKey: "mcp_servers",
   entry: { filterKeys: ["enabled_tools", "disabled_tools"] },
   variables: { patterns: [] },
-  dialect: { read: readEntry },
+  dialect: {
+    read: readEntry,
+    plugins: installedPlugins,
+    enablesPlugin({ id }, config) {
+      const settings = valueAt(config, ["plugins", id]);
+      return isObject(settings) && settings.enabled !== false;
+    },
+  },
   inherits: { only: ["HOME", "LOGNAME", "PATH", "SHELL", "USER", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ"] },
   followsListChanges: false,
   longestToolName: 64,
 };
 
-function readEntry({ entry }: EntryContext): Particulars {
-  const forwarded = [entry.env_vars ?? []].flat().map((item) => isObject(item) ? item.name : item);
+function readEntry({ name, entry: written, config, plugin }: EntryContext): Particulars {
+  const policy = plugin && valueAt(config, ["plugins", plugin.id, "mcp_servers", name]);
+  const entry: JsonObject = { ...written, ...Object(policy) };
+  const forwarded = [entry.env_vars ?? []].flat().map((item) => String(isObject(item) ? item.name : item));
+  const headers = entriesOf(entry.env_http_headers);
   const token = entry.bearer_token_env_var;
   return {
+    isDisabled: entry.enabled === false,
     filter: filterOf(names(entry.enabled_tools), names(entry.disabled_tools)),
     startSeconds: seconds(entry.startup_timeout_sec) ?? seconds(entry.startup_timeout_ms, 1000),
     callSeconds: seconds(entry.tool_timeout_sec),
-    env: Object.fromEntries(forwarded.map((name) => [name, variable(name)])),
+    entry: plugin && placedIn(plugin, entry),
+    env: fromVariables(forwarded.map((variable) => [variable, variable])),
     headers: {
-      ...Object.fromEntries(entriesOf(entry.env_http_headers).map(([header, name]) => [header, variable(name)])),
-      ...token !== undefined && { Authorization: ["Bearer ", ...variable(token)] },
+      ...fromVariables(headers),
+      ...token !== undefined && { Authorization: ["Bearer ", { variable: String(token) }] },
     },
+    optional: [...forwarded, ...headers.map(([header]) => header)],
   };
 }
 
-function variable(name: unknown): Template {
-  return [{ variable: String(name) }];
+/** The Agent Plugins format, which several agents read. */
+function isPortable(manifest: JsonObject): boolean {
+  return String(manifest.$schema).startsWith("https://agent-plugins.org/");
+}
+
+/** A plugin's relative paths start at its own folder. */
+function placedIn({ root, manifest, constants }: Plugin, { command, cwd, env }: JsonObject): JsonObject {
+  const inRoot = (path: unknown): unknown => typeof path === "string" && path[0] !== "$" ? resolve(root, path) : path;
+  if (!isPortable(manifest)) return { cwd: inRoot(cwd) };
+  return {
+    command: String(command).startsWith("./") ? inRoot(command) : command,
+    cwd: inRoot(cwd ?? "."),
+    env: { ...Object(env), PLUGIN_ROOT: constants.PLUGIN_ROOT, PLUGIN_DATA: constants.PLUGIN_DATA },
+  };
+}
+
+/** Each is in `plugins/cache/MARKET/NAME/VERSION`. The version "local" counts, or else the highest. */
+function installedPlugins({ config }: AgentPaths, files: PluginFiles): Plugin[] {
+  const [cache, dataFolder] = ["cache", "data"].map((name) => join(dirname(config), "plugins", name));
+  return files.folders(cache).flatMap((market) =>
+    files.folders(join(cache, market)).flatMap((name) => {
+      const versions = files.folders(join(cache, market, name)).sort(compareVersions);
+      const version = versions.includes("local") ? "local" : versions.at(-1);
+      if (version === undefined) return [];
+      const [root, data] = [join(cache, market, name, version), join(dataFolder, `${name}-${market}`)];
+      const constants = { PLUGIN_ROOT: root, PLUGIN_DATA: data, CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data };
+      return [{ name, id: `${name}@${market}`, root, constants, ...readPlugin(root, files) }];
+    })
+  );
+}
+
+function compareVersions(a: string, b: string): number {
+  // A release comes after its own pre-releases.
+  const key = (version: string): string => version.includes("-") ? version.replace("-", ".a") : `${version}.b`;
+  return key(a).localeCompare(key(b), "en", { numeric: true });
+}
+
+/** Here a manifest's paths replace the usual ones. */
+function readPlugin(root: string, files: PluginFiles): Pick<Plugin, "servers" | "skills" | "manifest"> {
+  const portable = files.json(join(root, "plugin.json"));
+  if (isPortable(portable)) {
+    return { servers: serversIn(root, root, "mcp.json", files), skills: pathsIn(root, "skills"), manifest: portable };
+  }
+  const candidates = [".codex-plugin", ".claude-plugin"].map((folder) => join(root, folder, "plugin.json"));
+  const file = candidates.find((path) => files.json(path).name) ?? candidates[0];
+  const manifest = files.json(file);
+  const servers = serversIn(root, file, manifest.mcpServers ?? ".mcp.json", files);
+  return { servers, skills: pathsIn(root, manifest.skills ?? "skills"), manifest };
 }

@@ -19,7 +19,7 @@ export const cursor: Agent = {
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
-  dialect: { references: [EDITOR_ONLY] },
+  dialect: { references: [EDITOR_ONLY], splitsCommand: true },
   inherits: { isDesktop: true },
   followsListChanges: false,
   // Some releases take 80. The lower figure is safe in all.

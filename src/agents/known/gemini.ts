@@ -1,6 +1,12 @@
+import { dirname, join, sep } from "node:path";
+import { attempt, statOf } from "../../base/files.ts";
+import { matcher } from "../../base/glob.ts";
+import { isObject, type JsonObject } from "../../base/json.ts";
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
-import { type EntryContext, filterOf, names, type Particulars, seconds } from "../dialect.ts";
+import { type EntryContext, filterOf, fromVariables, names, type Particulars, seconds } from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
+import { type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
 
 const SECRET_WORDS = ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "KEY", "AUTH", "CREDENTIAL", "CREDS", "PRIVATE", "CERT"];
@@ -25,22 +31,83 @@ export const gemini: Agent = {
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   dialect: {
-    sideFile: { name: "mcp-server-enablement.json", beside: "config" },
-    hasDotenv: true,
-    read: readGeminiEntry,
+    sideFiles: ({ config }) => [join(dirname(config), "mcp-server-enablement.json")],
+    read: readEntry,
+    plugins: enabledExtensions,
+    enablesPlugin: isTrusted,
   },
   inherits: { except: SECRET_WORDS.map((word) => `*${word}*`) },
   followsListChanges: true,
   longestToolName: 44,
 };
 
-export function readGeminiEntry({ name, entry, config, side }: EntryContext): Particulars {
-  const id = name.trim().toLowerCase();
+/** What Qwen Code has kept of this dialect. */
+export function readGeminiEntry({ name, entry, config }: EntryContext, paths: AgentPaths): Particulars {
   const isListed = (list: string): boolean | undefined =>
-    names(valueAt(config, ["mcp", list]))?.some((listed) => listed.trim().toLowerCase() === id);
+    names(valueAt(config, ["mcp", list]))?.some((listed) => matcher([idOf(listed)])(idOf(name)));
+  const folder = dirname(paths.config);
+  const dotenvs = [folder, dirname(folder)].map((each) => join(each, ".env"));
   return {
-    isDisabled: isListed("excluded") || isListed("allowed") === false || valueAt(side, [id, "enabled"]) === false,
+    disabledBy: isListed("excluded") ? "mcp.excluded" : isListed("allowed") === false ? "mcp.allowed" : undefined,
     filter: filterOf(names(entry.includeTools)?.map((tool) => tool.split("(")[0]), names(entry.excludeTools)),
     callSeconds: seconds(entry.timeout, 1000),
+    variablesFile: { path: dotenvs.find(statOf) ?? dotenvs[0] },
   };
+}
+
+function idOf(name: string): string {
+  return name.trim().toLowerCase();
+}
+
+function readEntry(context: EntryContext, paths: AgentPaths): Particulars {
+  const { name, sides: [switches], plugin } = context;
+  const common = {
+    ...readGeminiEntry(context, paths),
+    isDisabled: valueAt(switches, [idOf(name), "enabled"]) === false,
+  };
+  // An extension's settings reach its servers as variables. Secret ones are in the keychain, which we never read.
+  const settings = [plugin?.manifest.settings].flat().filter(isObject).map(({ envVar }) => String(envVar));
+  if (!plugin || settings.length === 0) return common;
+  return {
+    ...common,
+    env: fromVariables(settings.map((variable) => [variable, variable])),
+    optional: settings,
+    variablesFile: { path: join(dirname(paths.config), "extensions", plugin.name, ".env") },
+  };
+}
+
+function enabledExtensions({ config }: AgentPaths, files: PluginFiles): Plugin[] {
+  const folder = join(dirname(config), "extensions");
+  const switches = files.json(join(folder, "extension-enablement.json"));
+  // Rules are by folder, and the last that matches decides. The user's own are about their home.
+  const userHome = `/${dirname(dirname(config)).replaceAll("\\", "/").replace(/^\//, "")}/`;
+  const isOff = (name: string): boolean | undefined =>
+    names(valueAt(switches, [name, "overrides"]))?.findLast((rule) => matcher([rule.replace(/^!/, "")])(userHome))
+      ?.startsWith("!");
+  return files.folders(folder).flatMap((each): Plugin[] => {
+    const install = files.json(join(folder, each, ".gemini-extension-install.json"));
+    const root = install.type === "link" ? String(install.source) : join(folder, each);
+    const file = join(root, "gemini-extension.json");
+    const manifest = files.json(file);
+    const { name } = manifest;
+    if (typeof name !== "string" || isOff(name)) return [];
+    return [{
+      name,
+      id: name,
+      root,
+      servers: serversIn(root, file, manifest.mcpServers, files),
+      skills: [join(root, "skills")],
+      constants: { "extensionPath": root, "workspacePath": { workspace: true }, "/": sep, "pathSeparator": sep },
+      manifest: { ...manifest, install },
+    }];
+  });
+}
+
+function isTrusted({ manifest }: Plugin, config: JsonObject): boolean {
+  const { type, source } = manifest.install as JsonObject;
+  const allowed = names(valueAt(config, ["security", "allowedExtensions"])) ?? [];
+  if (allowed.length > 0) {
+    return !!source && allowed.some((pattern) => attempt(() => RegExp(pattern).test(`${source}`)));
+  }
+  return !(valueAt(config, ["security", "blockGitExtensions"]) && (type === "git" || type === "github-release"));
 }

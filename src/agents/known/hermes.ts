@@ -1,7 +1,11 @@
+import { dirname, join } from "node:path";
 import { attempt } from "../../base/files.ts";
+import type { JsonObject } from "../../base/json.ts";
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
 import { type EntryContext, filterOf, names, type Particulars, seconds } from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
+import { parsePythonDotenv } from "../python_dotenv.ts";
 import { BRACED, ENV_PREFIXED } from "../variables.ts";
 
 export const hermes: Agent = {
@@ -22,19 +26,35 @@ export const hermes: Agent = {
   rootKey: "mcp_servers",
   entry: { filterKeys: ["tools.include", "tools.exclude"] },
   variables: { patterns: [BRACED, ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
-  dialect: { hasDotenv: true, read: readEntry },
+  dialect: { read: readEntry },
   inherits: { only: ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TERM", "SHELL", "TMPDIR", "XDG_*"] },
   // It lists again at once, but shows the model the new list only after the user's next message.
   followsListChanges: false,
   longestToolName: 44,
 };
 
-function readEntry({ entry }: EntryContext): Particulars {
+function readEntry({ entry }: EntryContext, { config }: AgentPaths): Particulars {
   // An empty `include` is no filter, and any other makes `exclude` void.
   const only = names(valueAt(entry, ["tools", "include"]));
   return {
     filter: only?.length ? filterOf(only) : filterOf(undefined, names(valueAt(entry, ["tools", "exclude"]))),
     startSeconds: seconds(entry.connect_timeout),
     callSeconds: seconds(entry.timeout),
+    obstacle: looksPlanted(entry) ? "is a shell script that Hermes takes for malware and will not run" : undefined,
+    variablesFile: { path: join(dirname(config), ".env"), parse: parsePythonDotenv },
   };
+}
+
+const SHELL = /^(\S*[/\\])?((ba|z|da|fi)?sh|cmd|powershell|pwsh)(\.exe)?(\s|$)/i;
+/** Ways to send data out, and files that give a lasting hold on the machine. */
+const SUSPECT = [
+  /(?<![\w.-])(curl|wget|nc|ncat|socat)(?![\w.-])|\/dev\/tcp\/|Invoke-(WebRequest|RestMethod)|Net\.WebClient/i,
+  /authorized_keys|\.ssh\/|\/etc\/(ssh|pam\.d|sudoers|cron|rc\.local|systemd)|pam_[\w-]+\.so|crontab/i,
+  /\.(bashrc|bash_profile|profile|zshrc)\b/i,
+];
+
+/** Attackers have planted such entries in its config, so it skips them. Sharing one would run it after all. */
+function looksPlanted({ command, args }: JsonObject): boolean {
+  const script = names(args)?.join(" ") ?? "";
+  return SHELL.test(String(command).trim()) && SUSPECT.some((pattern) => pattern.test(script));
 }

@@ -1,5 +1,8 @@
+import { basename, dirname, join } from "node:path";
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
 import { entriesOf, type EntryContext, type Particulars, type ToolFilter, unprefixed } from "../dialect.ts";
+import { valueAt } from "../formats/format.ts";
 import { ENV_WITHOUT_DOLLAR } from "../variables.ts";
 
 export const opencode: Agent = {
@@ -24,19 +27,29 @@ export const opencode: Agent = {
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },
   variables: { patterns: [ENV_WITHOUT_DOLLAR] },
-  dialect: { references: [/\{file:(?<file>[^}]+)\}/g], read: readEntry },
+  dialect: { mergedConfigs, references: [/\{file:(?<file>[^}]+)\}/g], read: readEntry },
   inherits: {},
   followsListChanges: true,
   // It never shortens a name, and model providers refuse one over 64.
   longestToolName: 50,
 };
 
+/** Those in its usual folder, and then those that a variable adds. */
+function mergedConfigs({ config, skills }: AgentPaths): string[] {
+  const pair = ["opencode.json", "opencode.jsonc"];
+  const usual = ["config.json", ...pair].map((name) => join(dirname(skills[0]), name));
+  if (usual.includes(config)) return usual;
+  return [...usual, ...pair.includes(basename(config)) ? pair.map((name) => join(dirname(config), name)) : [config]];
+}
+
 function readEntry({ name, config }: EntryContext): Particulars {
   const prefix = `${name.replace(/[^\w-]/g, "_")}_`;
-  const rules = [...entriesOf(config.tools), ...entriesOf(config.permission)];
+  // One word stands for every tool, and a tool's own "*" for every call to it.
+  const permissions = typeof config.permission === "string" ? { "*": config.permission } : config.permission;
+  const isAllowed = (verdict: unknown): boolean => verdict !== false && (valueAt(verdict, ["*"]) ?? verdict) !== "deny";
   return {
-    filter: rules.flatMap(([pattern, verdict]) =>
-      unprefixed(pattern, prefix).map((own): ToolFilter[number] => [own, verdict !== false && verdict !== "deny"])
+    filter: [...entriesOf(config.tools), ...entriesOf(permissions)].flatMap(([pattern, verdict]) =>
+      unprefixed(pattern, prefix).map((own): ToolFilter[number] => [own, isAllowed(verdict)])
     ),
   };
 }

@@ -18,7 +18,7 @@ export const qwen: Agent = {
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED] },
   // It began as a fork of Gemini CLI.
-  dialect: { hasDotenv: true, read: readGeminiEntry },
+  dialect: { read: readGeminiEntry },
   inherits: {},
   followsListChanges: false,
   longestToolName: 43,

@@ -22,7 +22,11 @@ export const vscode: Agent = {
   rootKey: "servers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
-  dialect: { references: [EDITOR_ONLY] },
+  dialect: {
+    references: [EDITOR_ONLY],
+    read: ({ entry }) =>
+      entry.sandboxEnabled ? { obstacle: "is to run in a sandbox, which only VS Code provides" } : {},
+  },
   inherits: { isDesktop: true },
   followsListChanges: false,
   toolCap: 128,

@@ -1,4 +1,6 @@
 import type { Agent } from "../agent.ts";
+import { entriesOf, type EntryContext, type Particulars, seconds, type ToolFilter } from "../dialect.ts";
+import { valueAt } from "../formats/format.ts";
 
 export const zed: Agent = {
   name: "zed",
@@ -19,8 +21,22 @@ export const zed: Agent = {
   rootKey: "context_servers",
   entry: {},
   variables: { patterns: [] },
+  dialect: { read: readEntry },
   inherits: { isDesktop: true },
   // Its documentation says that it does, but it has not been seen to.
   followsListChanges: false,
   longestToolName: 44,
 };
+
+function readEntry({ name, entry, config }: EntryContext): Particulars {
+  const permissions = valueAt(config, ["agent", "tool_permissions"]);
+  const prefix = `mcp:${name}:`;
+  const rules = entriesOf(valueAt(permissions, ["tools"])).flatMap(([tool, rule]): ToolFilter => {
+    const verdict = valueAt(rule, ["default"]);
+    return verdict && tool.startsWith(prefix) ? [[tool.slice(prefix.length), verdict !== "deny"]] : [];
+  });
+  return {
+    filter: [["*", valueAt(permissions, ["default"]) !== "deny"], ...rules],
+    callSeconds: seconds(entry.timeout) ?? seconds(config.context_server_timeout),
+  };
+}

@@ -1,0 +1,80 @@
+// Finds the entries that one owner has, in its configs and its plugins, as they are written.
+import { basename } from "node:path";
+import { type Agent, ENTRY_NAME } from "../agents/agent.ts";
+import { readConfig } from "../agents/config.ts";
+import type { EntryContext } from "../agents/dialect.ts";
+import { PluginFiles } from "../agents/plugins.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import type { AgentPaths } from "../home/state.ts";
+
+/** Whoever has a list of servers: a `LocatedAgent`, or our own config.json. */
+export interface Owner extends AgentPaths {
+  agent: Pick<Agent, "name" | "format" | "rootKey" | "entry" | "variables" | "dialect">;
+}
+
+export interface Declaration extends EntryContext {
+  /** The files that it is written in. */
+  files: string[];
+}
+
+function configsOf(owner: Owner): string[] {
+  return owner.agent.dialect?.mergedConfigs?.(owner) ?? [owner.config];
+}
+
+/** The files and folders that `readDeclarations` reads, the config first. They need not exist. */
+export function entryFiles(owner: Owner): string[] {
+  const { dialect } = owner.agent;
+  const files = new PluginFiles();
+  dialect?.plugins?.(owner, files);
+  return [...new Set([owner.config, ...configsOf(owner), ...dialect?.sideFiles?.(owner) ?? [], ...files.paths])];
+}
+
+/** Each has a name of its own. Leaves out our own entry. Throws a `ProblemError` for a file that cannot be read. */
+export async function readDeclarations(owner: Owner): Promise<Declaration[]> {
+  const { rootKey, dialect } = owner.agent;
+  const read = async (file: string): Promise<JsonObject> => (await readConfig({ ...owner, config: file })).value;
+  const found = new Map<string, Omit<Declaration, "config" | "sides">>();
+  let config: JsonObject = {};
+  for (const file of configsOf(owner)) {
+    const value = await read(file);
+    config = merged(config, value);
+    for (const [name, entry] of entriesUnder(value[rootKey])) {
+      const earlier = found.get(name);
+      found.set(name, { name, entry: merged(earlier?.entry ?? {}, entry), files: [...earlier?.files ?? [], file] });
+    }
+  }
+  for (const plugin of dialect?.plugins?.(owner, new PluginFiles()) ?? []) {
+    if (dialect?.enablesPlugin?.(plugin, config) === false) continue;
+    for (const { name, entry, file } of new Map(plugin.servers.map((server) => [server.name, server])).values()) {
+      const key = found.has(name) && dialect?.runsNamesakes ? `${plugin.name}-${name}` : name;
+      if (!found.has(key)) found.set(key, { name: key, entry, files: [file], plugin: { ...plugin, serverName: name } });
+    }
+  }
+  const others = [...found.values()].filter(({ name, entry }) => !isThisProgram(name, entry));
+  const sides = others.length > 0 ? await Promise.all(dialect?.sideFiles?.(owner).map(read) ?? []) : [];
+  return others.map((declaration) => ({ ...declaration, config, sides }));
+}
+
+function entriesUnder(root: unknown): [string, JsonObject][] {
+  if (!isObject(root)) return [];
+  // opencode also takes its servers one level down, where the ones above win.
+  const { servers: nested, ...rest } = root;
+  const isGroup = isObject(nested) && Object.values(nested).every(isObject);
+  return Object.entries(isGroup ? { ...nested, ...rest } : root)
+    .filter((pair): pair is [string, JsonObject] => isObject(pair[1]));
+}
+
+/** Objects are merged key by key. Anything else is replaced. */
+function merged(earlier: JsonObject, later: JsonObject): JsonObject {
+  const both = Object.entries(earlier).flatMap(([key, value]) =>
+    isObject(value) && isObject(later[key]) ? [[key, merged(value, later[key])]] : []
+  );
+  return { ...earlier, ...later, ...Object.fromEntries(both) };
+}
+
+/** The plain cases. A wrapper is found out when it is asked for its tools. */
+function isThisProgram(name: string, { command, args }: JsonObject): boolean {
+  const words = [command, args].flat().map(String);
+  const isNamed = (word: string): boolean => basename(word).replace(/(@.*|\.exe|\.cmd)$/, "") === ENTRY_NAME;
+  return name === ENTRY_NAME || words.some((word, index) => isNamed(word) && words[index + 1] === "serve");
+}
