@@ -8,6 +8,7 @@ import type { Tool } from "../catalog/types.ts";
 import { checkSchema, SchemaError } from "../schemas/check.ts";
 import { describeValue } from "../schemas/describe.ts";
 import type { Schema } from "../schemas/schema.ts";
+import { describesMcpResult } from "./mcp_results.ts";
 import type { ToolDefinition } from "./runtime.ts";
 
 const VALID_ID = /^[\w-]{1,64}$/;
@@ -62,7 +63,7 @@ export function checkDefinitions(
         name: name || id,
         description: description ?? "",
         inputSchema: wellFormedJson(input ?? { type: "object", properties: {} })!,
-        outputSchema: wellFormedJson(output),
+        outputSchema: output && describesMcpResult(output) ? undefined : wellFormedJson(output),
         lastModified: source.lastModified,
         source: source.id,
         ...hints,

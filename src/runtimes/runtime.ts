@@ -98,7 +98,8 @@ export type Outcome =
   | { kind: "value"; value?: unknown }
   /** An MCP result, to be passed on as it is. */
   | { kind: "content"; result: { content: JsonObject[]; structuredContent?: unknown; isError?: boolean } }
-  | { kind: "error"; message: string; protocolError?: ProtocolFault };
+  /** `isInvalid`: the tool did not run, as its own schema refused the arguments. The message lists why. */
+  | { kind: "error"; message: string; isInvalid?: boolean; protocolError?: ProtocolFault };
 
 /** What an MCP server answered instead of a result, to be passed on as it is. */
 export interface ProtocolFault {

@@ -4,6 +4,7 @@ import { isNestedDeeperThan, isObject, type JsonObject, wellFormedJson, withPlai
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { byteLength } from "../base/text.ts";
 import type { Tool } from "../catalog/types.ts";
+import { recogniseResult } from "../runtimes/mcp_results.ts";
 import type { Outcome } from "../runtimes/runtime.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { forgive } from "../schemas/forgive.ts";
@@ -80,6 +81,8 @@ export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unk
 
 /** Throws if what a tool gave is an error, is too large, or breaks the type that it declared. */
 export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { kind: "error" }> {
+  outcome = recogniseResult(outcome, tool.outputSchema);
+  if (outcome.kind === "error" && outcome.isInvalid) throw invalid(tool, outcome.message);
   if (outcome.kind === "error") throw new CallFailure("error", outcome.message, outcome.protocolError);
   const refuse = (detail: string): CallFailure =>
     new CallFailure("error", `The tool ${tool.id} did run, but its result ${detail}`);

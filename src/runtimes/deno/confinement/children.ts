@@ -89,7 +89,8 @@ export function confinedHost(
   return checked(child, HOST_REPLY, (reply) => {
     if (reply.type === "fatal") return { ...reply, message: explainDenial(reply.message) };
     if (reply.type !== "result" || reply.outcome.kind !== "error") return reply;
-    return { ...reply, outcome: { kind: "error", message: explainDenial(reply.outcome.message) } };
+    const { message, isInvalid } = reply.outcome;
+    return { ...reply, outcome: { kind: "error", message: explainDenial(message), isInvalid } };
   });
 }
 
