@@ -18,6 +18,8 @@ const RUNTIME_CONFIG = {
   unstable: [
     // Otherwise Deno reads every role's code before it runs one.
     "lazy-dynamic-imports",
+    // Code from a Node project imports lib.ts as "./lib.js" or "./lib".
+    "sloppy-imports",
     // A Worker with permissions of its own, for confined tools.
     "worker-options",
     // A request's signal then means only that the client has gone, which is how a call is cancelled over HTTP.
