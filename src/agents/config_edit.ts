@@ -18,17 +18,22 @@ export async function setValue(home: Home, file: ConfigFile, path: KeyPath, upda
   const format = await loadFormat(file.agent.format);
   await rewriteConfig(home, file, (config) => {
     const old = valueAt(config.value, path);
-    const text = located(file, format, config, () => withValue(format, config.text, path, update(old)));
+    const text = located(file, format, config, () => withValue(format, config.text, path, update(old), config.value));
     if (text === config.text) return text;
     // Recorded first: a record of an edit that never happened does no harm.
     updateState(home, (state) => {
       const earlier = old === undefined ? undefined : additionOf(state, file, path);
-      const without = old === undefined ? config.text : earlier && reverted(format, config.text, path, earlier);
+      const without = old === undefined
+        ? config.text
+        : earlier && reverted(format, config.text, path, earlier, config.value);
       if (without === undefined) return;
       const created = earlier?.created ?? firstMissing(targetOf(file.config));
       const addition = { agent: file.agent.name, file: file.config, path, created };
       forget(state, file, path);
-      (state.additions ??= []).push({ ...addition, ...originOf(format, without, text, path) });
+      (state.additions ??= []).push({
+        ...addition,
+        ...originOf(format, without, text, path, earlier ? undefined : config.value),
+      });
     });
     return text;
   });
@@ -43,7 +48,7 @@ export async function removeValue(home: Home, file: ConfigFile, path: KeyPath): 
   const isAdopted = recorded?.created !== undefined && !isWithin(target, recorded.created);
   const addition = isAdopted ? undefined : recorded;
   await rewriteConfig(home, file, (config) => {
-    const text = located(file, format, config, () => withoutValue(format, config.text, path, addition));
+    const text = located(file, format, config, () => withoutValue(format, config.text, path, addition, config.value));
     return addition?.created && text !== config.text && /^[\s{}]*$/.test(text) ? undefined : text;
   });
   const created = addition?.created;

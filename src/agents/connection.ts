@@ -57,7 +57,7 @@ export async function inspect(home: Home, file: ConfigFile): Promise<Inspection>
   const wanted = wantedEntry(home, agent, entry);
   if (isDeepStrictEqual(entry, wanted)) return { standing: "current", entry, settings: config.value };
   const format = await loadFormat(agent.format);
-  located(file, format, config, () => withValue(format, config.text, entryPath(agent), wanted));
+  located(file, format, config, () => withValue(format, config.text, entryPath(agent), wanted, config.value));
   refuseVariables(home, file);
   return { standing: entry === undefined ? "missing" : "stale", entry, settings: config.value };
 }

@@ -15,9 +15,16 @@ export class UnsafeEdit extends Error {
 
 const COMMENT_MARKS = /#|\/[/*]/g;
 
+// A config can be tens of megabytes, so a caller that has parsed `text` already passes that on as `before`.
+
 /** Sets a value. Of an object that is there already, only the keys that differ are written. */
-export function withValue(format: Format, text: string, path: KeyPath, value: unknown): string {
-  const before = format.parse(text);
+export function withValue(
+  format: Format,
+  text: string,
+  path: KeyPath,
+  value: unknown,
+  before: unknown = format.parse(text),
+): string {
   for (let depth = 1; depth < path.length; depth++) {
     const parent = path.slice(0, depth);
     if (isObject(valueAt(before, parent) ?? {})) continue;
@@ -26,7 +33,11 @@ export function withValue(format: Format, text: string, path: KeyPath, value: un
   const old = valueAt(before, path);
   if (isDeepStrictEqual(old, value)) return text;
   if (isObject(old) && isObject(value) && Object.keys(old).every((key) => Object.hasOwn(value, key))) {
-    return Object.keys(value).reduce((text, key) => withValue(format, text, [...path, key], value[key]), text);
+    return Object.keys(value).filter((key) => !isDeepStrictEqual(old[key], value[key]))
+      .reduce(
+        (now, key) => withValue(format, now, [...path, key], value[key], now === text ? before : undefined),
+        text,
+      );
   }
   const edited = format.set(text, path, value);
   if (changesOnly(format, before, edited, path, value)) return edited;
@@ -34,10 +45,15 @@ export function withValue(format: Format, text: string, path: KeyPath, value: un
 }
 
 /** Removes a value. With its origin, what was added along with it goes too, and what it displaced comes back. */
-export function withoutValue(format: Format, text: string, path: KeyPath, origin?: Origin): string {
-  const before = format.parse(text);
+export function withoutValue(
+  format: Format,
+  text: string,
+  path: KeyPath,
+  origin?: Origin,
+  before: unknown = format.parse(text),
+): string {
   if (valueAt(before, path) === undefined) return text;
-  const exact = origin && reverted(format, text, path, origin);
+  const exact = origin && reverted(format, text, path, origin, before);
   if (exact !== undefined) return exact;
 
   let edited = removeAll(format, text, path);
@@ -54,23 +70,34 @@ export function withoutValue(format: Format, text: string, path: KeyPath, origin
  * What it takes to undo the addition of a value exactly. The result alone does not say whether its parent was missing,
  * `{}`, `{ }` or `null`.
  */
-export function originOf(format: Format, before: string, after: string, path: KeyPath): Origin {
-  const value = format.parse(before);
-  const existing = path.findIndex((_, index) => valueAt(value, path.slice(0, index + 1)) === undefined);
+export function originOf(
+  format: Format,
+  text: string,
+  edited: string,
+  path: KeyPath,
+  before: unknown = format.parse(text),
+): Origin {
+  const existing = path.findIndex((_, index) => valueAt(before, path.slice(0, index + 1)) === undefined);
   let [head, tail] = [0, 0];
-  while (head < before.length && before[head] === after[head]) head++;
-  while (head + tail < before.length && before.at(-1 - tail) === after.at(-1 - tail)) tail++;
-  const middle = (text: string): string => text.slice(head, text.length - tail);
-  return { existing, offset: head, removed: middle(before), added: middle(after) };
+  while (head < text.length && text[head] === edited[head]) head++;
+  while (head + tail < text.length && text.at(-1 - tail) === edited.at(-1 - tail)) tail++;
+  const middle = (whole: string): string => whole.slice(head, whole.length - tail);
+  return { existing, offset: head, removed: middle(text), added: middle(edited) };
 }
 
 /** Takes back the very characters that were added, if they are all still there and that changes nothing else. */
-export function reverted(format: Format, text: string, path: KeyPath, origin: Origin): string | undefined {
+export function reverted(
+  format: Format,
+  text: string,
+  path: KeyPath,
+  origin: Origin,
+  before: unknown,
+): string | undefined {
   const { added, removed } = origin;
   const offset = text.startsWith(added, origin.offset) ? origin.offset : text.indexOf(added);
   if (offset === -1) return undefined;
   const edited = splice(text, [offset, offset + added.length], removed);
-  return changesOnly(format, format.parse(text), edited, path, undefined) ? edited : undefined;
+  return changesOnly(format, before, edited, path, undefined) ? edited : undefined;
 }
 
 function removeAll(format: Format, text: string, path: KeyPath): string {

@@ -177,6 +177,18 @@ sandboxTest("a variable that only the caller has is enough, and an unset one is 
   assert.match((await sandbox.run("call", "mock_facts")).stderr, /SHELL_TOKEN, which is not set.\n.*Add SHELL_TOKEN=/);
 });
 
+sandboxTest(
+  "a server that turns out to need an optional variable is learned by a caller that has it",
+  async (sandbox) => {
+    const mock = new MockServer(sandbox, "mock");
+    sandbox.configure(SHARE_ALL);
+    saveCodexServers(sandbox, { mock: mock.entry({ mode: "picky", env_vars: ["API_TOKEN", "NEVER_SET"] }) });
+    assert.match((await sandbox.json("check"))[0].message, /cannot log in/);
+    const rich = await sandbox.connect({ env: { API_TOKEN: "from the shell" } });
+    await until("the caller has learned its tools", async () => (await rich.ids()).length === TOOLS.length);
+  },
+);
+
 sandboxTest("listing does not wait for a server, which ends with the daemon that was asking it", async (sandbox) => {
   const mute = new MockServer(sandbox, "mute");
   sandbox.configure(SHARE_ALL);

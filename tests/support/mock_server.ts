@@ -15,7 +15,7 @@ const tool = (name, more = {}) => ({
 });
 
 note("start", { cwd: Deno.cwd() });
-if (mode === "crash") {
+if (mode === "crash" || (mode === "picky" && !Deno.env.has("API_TOKEN"))) {
   console.error(`cannot log in with ${Deno.env.get("API_TOKEN")}`);
   console.error("    at logIn (server.js:1:1)\n".repeat(10));
   Deno.exit(3);

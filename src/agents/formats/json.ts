@@ -1,10 +1,12 @@
 // JSON, with the comments and trailing commas that several agents allow.
-import { type Node, parse, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import { type Node, parse, type ParseError, printParseErrorCode, visit } from "jsonc-parser";
 import { parseJson } from "../../base/json.ts";
 import { snakeCase } from "../../base/text.ts";
 import { appendMember, type Braces, removeMember } from "./braces.ts";
 import { type Format, type KeyPath, nest, SyntaxFault } from "./format.ts";
 import { appendLines, indentAt, inline, insert, newlineOf, quote, type Span, splice, startsLine } from "./layout.ts";
+
+type OpenNode = Omit<Node, "length"> & { length: number; parent?: OpenNode; children: OpenNode[] };
 
 const LENIENT = { allowTrailingComma: true, allowEmptyContent: true };
 const TRIVIA = /(?:\s+|\/\/[^\r\n]*|\/\*[^]*?\*\/)*/y;
@@ -13,9 +15,46 @@ const label = (key: string): string => `${quote(key)}: `;
 const spanOf = ({ offset, length }: Node): Span => [offset, offset + length];
 const bracesOf = (node: Node): Braces => ({ span: spanOf(node), members: node.children!.map(spanOf), trivia: TRIVIA });
 
+/**
+ * The syntax tree, with members only for the objects along a path. The whole tree of a large config takes ten times
+ * the memory of its text.
+ */
+function treeAlong(text: string, path: KeyPath): Node | undefined {
+  const top: OpenNode = { type: "array", offset: 0, length: 0, children: [] };
+  let current = top;
+  const open = (type: Node["type"], offset: number, value?: string): void => {
+    const node: OpenNode = { type, offset, length: 0, value, parent: current, children: [] };
+    current.children.push(node);
+    current = node;
+  };
+  const close = (offset: number, length: number): void => {
+    const { type } = current;
+    current.length = offset + length - current.offset;
+    current = current.parent!;
+    // A property ends with its value, which is its second child.
+    if (type !== "property" && current.type === "property" && current.children.length === 2) close(offset, length);
+  };
+  visit(text, {
+    onObjectBegin: (offset, _length, _line, _column, pathHere) => {
+      open("object", offset);
+      return pathHere().every((key, depth) => key === path[depth]);
+    },
+    onObjectProperty(key, offset, length) {
+      open("property", offset);
+      open("string", offset, key);
+      close(offset, length);
+    },
+    onArrayBegin: (offset) => (open("array", offset), false),
+    onLiteralValue: (_value, offset, length) => (open("null", offset), close(offset, length)),
+    onObjectEnd: close,
+    onArrayEnd: close,
+  }, LENIENT);
+  return top.children[0] && Object.assign(top.children[0], { parent: undefined });
+}
+
 /** The values along a path, from the top, as far as it leads. Of two equal keys the last counts, as in the agents. */
 function follow(text: string, path: KeyPath): Node[] {
-  const root = parseTree(text, [], LENIENT);
+  const root = treeAlong(text, path);
   const nodes = root ? [root] : [];
   for (const key of path) {
     const node = nodes.at(-1);
