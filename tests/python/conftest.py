@@ -13,8 +13,8 @@ REPO = Path(__file__).resolve().parents[2]
 # mcp_sdk and mcp_python_sdk come from the installed wheel. The runtime is in no package.
 sys.path.insert(0, str(REPO / "src" / "runtimes" / "python"))
 
-# The official client needs Python 3.10.
-collect_ignore = ["test_official_client.py"] if sys.version_info < (3, 10) else []
+# The official SDK and FastMCP need Python 3.10.
+collect_ignore = ["test_official_client.py", "test_frameworks.py"] if sys.version_info < (3, 10) else []
 
 DENO = shutil.which("deno")
 

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from jsonschema import Draft202012Validator
 
 from mcp_runtime.converter import Converter
-from mcp_runtime.docstrings import parse_docstring
+from mcp_runtime.docstrings import Docstring
 from mcp_runtime.scopes import Scope
 from mcp_runtime.shapes import MismatchError
 from mcp_runtime.values import to_json
@@ -147,4 +147,5 @@ def test_every_style_of_docstring_says_the_same(summary, arguments, style):
     entries = "".join(entry.format(name=name, first=a, second=b) for name, (a, b) in arguments.items())
     text = f"{summary}\n\n{heading}{entries}\nReturns:\n    It.".replace("\n", "\n    ")
     expected = {name: " ".join(lines) for name, lines in arguments.items()}
-    assert parse_docstring(text) == (f"{summary}\n\nReturns:\n    It.", expected)
+    docstring = Docstring(text)
+    assert (docstring.without(expected), docstring.arguments) == (f"{summary}\n\nReturns:\n    It.", expected)

@@ -4,8 +4,10 @@ from typing import Annotated, Literal, Optional, Union
 
 import jsonschema
 import pytest
-from pydantic import BaseModel, ConfigDict, Field, HttpUrl, field_validator
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, HttpUrl, field_validator
+from pydantic.fields import FieldInfo
 
+from mcp_runtime.problems import DefinitionError
 from mcp_runtime.shapes import MismatchError
 from mcp_runtime.signature import Signature
 from mcp_runtime.values import to_json
@@ -86,3 +88,68 @@ def test_fields_on_plain_parameters():
     assert signature.input["required"] == ["url", "note"]
     bound = signature.bind({"url": "https://example.com", "note": ""}, None)[1]
     assert (bound["url"].host, bound["label"], to_json(bound["url"])) == ("example.com", "none", "https://example.com/")
+
+
+def test_an_alias_is_the_name_that_agents_use():
+    def send(
+        from_: Annotated[str, Field(alias="from")],
+        kind: str = Field("mail", validation_alias=AliasChoices("type", "sort")),
+    ):
+        """Send.
+
+        Args:
+            from_: Who sends it.
+        """
+
+    def clash(a: Annotated[str, Field(alias="b")], b: str): ...
+
+    signature = Signature(send, "send")
+    assert signature.input["properties"] == {
+        "from": {"type": "string", "description": "Who sends it."},
+        "type": {"type": "string", "default": "mail"},
+    }
+    assert (signature.input["required"], signature.description()) == (["from"], "Send.")
+    assert signature.bind({"from": "a"}, None)[1] == {"from_": "a", "kind": "mail"}
+    assert signature.bind({"from": "a", "type": "fax"}, None)[1] == {"from_": "a", "kind": "fax"}
+    with pytest.raises(DefinitionError, match="the same name"):
+        Signature(clash, "clash")
+
+
+def test_a_default_and_a_title_inside_annotated():
+    class Query(FieldInfo): ...
+
+    def page(
+        size: Annotated[Optional[int], Field(default=20, title="Page size")],
+        tags: Annotated[list[str], Field(default_factory=list)],
+        start: int = Query(default=1),
+    ): ...
+
+    signature = Signature(page, "page")
+    assert signature.input["properties"]["size"]["title"] == "Page size"
+    assert signature.bind({}, None)[1] == {"size": 20, "tags": [], "start": 1}
+
+
+def test_a_lone_model_is_described_by_its_docstring():
+    class Order(BaseModel):
+        """Order a meal.
+
+        Attributes:
+            dish: What to eat.
+        """
+
+        dish: str
+
+    def order(order: Order): ...
+
+    signature = Signature(order, "order")
+    assert signature.description() == "Order a meal."
+    assert signature.input["properties"] == {"dish": {"type": "string", "description": "What to eat."}}
+
+
+def test_an_id_that_may_have_been_rounded_is_refused():
+    def find(id: Annotated[int, Field(gt=0)], near: Annotated[float, Field(gt=0)]): ...
+
+    signature = Signature(find, "find")
+    assert signature.bind({"id": 18 * 10**17, "near": 1234567890123456800}, None)[1]["id"] == 18 * 10**17
+    with pytest.raises(MismatchError, match="may have been rounded"):
+        signature.bind({"id": 1234567890123456800, "near": 1}, None)

@@ -1,5 +1,7 @@
 import dataclasses
 import enum
+import functools
+import io
 import re
 import sys
 import types
@@ -120,6 +122,8 @@ PAIR = array({"type": ["integer", "string"]}, prefixItems=[INTEGER, STRING], min
         (dict[Level, int], None, {"2": 1}, {Level.HIGH: 1}),
         (Counter[str], {"type": "object", "additionalProperties": INTEGER}, {"a": 1}, Counter(a=1)),
         ("int | str | None", {"type": ["integer", "string", "null"]}, "8", "8"),
+        ("str | bytes | int", {"type": ["string", "integer"]}, "8", "8"),
+        (Union[Path, io.BytesIO, Callable[[], str]], STRING, "a", Path("a")),
         (Union[float, int], {"type": ["number", "integer"]}, 3, 3),
         (Union[date, str], {"anyOf": [DATE, STRING]}, "2026-01-31", "2026-01-31"),
         (Union[date, Literal["today"]], None, "2026-01-31", DAY),
@@ -189,6 +193,8 @@ def test_defaults_and_kinds_of_parameter():
         (dict[float, int], "keys of type float"),
         ("Missing", "uses Missing, which cannot be evaluated. NameError"),
         (Literal[b"x"], "JSON cannot carry"),
+        (Optional[bytes], "uses bytes"),
+        (Union[str, "Missing"], "cannot be evaluated"),  # noqa: F821
         (Content, "JSON cannot carry"),
     ],
 )
@@ -241,6 +247,77 @@ def test_syntax_of_every_version(monkeypatch):
     assert received(Signature(module.tool, "tool"), a={"x": [None]}, b=1) == {"a": {"x": [None]}, "b": 1}
     if sys.version_info >= (3, 12):
         assert repr(received(Signature(module.new, "new"), x=[1, 2])) == "{'b': {'x': (1.0, 2.0)}}"
+
+
+def test_a_docstring_may_give_the_types():
+    def scale(points, by=1, label=None):
+        """Args:
+        points (List[int]): Which.
+        by (float, optional): How much.
+        label (str or int): What to call it.
+        """
+
+    def vague(thing):
+        """:param a thing or two thing: What."""
+
+    signature = Signature(scale, "scale")
+    assert signature.input["properties"]["points"] == array(INTEGER, description="Which.")
+    assert received(signature, points=[1], by=1.5, label=None) == {"points": [1], "by": 1.5, "label": None}
+    with pytest.raises(DefinitionError, match="has no type"):
+        Signature(vague, "vague")
+
+
+def test_a_wrapper_keeps_what_its_function_says():
+    def find(day: "date", log: io.StringIO):
+        """Find a day.
+
+        :param day: Which.
+        """
+
+    class Finder:
+        def __call__(self, day: "date"): ...
+
+        __call__.__doc__ = find.__doc__
+
+    bound = functools.partial(find, log=io.StringIO())
+    for wrapper in (bound, functools.lru_cache(bound), Finder()):
+        signature = Signature(mcp_tool(wrapper), "find")
+        assert signature.description() == "Find a day."
+        assert signature.input == record(["day"], day={**DATE, "description": "Which."})
+
+
+@dataclasses.dataclass
+class Paper:
+    """What to print on."""
+
+    size: str = "A4"
+    """Its ISO name."""
+    sides: int = 1
+
+
+def test_nothing_that_a_docstring_says_is_lost():
+    def several(paper: Paper, copies: Annotated[int, "How many."]):
+        """Print.
+
+        Args:
+            copies: At most ten.
+        """
+
+    def lone(paper: Paper = Paper("A3")):  # noqa: B008
+        """Args:
+        paper: Must be loaded first.
+        """
+
+    def bare(paper: Paper): ...
+
+    signature = Signature(several, "several", is_listed=True)
+    paper = signature.input["properties"]["paper"]
+    assert (paper["description"], paper["properties"]["size"]["description"]) == ("What to print on.", "Its ISO name.")
+    assert "copies: At most ten." in signature.description()
+    assert "paper: Must be loaded first." in Signature(lone, "lone").description()
+    assert Signature(bare, "bare").description() == "What to print on."
+    # Left out, it is the parameter's own default.
+    assert received(Signature(lone, "lone")) == {}
 
 
 def test_a_tool_stays_an_ordinary_function():

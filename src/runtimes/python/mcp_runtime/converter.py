@@ -9,16 +9,16 @@ import types
 import typing
 from typing import Annotated, Any, Callable, NoReturn, get_args, get_origin
 
-from mcp_sdk import Content
-
 from . import records, shapes
-from .docstrings import parse_docstring
+from .classes import is_content, is_pydantic_type
+from .docstrings import Docstring
+from .notes import alias_in, default_in, description_in, is_note, needs_pydantic, refuse_markers
 from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
 from .scalars import flag_shape, scalar_shape
 from .scopes import Scope, evaluate, names_in, scope_of
 from .shapes import Field, Schema, Shape
-from .values import UnsendableError, is_pydantic_type, to_json
+from .values import UnsendableError, to_json
 
 # As in limits.ts. Past them the schema would be refused anyway.
 MOST_PARTS = 20_000
@@ -39,11 +39,16 @@ UNIONS = (typing.Union, getattr(types, "UnionType", typing.Union))
 QUALIFIERS = ("Required", "NotRequired", "ReadOnly", "Final")
 
 
+class NotJsonError(DefinitionError):
+    """A type has no value that JSON can carry."""
+
+
 class Converter:
     """Makes one schema: a tool's input, or its output."""
 
-    def __init__(self, *, for_input: bool) -> None:
+    def __init__(self, *, for_input: bool, is_listed: bool = False) -> None:
         self.for_input = for_input
+        self._is_listed = is_listed
         self.saw_content = False
         self._definitions: dict[str, Schema] = {}
         self._open: dict[Any, tuple[str, list[Shape]]] = {}
@@ -83,21 +88,22 @@ class Converter:
                 break
             annotation = evaluate(get_args(annotation)[0], scope)
 
+        if is_note(default):
+            notes, default, is_optional = [*notes, default], NO_DEFAULT, False
+        refuse_markers(notes, default)
         fill: Callable[[], Any] | None = None
-        if type(default).__name__ == "FieldInfo":
-            from .pydantic_types import default_of
-
-            notes.append(default)
-            default, fill = default_of(default)
-            is_optional = fill is not None
+        if default is NO_DEFAULT:
+            default, fill = default_in(notes)
+            is_optional = is_optional or fill is not None
         shape = self._annotated(annotation, notes, scope)
-        if member.description and not any(map(_description_in, notes)):
+        if member.description and not description_in(notes):
             shape = _describe(shape, member.description)
         if default is not NO_DEFAULT and default is not None:
             shape = _with_default(shape, default)
         if not is_optional and shapes.admits_null(shape):
-            return Field(shape, required=False, fill=lambda: None)
-        return Field(shape, not is_optional, fill)
+            is_optional, fill = True, lambda: None
+        # A result is written with its Python names, unless pydantic writes it.
+        return Field(shape, not is_optional, fill, alias_in(notes) if self.for_input else None)
 
     def _convert(self, annotation: Any, scope: Scope) -> Shape:
         if isinstance(annotation, (str, typing.ForwardRef)):
@@ -117,7 +123,7 @@ class Converter:
         if origin is Annotated:
             return self._annotated(args[0], list(args[1:]), scope)
         if origin in UNIONS and args:
-            return shapes.union([self.convert(member, scope) for member in args])
+            return self._union(args, scope)
         if getattr(origin, "_name", None) == "Literal" and args:
             return self._choice(annotation, args)
         if getattr(origin, "_name", None) == "LiteralString":
@@ -133,6 +139,18 @@ class Converter:
             refuse(annotation)
         return self._container(annotation, origin, args, scope) or self._class(origin, args, scope)
 
+    def _union(self, members: tuple[Any, ...], scope: Scope) -> Shape:
+        """Of `str | bytes`, the members that JSON can carry."""
+        carried, refusals = [], []
+        for member in members:
+            try:
+                carried.append(self.convert(member, scope))
+            except NotJsonError as refusal:
+                refusals.append(refusal)
+        if refusals and all(shape is shapes.NULL for shape in carried):
+            raise refusals[0]
+        return shapes.union(carried)
+
     def _container(self, annotation: Any, kind: type, args: tuple[Any, ...], scope: Scope) -> Shape | None:
         if kind is tuple:
             if annotation in (tuple, typing.Tuple) or args[1:] == (...,):  # noqa: UP006
@@ -147,17 +165,17 @@ class Converter:
         key_type, item_type = (*args, int)[:2] if args else (Any, Any)
         key = shapes.key_shape(self.convert(key_type, scope))
         if key is None:
-            raise DefinitionError(f"has keys of type {spell(key_type)}.", "In JSON, keys are text. Use str or int.")
+            raise NotJsonError(f"has keys of type {spell(key_type)}.", "In JSON, keys are text. Use str or int.")
         return shapes.mapping(key, self.convert(item_type, scope), MAPPINGS[kind])
 
     def _class(self, kind: Any, args: tuple[Any, ...], scope: Scope) -> Shape:
-        if kind is Content and not self.for_input:
+        if not self.for_input and is_content(kind):
             self.saw_content = True
             return shapes.ANYTHING
         if issubclass(kind, enum.Flag):
             return flag_shape(kind)
         if issubclass(kind, enum.Enum):
-            return self._choice(kind, tuple(kind))
+            return _describe(self._choice(kind, tuple(kind)), Docstring(records.own_docstring(kind)).without(()))
         if is_pydantic_type(kind):
             return self._pydantic(kind)
         if records.is_typed_dict(kind) or records.is_named_tuple(kind) or hasattr(kind, "__dataclass_fields__"):
@@ -165,7 +183,9 @@ class Converter:
             return self._named(_identity(kind, inner), kind.__name__, lambda: self._record(kind, inner))
         if hasattr(kind, "__fields__") and hasattr(kind, "parse_obj"):
             raise DefinitionError(f"uses {spell(kind)}, a model of pydantic 1.", "Use pydantic 2, or a dataclass.")
-        return scalar_shape(kind, for_input=self.for_input) or refuse(kind)
+        if shape := scalar_shape(kind, for_input=self.for_input):
+            return shape
+        return shapes.ANYTHING if not self.for_input and _can_be_sent(kind) else refuse(kind)
 
     def _record(self, kind: Any, scope: Scope) -> Shape:
         if records.is_named_tuple(kind):
@@ -176,21 +196,26 @@ class Converter:
         members = (
             records.typed_dict_members(kind) if is_dict else records.dataclass_members(kind, for_input=self.for_input)
         )
-        documented = parse_docstring(kind.__doc__).arguments
+        docstring = Docstring(records.own_docstring(kind))
+        documented = docstring.arguments
+        if self._is_listed:  # A call has no use for descriptions, and these cost a second reading of the file.
+            from .attribute_docs import attribute_docs
+
+            documented = {**attribute_docs(kind), **documented}
         fields = {}
         for member in members:
             names = scope.names if member.module == kind.__module__ else names_in(member.module)
             described = member._replace(description=member.description or documented.get(member.name))
             fields[member.name] = self.field(described, Scope(names, scope.variables))
-        return shapes.record(fields, dict if is_dict else lambda parts: kind(**parts))
+        shape = shapes.record(fields, dict if is_dict else lambda parts: kind(**parts))
+        return _describe(shape, docstring.without(fields))
 
     def _annotated(self, annotation: Any, notes: list[Any], scope: Scope) -> Shape:
-        if any(type(note).__module__.startswith(("pydantic", "annotated_types")) for note in notes):
+        if needs_pydantic(notes):
             shape = self._pydantic(Annotated[(evaluate(annotation, scope), *notes)])
         else:
             shape = self.convert(annotation, scope)
-        description = next(filter(None, map(_description_in, reversed(notes))), None)
-        return _describe(shape, description) if description else shape
+        return _describe(shape, description_in(notes))
 
     def _pydantic(self, annotation: Any) -> Shape:
         from .pydantic_types import pydantic_shape
@@ -228,8 +253,11 @@ class Converter:
             built = self._open[identity][1]
             return Shape(reference, lambda value: built[0].load(value))
         self._open[identity] = (name, [])
-        shape = build()
-        self._open.pop(identity)[1].append(shape)
+        try:
+            shape = build()
+        finally:
+            built = self._open.pop(identity)[1]
+        built.append(shape)
         if name not in self._recursive:
             return shape
         self._definitions[name] = shape.schema
@@ -244,19 +272,23 @@ def spell(annotation: Any) -> str:
 def refuse(annotation: Any) -> NoReturn:
     is_binary = annotation in (bytes, bytearray)
     hint = "Take a Path or base64 text, and return image(), audio() or resource()." if is_binary else USE_JSON_TYPES
-    raise DefinitionError(f"uses {spell(annotation)}, which JSON cannot carry.", hint)
+    raise NotJsonError(f"uses {spell(annotation)}, which JSON cannot carry.", hint)
 
 
 def _identity(generic: Any, scope: Scope) -> Any:
     return generic, repr([shape.schema for shape in scope.variables.values()])
 
 
-def _description_in(note: Any) -> str | None:
-    text = note if isinstance(note, str) else getattr(note, "description", getattr(note, "documentation", None))
-    return text if isinstance(text, str) else None
+def _can_be_sent(kind: type) -> bool:
+    """Whether `to_json` knows a class, such as a DataFrame, whose annotation does not tell its shape."""
+    from .library_values import simplifier_of
+
+    return bool(simplifier_of(kind) or records.annotated_names(kind))
 
 
-def _describe(shape: Shape, description: str) -> Shape:
+def _describe(shape: Shape, description: str | None) -> Shape:
+    if not description:
+        return shape
     own = shape.schema.get("description")
     return shapes.annotate(shape, description=f"{description} ({own})" if own and own != description else description)
 

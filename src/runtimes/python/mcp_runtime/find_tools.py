@@ -124,6 +124,6 @@ def _options_of(function: Any, name: str) -> dict[str, Any]:
             ) from None
     if "read_only" in declared:
         declared["readOnly"] = declared.pop("read_only")
-    signature = Signature(function, name)
-    options = {"id": name, "name": name, "description": signature.description, **declared, "input": signature.input}
+    signature = Signature(function, name, is_listed=True)
+    options = {"id": name, "name": name, "description": signature.description(), **declared, "input": signature.input}
     return options if signature.output is None else {**options, "output": signature.output}

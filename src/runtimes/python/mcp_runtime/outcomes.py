@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import sys
 from typing import Any
 
 from mcp_sdk import Content, ToolError
 
+from .classes import is_content
 from .signature import Signature
 from .values import UnsendableError, to_json
 
@@ -34,11 +36,22 @@ def outcome_of(returned: Any, signature: Signature) -> Outcome:
             f"If None is a proper result, declare it as Optional[{result_type}]."
         )
     try:
-        if isinstance(returned, Content):
-            return {"kind": "content", "result": {"content": to_json(returned.blocks)}}
+        if _holds_content(returned):
+            from .library_content import result_of
+
+            return {"kind": "content", "result": result_of(returned)}
+        if signature.output and ("sqlite3" in sys.modules or "sqlalchemy" in sys.modules):
+            from .library_values import rows_as_declared
+
+            returned = rows_as_declared(returned, signature.output)
         return {"kind": "value", "value": to_json(returned)}
     except UnsendableError as error:
         return failure(f"The tool ran, but its result cannot be sent: {error}.")
+
+
+def _holds_content(returned: Any) -> bool:
+    parts = returned if isinstance(returned, (list, tuple)) else [returned]
+    return any(map(is_content, set(map(type, parts))))
 
 
 def value_of(outcome: Outcome) -> Any:

@@ -57,6 +57,19 @@ def dataclass_members(kind: Any, *, for_input: bool) -> list[Member]:
     return members
 
 
+def annotated_names(kind: type) -> list[str]:
+    """The public attributes that an ordinary class declares for its instances."""
+    annotations = {name: hint for base in reversed(kind.__mro__) for name, hint in _own_annotations(base).items()}
+    return [name for name, hint in annotations.items() if name[0] != "_" and "ClassVar" not in str(hint)]
+
+
+def own_docstring(kind: type) -> str | None:
+    """Not the one that Python makes up for a dataclass or an enum that has none."""
+    text = vars(kind).get("__doc__")
+    is_made_up = not isinstance(text, str) or text.startswith(f"{kind.__name__}(") or text == "An enumeration."
+    return None if is_made_up or text == kind.__name__ else text
+
+
 def _own_annotations(kind: type) -> dict[str, Any]:
     if sys.version_info >= (3, 10):
         return inspect.get_annotations(kind)

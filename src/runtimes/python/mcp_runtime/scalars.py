@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Callable
 
+from .classes import names_of
 from .shapes import NULL, MismatchError, Schema, Shape, mismatch, plain
 
 # Arguments travel as doubles. A larger integer is believed only if it is round, as 1.8e18 is: the chance that rounding
@@ -17,7 +18,6 @@ TIME_PATTERN = r"^([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.[0-9]+)?)?(Z|[+-][
 
 
 def scalar_shape(kind: type, *, for_input: bool) -> Shape | None:
-    """Classes are known by name, so that a module is imported only by the tools that use it."""
     if kind in (str, bool):
         return plain(kind)
     if kind is type(None):
@@ -27,7 +27,7 @@ def scalar_shape(kind: type, *, for_input: bool) -> Shape | None:
     if kind is float:
         return _parsed({"type": "number"}, (int, float), float)
     cls: Any = kind
-    names = {f"{base.__module__.partition('.')[0]}.{base.__name__}" for base in kind.__mro__}
+    names = names_of(kind)
     if "datetime.datetime" in names:
         return _parsed({"type": "string", "format": "date-time"}, (str,), lambda text: _parse_moment(cls, text))
     if "datetime.date" in names:

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Callable, NamedTuple, NoReturn
 
-from .problems import shorten
+from .problems import DefinitionError, shorten
 
 Schema = dict[str, Any]
 
@@ -37,6 +37,8 @@ class Field(NamedTuple):
     required: bool = True
     fill: Callable[[], Any] | None = None
     """Makes the value when it is left out, unless Python will."""
+    alias: str | None = None
+    """Its name in JSON, if that is not its name in Python."""
 
 
 def mismatch(wanted: str, value: Any) -> NoReturn:
@@ -125,16 +127,19 @@ def mapping(key: Shape, item: Shape, build: Callable[[dict[Any, Any]], Any]) -> 
 
 
 def record(fields: Mapping[str, Field], build: Callable[[dict[str, Any]], Any]) -> Shape:
-    required = [name for name, field in fields.items() if field.required]
+    names = {field.alias or name: name for name, field in fields.items()}
+    if len(names) < len(fields):
+        raise DefinitionError("gives two fields the same name, through an alias.", "Change the alias.")
+    required = [key for key, name in names.items() if fields[name].required]
 
     def load(value: Any) -> Any:
-        if not isinstance(value, dict) or not value.keys() <= fields.keys() or any(n not in value for n in required):
-            mismatch(f"an object with {', '.join(fields) or 'no keys'}", value)
-        parts = {name: _load_part(fields[name].shape, part, name) for name, part in value.items()}
-        parts.update({name: field.fill() for name, field in fields.items() if field.fill and name not in value})
+        if not isinstance(value, dict) or not value.keys() <= names.keys() or any(k not in value for k in required):
+            mismatch(f"an object with {', '.join(names) or 'no keys'}", value)
+        parts = {names[key]: _load_part(fields[names[key]].shape, part, key) for key, part in value.items()}
+        parts.update({name: field.fill() for name, field in fields.items() if field.fill and name not in parts})
         return build(parts)
 
-    properties = {name: field.shape.schema for name, field in fields.items()}
+    properties = {key: fields[name].shape.schema for key, name in names.items()}
     return Shape({"type": "object", "properties": properties, **({"required": required} if required else {})}, load)
 
 

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import sys
 import typing
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, get_args
+from typing import Any, get_args, get_origin
 
 from mcp_sdk import ToolContext
 
 from . import shapes
-from .converter import UNIONS, Converter, spell
-from .docstrings import parse_docstring
+from .classes import RESULTS, names_of
+from .converter import UNIONS, Converter, NotJsonError, spell
+from .docstrings import Docstring
 from .problems import DefinitionError
 from .records import NO_DEFAULT, Member
 from .scopes import DEFINE_NAMES, Scope, evaluate
@@ -21,86 +23,136 @@ from .shapes import Field, Schema
 
 Parameter = inspect.Parameter
 
+# By the package that each comes from.
+CONTEXTS = {"mcp_sdk.ToolContext": "mcp_sdk", "mcp.Context": "mcp", "fastmcp.Context": "fastmcp"}
+
 
 class Signature:
-    def __init__(self, function: Any, name: str) -> None:
-        original = inspect.unwrap(function)
+    def __init__(self, function: Any, name: str, *, is_listed: bool = False) -> None:
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
             raise DefinitionError(f"{name} is a generator, so it cannot be a tool.", "Return a list instead.")
         self._name = name
+        self._is_listed = is_listed
         try:
             self._signature = inspect.signature(function)
         except NameError as error:  # From Python 3.14, annotations are evaluated only now.
             raise DefinitionError(f"An annotation of {name} cannot be evaluated: {error}.", DEFINE_NAMES) from None
-        self._docstring = parse_docstring(function.__doc__)
+        layers = list(_layers_of(function))
+        texts = (layer.__doc__ for layer in layers if layer.__doc__ != functools.partial.__doc__)
+        self._docstring = Docstring(next(filter(None, texts), None))
+        self._bound = {key for layer in layers if isinstance(layer, functools.partial) for key in layer.keywords}
+        original = layers[-1]
         names = getattr(original, "__globals__", None) or vars(sys.modules[original.__module__])
         own = {parameter.__name__: parameter for parameter in getattr(original, "__type_params__", ())}
         self._scope = Scope({**names, **own} if own else names, {})
-        self._contexts: list[str] = []
+        self._contexts: dict[str, str] = {}
+        self._fields: dict[str, Field] = {}
         self._flattened: str | None = None
+        self._about_flattened = ""
 
-        self.description = self._docstring.description
         self.input = self._read_input()
         self.result_type: str | None = None
         """As it is written, if None is not one of its values."""
         self.output = self._read_output()
 
+    def description(self) -> str:
+        """The docstring, less what the input schema says already."""
+        described = {name: schema.get("description", "") for name, schema in self.input["properties"].items()}
+        described.update({name: described.get(field.alias, "") for name, field in self._fields.items() if field.alias})
+        said = [name for name, text in self._docstring.arguments.items() if text in described.get(name, "")]
+        return self._docstring.without([*said, *self._contexts]) or self._about_flattened
+
     def bind(self, arguments: dict[str, Any], context: ToolContext) -> tuple[list[Any], dict[str, Any]]:
-        loaded = self._load(arguments)
-        named = {**({self._flattened: loaded} if self._flattened else loaded), **dict.fromkeys(self._contexts, context)}
+        if self._flattened is None:
+            named = self._load(arguments)
+        elif arguments or (field := self._fields[self._flattened]).required:
+            named = {self._flattened: self._load(arguments)}
+        else:  # Its own default, rather than an instance with the defaults of its class.
+            named = {self._flattened: field.fill()} if field.fill else {}
+        named.update({name: _context_for(package, context) for name, package in self._contexts.items()})
         parameters = self._signature.parameters.values()
         return [named.pop(p.name, p.default) for p in parameters if p.kind is Parameter.POSITIONAL_ONLY], named
 
     def _read_input(self) -> Schema:
-        converter = Converter(for_input=True)
-        fields: dict[str, Field] = {}
-        for name, parameter in self._signature.parameters.items():
-            with _blaming(f"The parameter {name} of {self._name}", name):
-                annotation = self._annotation_of(parameter)
-                if _is_context(annotation):
-                    self._contexts.append(name)
-                    continue
-                is_optional = parameter.default is not NO_DEFAULT
-                member = Member(
-                    name, annotation, "", is_optional, parameter.default, self._docstring.arguments.get(name)
-                )
-                fields[name] = converter.field(member, self._scope)
-
-        whole = shapes.record(fields, dict)
-        if len(fields) == 1:
-            ((name, field),) = fields.items()
+        converter = self._read_parameters(self._docstring.arguments)
+        with _blaming(self._name):
+            whole = shapes.record(self._fields, dict)
+        if len(self._fields) == 1:
+            ((name, field),) = self._fields.items()
             inner = converter.opened(field.shape.schema)
             if inner.get("type") == "object" and "properties" in inner:
-                self._flattened, whole = name, field.shape._replace(schema=self._flatten(inner))
+                if name in self._docstring.arguments:
+                    # What is said of the whole stays in the tool's description, apart from what its class says.
+                    converter = self._read_parameters({})
+                self._flattened, whole = name, self._fields[name].shape
+                whole = whole._replace(schema=self._flatten(converter.opened(whole.schema)))
         self._load = whole.load
         return converter.finish(whole.schema)
 
+    def _read_parameters(self, documented: dict[str, str]) -> Converter:
+        converter = Converter(for_input=True, is_listed=self._is_listed)
+        for name, parameter in self._signature.parameters.items():
+            with _blaming(f"The parameter {name} of {self._name}", name):
+                annotation = self._annotation_of(parameter)
+                if package := _context_in(annotation, self._scope):
+                    self._contexts[name] = package
+                    continue
+                # A docstring may call `from_` by the name that agents see.
+                description = documented.get(name) or documented.get(name.rstrip("_"))
+                is_optional = parameter.default is not NO_DEFAULT
+                member = Member(name, annotation, "", is_optional, parameter.default, description)
+                try:
+                    self._fields[name] = converter.field(member, self._scope)
+                except NotJsonError:
+                    # `partial(search, db=connection)` has given it its value.
+                    if name not in self._bound:
+                        raise
+        return converter
+
     def _annotation_of(self, parameter: Parameter) -> Any:
         if parameter.kind in (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD):
-            raise DefinitionError(
-                "has a star, so it cannot be an argument.", "Use a plain one, such as a list or a dict."
-            )
+            hint = "Use a plain one, such as a list or a dict. If it is a decorator's, give that @functools.wraps."
+            raise DefinitionError("has a star, so it cannot be an argument.", hint)
         if parameter.annotation is not Parameter.empty:
             return evaluate(parameter.annotation, self._scope)
+        documented = self._documented_type(parameter.name)
         if parameter.default is NO_DEFAULT or parameter.default is None:
-            raise DefinitionError("has no type.", f"Give it one, as in `{parameter.name}: str`.")
-        return type(parameter.default)
+            if documented is None:
+                raise DefinitionError("has no type.", f"Give it one, as in `{parameter.name}: str`.")
+            return typing.Optional[documented] if parameter.default is None else documented
+        # `scale=1` takes 1.5 if the docstring says that it is a float.
+        return type(parameter.default) if documented is None else typing.Union[documented, type(parameter.default)]
+
+    def _documented_type(self, name: str) -> Any:
+        """The `int` of `count (int, optional): How many`. Prose is no type, and a call in it is not run."""
+        text = self._docstring.types.get(name, "").removesuffix("optional").rstrip(", ").replace(" or ", " | ")
+        if not text or "(" in text:
+            return None
+        try:
+            scope = self._scope._replace(names={**vars(typing), **self._scope.names})
+            annotation = evaluate(text, scope)
+            Converter(for_input=True).convert(annotation, self._scope)
+        except DefinitionError:
+            return None
+        return annotation
 
     def _flatten(self, schema: Schema) -> Schema:
-        """The function's docstring may describe the fields, since they are the tool's arguments."""
+        """The function's docstring may describe the fields, since they are the tool's arguments. So may a model's."""
+        of_class = Docstring(schema.get("description"))
+        self._about_flattened = of_class.without(schema["properties"])
         properties = {}
-        for name, own in schema["properties"].items():
-            description = own.get("description") or self._docstring.arguments.get(name)
-            properties[name] = {**own, "description": description} if description else own
+        for key, field in schema["properties"].items():
+            description = field.get("description") or self._docstring.arguments.get(key) or of_class.arguments.get(key)
+            properties[key] = {**field, "description": description} if description else field
         return {**{k: v for k, v in schema.items() if k not in ("description", "default")}, "properties": properties}
 
     def _read_output(self) -> Schema | None:
         written = self._signature.return_annotation
         if written is inspect.Signature.empty:
             return None
-        converter = Converter(for_input=False)
+        converter = Converter(for_input=False, is_listed=self._is_listed)
         with _blaming(f"The result of {self._name}"):
-            annotation = evaluate(written, self._scope)
+            annotation = _structure_of(evaluate(written, self._scope))
             if annotation in (None, type(None)) or getattr(annotation, "_name", None) in ("NoReturn", "Never"):
                 return None
             shape = converter.convert(annotation, self._scope)
@@ -112,9 +164,44 @@ class Signature:
         return converter.finish(schema)
 
 
-def _is_context(annotation: Any) -> bool:
-    is_wrapped = typing.get_origin(annotation) in (*UNIONS, typing.Annotated)
-    return any(map(_is_context, get_args(annotation))) if is_wrapped else annotation is ToolContext
+def _layers_of(function: Any) -> Iterator[Any]:
+    """A callable, and each one inside it down to the function that was written."""
+    yield function
+    inner = inspect.unwrap(function)
+    if inner is not function:
+        yield from _layers_of(inner)
+    elif isinstance(function, functools.partial):
+        yield from _layers_of(function.func)
+    elif not inspect.isroutine(function) and inspect.isfunction(call := type(function).__call__):
+        yield from _layers_of(call)
+
+
+def _context_in(annotation: Any, scope: Scope) -> str | None:
+    """The package of the context that a parameter asks for, if it does."""
+    annotation = evaluate(annotation, scope)
+    origin, args = get_origin(annotation) or annotation, get_args(annotation)
+    if origin is typing.Annotated or origin in UNIONS:
+        members = args[:1] if origin is typing.Annotated else args
+        return next(filter(None, (_context_in(member, scope) for member in members)), None)
+    if type(origin).__name__ == "TypeAliasType":
+        origin = get_origin(origin.__value__) or origin.__value__
+    names = names_of(origin) if isinstance(origin, type) else ()
+    return next((package for name, package in CONTEXTS.items() if name in names), None)
+
+
+def _context_for(package: str, context: ToolContext) -> Any:
+    if package == "mcp_sdk":
+        return context
+    from .framework_context import FrameworkContext
+
+    return FrameworkContext(context, package)
+
+
+def _structure_of(annotation: Any) -> Any:
+    """The official SDK declares a result's structured content as `Annotated[CallToolResult, Model]`."""
+    result, model, *_ = get_args(annotation) if get_origin(annotation) is typing.Annotated else (None, None)
+    is_declared = isinstance(result, type) and isinstance(model, type) and not RESULTS.isdisjoint(names_of(result))
+    return model if is_declared else annotation
 
 
 @contextmanager
