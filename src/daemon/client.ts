@@ -22,7 +22,7 @@ import {
   removeDaemonInfo,
   untilNotRunning,
 } from "./lock.ts";
-import { closeRequest, type Request, sendRequest } from "./requests.ts";
+import { closeRequest, type Loading, readProgress, type Request, sendRequest } from "./requests.ts";
 import { isOlder } from "./upgrade.ts";
 
 const START_MS = 10_000;
@@ -40,7 +40,17 @@ export interface RefreshOptions {
   /** Stops waiting as soon as the list is good enough. */
   until?(catalog: Catalog): boolean;
   timeoutMs?: number;
+  /** Gives up when the daemon has shown no sign of life for this long. Silence during earlier requests counts. */
+  silenceMs?: number;
 }
+
+export type Answer =
+  | { state: "current" }
+  | { state: "loading"; loading: Loading }
+  /** The daemon runs, but is frozen or far behind. */
+  | { state: "silent" }
+  /** It has been stopped, or cannot start. */
+  | { state: "absent" };
 
 export class DaemonClient {
   readonly #reader: CatalogReader;
@@ -48,6 +58,8 @@ export class DaemonClient {
   #watcher?: PathWatcher;
   #starting?: Promise<boolean>;
   #wasStopped = false;
+  /** A request that was given up on. It is left in place, as the daemon is back once it is answered. */
+  #unheard?: { path: string; since: number; pid: number | undefined; at: number | undefined };
 
   constructor(readonly home: Home) {
     this.#reader = new CatalogReader(home);
@@ -108,25 +120,21 @@ export class DaemonClient {
     return wasRunning;
   }
 
-  /**
-   * Waits until the list shows everything saved before now. False if that did not happen: the daemon has been stopped,
-   * cannot start, or took too long.
-   */
-  async refresh(request: Request = {}, { until, timeoutMs = REFRESH_MS }: RefreshOptions = {}): Promise<boolean> {
-    const { home } = this;
-    const isGoodEnough = (): boolean => until?.(this.#reader.reload()) ?? false;
+  /** Waits until the list shows everything saved before now, and says whether that happened. */
+  async refresh(request: Request = {}, options: RefreshOptions = {}): Promise<boolean> {
+    return (await this.ask(request, options)).state === "current";
+  }
+
+  /** Like `refresh`, for a caller that must say why the list may be behind. */
+  async ask(request: Request, options: RefreshOptions = {}): Promise<Answer> {
     // A daemon that dies, is upgraded or loses `run/` has not answered, so the next one is asked.
     for (let asked = 0; asked < MOST_ASKINGS; asked++) {
-      if (!isRunning(home) && !await (this.#starting ?? (this.#needsReviving() && this.start()))) return false;
-      const path = attempt(() => sendRequest(home, { ...request, seen: this.#reader.reload().version }));
-      if (path === undefined) return false;
-      const isInTime = await this.#waitFor(() => !statOf(path) || isGoodEnough() || !isRunning(home), timeoutMs);
-      const succeeded = (!statOf(path) && isRunning(home)) || isGoodEnough();
-      closeRequest(path);
+      if (!isRunning(this.home) && !await (this.#starting ?? (this.#needsReviving() && this.start()))) break;
+      const answer = await this.#askOnce(request, options);
       this.#reader.reload();
-      if (succeeded || !isInTime) return succeeded;
+      if (answer.state !== "absent") return answer;
     }
-    return false;
+    return { state: "absent" };
   }
 
   /** For as long as this process lives, starts the daemon again when it crashes. One that is stopped stays stopped. */
@@ -164,6 +172,45 @@ export class DaemonClient {
   close(): void {
     this.#watcher?.close();
     this.#reader.close();
+  }
+
+  async #askOnce(
+    request: Request,
+    { until, timeoutMs = REFRESH_MS, silenceMs = Infinity }: RefreshOptions,
+  ): Promise<Answer> {
+    const { home } = this;
+    let since = this.#silentSince() ?? performance.now();
+    const isSilent = (): boolean => performance.now() - since >= silenceMs;
+    if (isSilent()) return { state: "silent" };
+    const path = attempt(() => sendRequest(home, { ...request, seen: this.#reader.reload().version }));
+    if (path === undefined) return { state: "absent" };
+
+    let progress: ReturnType<typeof readProgress>;
+    const isGoodEnough = (): boolean => until?.(this.#reader.reload()) ?? false;
+    const isOver = (): boolean => {
+      const latest = readProgress(path);
+      if (latest && latest.at !== progress?.at) [progress, since] = [latest, performance.now()];
+      return !statOf(path) || isGoodEnough() || !isRunning(home) || isSilent();
+    };
+    await this.#waitFor(isOver, timeoutMs);
+    const answer: Answer = (!statOf(path) && isRunning(home)) || isGoodEnough()
+      ? { state: "current" }
+      : !isRunning(home)
+      ? { state: "absent" }
+      : progress && !isSilent()
+      ? { state: "loading", loading: progress.loading }
+      : { state: "silent" };
+    if (answer.state !== "silent" || this.#silentSince() !== undefined) closeRequest(path);
+    else this.#unheard = { path, since, pid: readDaemonInfo(home)?.pid, at: progress?.at };
+    return answer;
+  }
+
+  #silentSince(): number | undefined {
+    if (!this.#unheard) return undefined;
+    const { path, since, pid, at } = this.#unheard;
+    const isStillSilent = statOf(path) && readProgress(path)?.at === at && readDaemonInfo(this.home)?.pid === pid;
+    if (!isStillSilent) this.#unheard = undefined;
+    return this.#unheard && since;
   }
 
   #needsReviving(): boolean {

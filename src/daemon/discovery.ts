@@ -1,7 +1,7 @@
 // The daemon's work: watch, scan, describe, publish.
 import { basename, dirname, join } from "node:path";
 import { FileHashes } from "../base/file_hashes.ts";
-import { realPathOf } from "../base/files.ts";
+import { realPathOf, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { trimWhenIdle } from "../base/idle_memory.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
@@ -21,9 +21,11 @@ import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
+import { isIgnoredName } from "./folders.ts";
 import { Hints } from "./hints.ts";
-import { closeRequest, readRequests, type Request } from "./requests.ts";
-import { isIgnoredName, type Scan, Scanner } from "./scan.ts";
+import { mayDefine } from "./mentions.ts";
+import { closeRequest, PROGRESS_MS, readRequests, type Request, writeProgress } from "./requests.ts";
+import { isMereData, type Scan, Scanner } from "./scan.ts";
 import { Sharing } from "./sharing.ts";
 import { DELETION_GRACE_MS, SourceIndex } from "./source_index.ts";
 import { Timer } from "./timer.ts";
@@ -59,6 +61,7 @@ export class Discovery {
   readonly #hintTimer = new Timer(() => this.#followHints());
   readonly #scanTimer = new Timer(() => this.scan());
   readonly #publishTimer = new Timer(() => this.#publish());
+  readonly #progressTimer = new Timer(() => this.#reportProgress());
   #published: CatalogContent;
   #lastScan!: Scan & Pick<Ingredients, "toolsDirs" | "isDisabled">;
   #requests = new Map<string, Request>();
@@ -92,10 +95,12 @@ export class Discovery {
     this.#watcher = new PathWatcher({
       onChange: (paths) => {
         if (paths?.every((path) => this.#isOutput(path))) return supervisor.checkUp();
+        // A request never changes once it is made. These are our own reports of progress, or its removal.
+        if (paths?.every((path) => this.#requests.has(join(home.run, basename(path))))) return;
         this.#hints.add(paths);
         this.#hintTimer.within(SETTLE_MS);
       },
-      ignores: (path) => isIgnoredName(basename(path)),
+      ignores: (path) => isIgnoredName(basename(path)) || this.#isData(path),
       onPolling: (error) => this.#reportPolling(error),
     });
   }
@@ -126,12 +131,15 @@ export class Discovery {
     scan.problems.unshift(...settingsProblems, ...dotenvProblems, ...exposures);
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
-    const deservesRetry = ({ id, broken }: Source): boolean =>
-      broken && (retriesAll || hasNewEnvironment || fresh.some(({ retry, source }) => retry || source === id));
+    const triesAll = retriesAll || hasNewEnvironment || fresh.some(({ retry, tool }) => retry && tool === "*");
     // A chmod changes no hash.
     const hasNewExposure = (source: Source): boolean =>
       exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
-    this.#index.update(scan.sources, (source) => deservesRetry(source) || hasNewExposure(source));
+    this.#index.update(scan.sources, {
+      isAskedFor: (id) => fresh.some(({ source, tool }) => source === id || (!!tool && mayDefine(id, tool))),
+      isOutdated: (source) => (source.broken && triesAll) || hasNewExposure(source),
+      retries: fresh.some(({ retry }) => retry),
+    });
     this.#nextScan.resolve();
     this.#nextScan = Promise.withResolvers();
     this.#sharing.update(settings, this.#requests, hasNewEnvironment);
@@ -152,6 +160,7 @@ export class Discovery {
     this.#hintTimer.cancel();
     this.#scanTimer.cancel();
     this.#publishTimer.cancel();
+    this.#progressTimer.cancel();
     this.#watcher.close();
     this.#sharing.close();
     this.#runtimes.close();
@@ -181,6 +190,21 @@ export class Discovery {
     );
   }
 
+  /** Tools keep logs and data beside them, and no write to those needs a scan. */
+  #isData(path: string): boolean {
+    return isMereData(path, this.#lastScan) && !this.#sharing.watch.folders.includes(dirname(path));
+  }
+
+  #reportProgress(): void {
+    for (const [path, request] of this.#requests) {
+      if (!statOf(path)) continue;
+      const files = this.#index.loading.filter((id) => (request.source ?? id) === id);
+      const servers = this.#sharing.loadingFor(request).map((name) => `the server "${name}"`);
+      writeProgress(path, request, [...servers, ...files]);
+      this.#progressTimer.within(PROGRESS_MS);
+    }
+  }
+
   #publish(): void {
     if (!this.supervisor.mayProceed()) return this.supervisor.checkUp();
     const began = performance.now();
@@ -203,6 +227,7 @@ export class Discovery {
 
     for (const [path, request] of this.#requests) {
       if (this.#index.isSettled(request.source) && this.#sharing.isSettled(path)) closeRequest(path);
+      else this.#progressTimer.within(PROGRESS_MS);
     }
     this.#watch(content.sources);
     this.#publishMs = performance.now() - began;

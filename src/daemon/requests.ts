@@ -9,15 +9,26 @@ import type { Home } from "../home/home.ts";
 export interface Request {
   /** Answer as soon as this one source is up to date, and try it again if it is broken. */
   source?: string;
-  /** Try every broken source again. */
+  /** Try broken sources again in the background, as each comes due. With `tool: "*"`, try all now, and wait. */
   retry?: boolean;
-  /** Wait for the shared server that this id may belong to, or with "*" for all, and try it again if it failed. */
+  /** Hurry the files, and wait for the shared server, that this id may belong to, trying again any that failed. */
   tool?: string;
   /** Stop, if this is your PID. */
   stop?: number;
   /** The version of the list that the sender holds. */
   seen?: number;
 }
+
+/** What a request is still waiting for. */
+export interface Loading {
+  /** The first few files and servers. */
+  names: string[];
+  count: number;
+}
+
+/** The daemon writes into each request this often while it works on it, which also shows that it is not frozen. */
+export const PROGRESS_MS = 250;
+const MOST_NAMED = 5;
 
 /** Returns the file's path. The request is answered when the file is gone. */
 export function sendRequest(home: Home, request: Request): string {
@@ -44,4 +55,17 @@ export function readRequests(home: Home): Map<string, Request> {
 
 export function closeRequest(path: string): void {
   attempt(() => Deno.removeSync(path));
+}
+
+export function writeProgress(path: string, request: Request, names: string[]): void {
+  const loading: Loading = { names: names.slice(0, MOST_NAMED), count: names.length };
+  attempt(() =>
+    Deno.writeTextFileSync(path, JSON.stringify({ ...request, loading, at: Date.now() }), { create: false })
+  );
+}
+
+/** `at` differs from one report to the next. Undefined if the daemon has made none. */
+export function readProgress(path: string): { loading: Loading; at: number } | undefined {
+  const request = parseJson(attempt(() => Deno.readTextFileSync(path)) ?? "");
+  return isObject(request) && "loading" in request ? request as unknown as ReturnType<typeof readProgress> : undefined;
 }

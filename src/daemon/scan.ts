@@ -1,10 +1,10 @@
-import { dirname, resolve, sep } from "node:path";
+import { basename, dirname, resolve, sep } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
-import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
+import { attempt, decodeText, realPathOf, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
-import { compareText } from "../base/text.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../runtimes/file_kinds.ts";
+import { type FolderListing, marksVirtualEnvironment, readFolders } from "./folders.ts";
 
 /** A tool file, or a helper that looks as if it meant to be one. */
 export interface FoundSource {
@@ -18,14 +18,17 @@ export interface Scan {
   sources: FoundSource[];
   /** The real path of every folder that was read. */
   folders: Set<string>;
+  /** The links and folders in those. */
+  branches: Set<string>;
   /** Where links lead. Changes there raise no event in the link's own folder. */
   linkTargets: string[];
   problems: Problem[];
 }
 
-/** Hidden names cover `.git`, `.venv` and most editors' and rsync's temporary files. The rest have other endings. */
-export function isIgnoredName(name: string): boolean {
-  return name.startsWith(".") || name === "node_modules" || name === "__pycache__";
+/** Whether a path is, or was, a plain file in a tools folder that no scan would care about. Imports are not known here. */
+export function isMereData(path: string, { folders, branches }: Scan): boolean {
+  if (!folders.has(dirname(path)) || branches.has(path) || marksVirtualEnvironment(basename(path))) return false;
+  return !fileKindOf(path) && !loadableNameOf(path) && (attempt(() => Deno.lstatSync(path).isFile) ?? true);
 }
 
 /** Reads the tools folders. What this finds is the truth; file events only say when to look. */
@@ -37,40 +40,34 @@ export class Scanner {
   #isCutShort = false;
 
   scan(roots: string[]): Scan {
-    const scan: Scan = { sources: [], folders: new Set(), linkTargets: [], problems: [] };
+    const scan: Scan = { sources: [], folders: new Set(), branches: new Set(), linkTargets: [], problems: [] };
     this.#helpers = new Set();
     this.#isCutShort = false;
-    for (const root of roots) {
-      const realRoot = realPathOf(root);
-      if (realRoot !== undefined) this.#scanFolder(root, realRoot, scan);
-    }
+    const listings = readFolders(roots.flatMap((root) => realPathOf(root) ?? []));
+    for (const root of roots) this.#scanFolder(root, realPathOf(root) ?? root, listings, scan);
     this.#marked.retain(this.#helpers);
     return scan;
   }
 
-  #scanFolder(folder: string, realFolder: string, scan: Scan): void {
+  #scanFolder(folder: string, realFolder: string, listings: Map<string, FolderListing>, scan: Scan): void {
+    const listing = listings.get(realFolder);
     // Links can lead in circles.
-    if (scan.folders.has(realFolder)) return;
-    let entries: Deno.DirEntry[];
-    try {
-      entries = unlessMissing(() => [...Deno.readDirSync(realFolder)]) ?? [];
-    } catch (error) {
-      const message = `Cannot read this folder: ${messageOf(error)}`;
+    if (!listing || scan.folders.has(realFolder)) return;
+    if ("error" in listing) {
+      const message = `Cannot read this folder: ${messageOf(listing.error)}`;
       return void scan.problems.push({ file: folder, message, hint: "Check its permissions." });
     }
-    const isVirtualEnvironment = entries.some(({ name }) => name === "pyvenv.cfg" || name === "conda-meta");
-    if (isVirtualEnvironment) return;
     scan.folders.add(realFolder);
+    if (listing.isCutShort) scan.problems.push(pastLimit(folder, `${LIMITS.folders} folders`));
 
-    // Links last, so that a folder with two names goes by its own.
-    entries.sort((a, b) => Number(a.isSymlink) - Number(b.isSymlink) || compareText(a.name, b.name));
-    for (const entry of entries.filter(({ name }) => !isIgnoredName(name))) {
+    for (const entry of listing.entries) {
       if (this.#isFull(folder, scan)) return;
       const path = `${folder}${sep}${entry.name}`;
       const ownPath = `${realFolder}${sep}${entry.name}`;
       const realPath = entry.isSymlink ? followLink(ownPath, scan) : ownPath;
       const kind = entry.isSymlink ? statOf(ownPath) : entry;
-      if (kind?.isDirectory) this.#scanFolder(path, realPath, scan);
+      if (!entry.isFile) scan.branches.add(ownPath);
+      if (kind?.isDirectory) this.#scanFolder(path, realPath, listings, scan);
       else if (kind?.isFile) this.#consider(path, realPath, scan);
       else if (entry.isSymlink && !kind && isToolFile(path)) {
         const message = `This link leads to ${realPath}, which does not exist.`;
@@ -79,13 +76,10 @@ export class Scanner {
     }
   }
 
-  /** A link to the wrong place can make a whole disk part of the tools folder. */
-  #isFull(folder: string, { folders, sources, problems }: Scan): boolean {
-    if (!this.#isCutShort && (folders.size > LIMITS.folders || sources.length > LIMITS.tools)) {
+  #isFull(folder: string, { sources, problems }: Scan): boolean {
+    if (!this.#isCutShort && sources.length > LIMITS.tools) {
       this.#isCutShort = true;
-      const limit = folders.size > LIMITS.folders ? `${LIMITS.folders} folders` : `${LIMITS.tools} tool files`;
-      const hint = "Move data out of the tools folders, or into a folder whose name starts with a dot.";
-      problems.push({ file: folder, message: `The scan stopped here, past its limit of ${limit}.`, hint });
+      problems.push(pastLimit(folder, `${LIMITS.tools} tool files`));
     }
     return this.#isCutShort;
   }
@@ -103,6 +97,11 @@ export class Scanner {
     this.#helpers.add(helper);
     return attempt(() => this.#marked.get(helper))?.value ?? false;
   }
+}
+
+function pastLimit(folder: string, limit: string): Problem {
+  const hint = "Move data out of the tools folders, or into a folder whose name starts with a dot.";
+  return { file: folder, message: `The scan stopped here, past its limit of ${limit}.`, hint };
 }
 
 function followLink(link: string, scan: Scan): string {

@@ -36,8 +36,9 @@ export class SharedServers {
     );
   }
 
-  isLearning(wanted: (name: string) => boolean): boolean {
-    return this.#learning.values().some(({ reference }) => wanted(reference.name));
+  /** The names of the servers that are being asked for their tools, or waiting for that. */
+  get learning(): string[] {
+    return Array.from(this.#learning.values(), ({ reference }) => reference.name);
   }
 
   /** Asks each server that has no listing for its tools, and those that failed if `deservesRetry` picks them. */

@@ -67,11 +67,16 @@ export class Sharing {
     // Listing never waits for a server. Only a request that is about one does.
     const testFor = (request: Request) => (): boolean =>
       request.source !== undefined ||
-      surveys.every((isDone) => isDone()) && !this.#servers.isLearning((name) => concerns(request, name));
+      surveys.every((isDone) => isDone()) && this.loadingFor(request).length === 0;
     this.#awaited = new Map(
       [...requests].map(([path, request]) => [path, this.#awaited.get(path) ?? testFor(request)]),
     );
     this.#updateServers((name) => hasNewEnvironment || fresh.some((request) => concerns(request, name)));
+  }
+
+  /** The names of the servers that a request is about, and that have yet to say which tools they have. */
+  loadingFor(request: Request): string[] {
+    return this.#servers.learning.filter((name) => concerns(request, name));
   }
 
   isSettled(requestPath: string): boolean {

@@ -1,9 +1,11 @@
 import type { FileHashes } from "../base/file_hashes.ts";
 import type { Catalog, DescribedSource, Source } from "../catalog/types.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
+import { URGENCIES, Urgency } from "../runtimes/load_queue.ts";
 import type { Describer } from "../runtimes/sources.ts";
 import { isUpstream } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
+import { Retries } from "./retries.ts";
 import type { FoundSource } from "./scan.ts";
 
 /** Editors, git and rsync replace a file by removing it first. It counts as deleted only after this long. */
@@ -16,6 +18,17 @@ interface Job {
   /** The files as they were when the job began. If they change, its answer is of no use. */
   began: Pick<Source, "id" | "files">;
   loaded: Promise<DescribedSource>;
+  urgency: Urgency;
+}
+
+/** Why sources are to be described though they have not changed, and which go first. */
+export interface Demands {
+  /** Someone is waiting for this source. If it is broken, it is tried again. */
+  isAskedFor?(id: string): boolean;
+  /** What is known of this source no longer counts. */
+  isOutdated?(source: Source): boolean;
+  /** Broken sources are tried again in the background, as each comes due. */
+  retries?: boolean;
 }
 
 /** Keeps a description of every source that the last scan found. */
@@ -23,6 +36,7 @@ export class SourceIndex {
   readonly #described = new Map<string, DescribedSource>();
   readonly #jobs = new Map<string, Job>();
   readonly #missingSince = new Map<string, number>();
+  readonly #retries = new Retries();
 
   /** Starts from the last published list, so that a restart of the same build imports only what has changed. */
   constructor(
@@ -50,17 +64,22 @@ export class SourceIndex {
 
   /** Whether one source, or every source, is described as it was at the last scan. */
   isSettled(id?: string): boolean {
-    if (id === undefined) return this.#jobs.size === 0 && this.#missingSince.size === 0;
+    if (id === undefined) return !this.isDescribing && this.#missingSince.size === 0;
     return !this.#jobs.has(id) && !this.#missingSince.has(id);
   }
 
   get isDescribing(): boolean {
-    return this.#jobs.size > 0;
+    return this.#jobs.values().some(isAwaited);
   }
 
-  /** Sets about describing what is new or has changed, and what `deservesRetry` picks. */
-  update(found: FoundSource[], deservesRetry: (source: Source) => boolean): void {
-    for (const source of found) this.revisit(source, deservesRetry);
+  /** The ids of the sources that are being described, or waiting for that. */
+  get loading(): string[] {
+    return [...this.#jobs].filter(([, job]) => isAwaited(job)).map(([id]) => id);
+  }
+
+  /** Sets about describing what is new or has changed, and what else is demanded. */
+  update(found: FoundSource[], demands: Demands): void {
+    for (const source of found) this.revisit(source, demands);
 
     const present = new Set(found.map(({ id }) => id));
     for (const id of this.#jobs.keys().filter((id) => !present.has(id))) this.#cancel(id);
@@ -70,20 +89,29 @@ export class SourceIndex {
       if (performance.now() - since < (this.isDescribing ? MOVE_GRACE_MS : DELETION_GRACE_MS)) continue;
       this.#missingSince.delete(id);
       this.#described.delete(id);
+      this.#retries.forget(id);
     }
   }
 
   /** The same for one source that is known to be there. */
-  revisit(source: FoundSource, deservesRetry: (source: Source) => boolean = () => false): void {
-    this.#missingSince.delete(source.id);
-    const known = this.#described.get(source.id);
-    const job = this.#jobs.get(source.id);
-    const isWanted = job
-      ? !isCurrent(job.began, this.hashes, source.realPath)
-      : known?.source.build !== this.build || !isCurrent(known.source, this.hashes, source.realPath) ||
-        deservesRetry(known.source);
-    if (isWanted) this.#describe(source);
-    else if (known && !job) this.#followModifiedTime(known);
+  revisit(found: FoundSource, { isAskedFor, isOutdated, retries }: Demands = {}): void {
+    const { id, realPath } = found;
+    this.#missingSince.delete(id);
+    const known = this.#described.get(id);
+    const job = this.#jobs.get(id);
+    const last = job?.began ?? known?.source;
+    if (!last || !isCurrent(last, this.hashes, realPath)) {
+      const isSaved = last?.files[0].hash !== this.hashes.of(realPath);
+      this.#retries.forget(id);
+      this.#describe(found, Math.max(isSaved ? URGENCIES.saved : URGENCIES.reload, job?.urgency.level ?? 0));
+    } else if (known && !(job && isAwaited(job)) && (known.source.build !== this.build || isOutdated?.(known.source))) {
+      this.#describe(found, URGENCIES.reload);
+    } else if (known && !job) {
+      const isRetried = known.source.broken && (isAskedFor?.(id) || (retries && this.#retries.isDue(id)));
+      if (isRetried) this.#describe(found, URGENCIES.retry);
+      else this.#followModifiedTime(known);
+    }
+    if (this.#jobs.has(id) && isAskedFor?.(id)) this.#jobs.get(id)!.urgency.raiseTo(URGENCIES.askedFor);
   }
 
   #cancel(id: string): void {
@@ -91,7 +119,7 @@ export class SourceIndex {
     this.#jobs.delete(id);
   }
 
-  async #describe(found: FoundSource): Promise<void> {
+  async #describe(found: FoundSource, level: number): Promise<void> {
     const { id, realPath } = found;
     this.#cancel(id);
     const previous = this.#described.get(id);
@@ -99,14 +127,17 @@ export class SourceIndex {
     const cancellation = new AbortController();
     const began = { id, files: paths.map((path) => ({ path, hash: this.hashes.of(path) })) };
     const { signal } = cancellation;
-    const loaded = this.#load(found, previous, signal);
-    this.#jobs.set(id, { cancellation, began, loaded });
+    const urgency = new Urgency(level);
+    const beganAt = performance.now();
+    const loaded = this.#load(found, previous, signal, urgency);
+    this.#jobs.set(id, { cancellation, began, loaded, urgency });
 
     const described = await loaded;
     const ids = new Set(described.tools.map((tool) => tool.id));
     if (previous?.tools.some((tool) => !ids.has(tool.id))) await this.#untilAllLoaded();
     if (signal.aborted) return;
     this.#jobs.delete(id);
+    if (described.source.broken) this.#retries.noteFailure(id, performance.now() - beganAt);
     this.#described.set(id, { ...described, source: { ...described.source, build: this.build } });
     this.onDescribed();
   }
@@ -115,12 +146,13 @@ export class SourceIndex {
     found: FoundSource,
     previous: DescribedSource | undefined,
     signal: AbortSignal,
+    urgency: Urgency,
   ): Promise<DescribedSource> {
-    const described = await this.describer.describe(found, previous, signal);
+    const described = await this.describer.describe(found, previous, signal, urgency);
     // If a file changed meanwhile, even a failure may come from reading half of it. One that changes whenever it is
     // loaded would keep this going for ever, so the second answer stands.
     if (signal.aborted || isCurrent(described.source, this.hashes)) return described;
-    return this.describer.describe(found, previous, signal);
+    return this.describer.describe(found, previous, signal, urgency);
   }
 
   /** A save is described ahead of the scan, which alone knows of the other files. */
@@ -128,7 +160,7 @@ export class SourceIndex {
     return new Promise((resolve) => {
       const timer = setTimeout(resolve, MOVE_GRACE_MS);
       this.nextScan()
-        .then(() => Promise.allSettled(this.#jobs.values().map(({ loaded }) => loaded)))
+        .then(() => Promise.allSettled(this.#jobs.values().filter(isAwaited).map(({ loaded }) => loaded)))
         .then(() => (clearTimeout(timer), resolve()));
     });
   }
@@ -139,4 +171,9 @@ export class SourceIndex {
     const touched = { source: { ...source, lastModified }, tools: tools.map((tool) => ({ ...tool, lastModified })) };
     this.#described.set(source.id, touched);
   }
+}
+
+/** No request waits for a retry in the background. */
+function isAwaited({ urgency }: Job): boolean {
+  return urgency.level > URGENCIES.retry;
 }

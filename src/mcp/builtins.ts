@@ -1,7 +1,7 @@
 // The two tools that let an agent use a tool which its own list lacks, and mend one that does not load.
 import type { JsonObject } from "../base/json.ts";
-import { LIMITS } from "../base/limits.ts";
 import type { Tool } from "../catalog/types.ts";
+import { catchUpBriefly } from "../session/lookup.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 
 const MOST_RESULTS = 20;
@@ -40,7 +40,7 @@ export const CALL_TOOL: Tool = {
 };
 
 export async function search(toolbox: Toolbox, query: string): Promise<JsonObject> {
-  await toolbox.daemon.refresh({ retry: true }, { timeoutMs: (LIMITS.loadSeconds + 2) * 1000 });
+  const incomplete = await catchUpBriefly(toolbox.daemon);
   const matches = rank(toolbox.tools(), query);
   return {
     tools: matches.slice(0, MOST_RESULTS).map((tool) => ({
@@ -52,6 +52,7 @@ export async function search(toolbox: Toolbox, query: string): Promise<JsonObjec
       source: tool.source,
     })),
     total: matches.length,
+    incomplete,
     problems: toolbox.problems().slice(0, MOST_PROBLEMS),
   };
 }

@@ -6,13 +6,15 @@ import { fileKindOf } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 
-/** Loads tool files as the daemon would. This runs their top level. */
-export function describeFiles(runtimes: Runtimes, paths: string[]): Promise<DescribedSource[]> {
+/** Loads tool files as the daemon would. This runs their top level, and waits for the work that it begins. */
+export async function describeFiles(runtimes: Runtimes, paths: string[]): Promise<DescribedSource[]> {
   const describer = new Describer(runtimes, new FileHashes());
   const { signal } = new AbortController();
-  return Promise.all(
+  const described = await Promise.all(
     paths.map((id) => describer.describe({ id, runtime: fileKindOf(id)!.runtime }, undefined, signal)),
   );
+  await runtimes.finish();
+  return described;
 }
 
 /** The problems of these sources, alone and with one another. `previous` says who holds each id. */

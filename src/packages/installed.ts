@@ -4,7 +4,7 @@ import { dirname, join, sep } from "node:path";
 import { attempt, statOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
-import { isIgnoredName } from "../daemon/scan.ts";
+import { isIgnoredName } from "../daemon/folders.ts";
 import { PACKAGE_RECORD } from "../home/package_record.ts";
 import type { Package } from "./archive.ts";
 import { checkSize } from "./limits.ts";

@@ -1,7 +1,7 @@
 // What a package, and the files in it, may be called. The rules are the same on every system, so that what packs on
 // one installs on all.
 import validVersion from "semver/functions/valid.js";
-import { isIgnoredName } from "../daemon/scan.ts";
+import { isIgnoredName } from "../daemon/folders.ts";
 
 export const PACKAGE_ENDING = ".mcp.tgz";
 export const TOOLS = "tools/";

@@ -4,6 +4,9 @@ import { descriptorPipe } from "./pipes.ts";
 
 export const CHANNEL_DESCRIPTOR = 3;
 
+/** Lets this process end by itself, once it has nothing else to wait for. */
+export let stopListeningToParent = (): void => {};
+
 /** Gives the way to send a reply, as JSON text. `onGone` is called when the parent has closed the channel or died. */
 export function openParentChannel<Request>(
   onRequest: (request: Request) => void,
@@ -12,7 +15,9 @@ export function openParentChannel<Request>(
   if (globalThis.process.send) return openNodeChannel(onRequest, onGone);
   const onLine = (line: string): void => onRequest(JSON.parse(line));
   const channel = new Channel(descriptorPipe(CHANNEL_DESCRIPTOR), Infinity, { onLine });
-  channel.ended.then(onGone);
+  let isListening = true;
+  channel.ended.then(() => isListening && onGone());
+  stopListeningToParent = () => (isListening = false, channel.close());
   return (json) => channel.send(json);
 }
 
@@ -24,5 +29,6 @@ function openNodeChannel<Request>(onRequest: (request: Request) => void, onGone:
   delete process.send;
   process.on("message", (request) => onRequest(typeof request === "string" ? JSON.parse(request) : request));
   process.on("disconnect", onGone);
+  stopListeningToParent = () => process.channel?.unref();
   return (json) => void send(json);
 }

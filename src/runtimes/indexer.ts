@@ -1,191 +1,156 @@
 // Files are described one after another in one process, since starting one costs as much as describing fifty files.
-// That process is disposable: when it dies, hangs or holds stale code, the file gets a new one to itself, and only a
-// failure there is held against the file.
-import type { HashedFile } from "../base/file_hashes.ts";
-import type { Place } from "../base/problem.ts";
-import { Audit } from "../home/ownership.ts";
-import type { Child } from "../process/child.ts";
-import { describeEnding } from "../process/ending.ts";
-import type { DescribeRequest, IndexerReply } from "./protocol.ts";
-import { brokenDescription, type Description } from "./runtime.ts";
+// What an earlier file left there may spoil a later one, so only a failure in a fresh process is held against a file.
+import { join } from "node:path";
+import { attempt, statOf } from "../base/files.ts";
+import { neutralFolder } from "../base/program.ts";
+import type { Home } from "../home/home.ts";
+import { type IndexerChild, IndexerProcess } from "./indexer_process.ts";
+import { LoadQueue, URGENCIES, Urgency } from "./load_queue.ts";
+import type { Description } from "./runtime.ts";
 
-/** After this long a file is left to finish alone, and the queue moves on. */
-const SLOW_MS = 500;
-const MOST_SLOW_FILES = 8;
+/** Each slow file takes one. There are twice as many for files that someone is waiting for. */
+const MOST_PROCESSES = 8;
 const LINGER_MS = 10_000;
 
-type IndexerChild = Child<DescribeRequest, IndexerReply>;
-
-interface Process {
-  child: IndexerChild;
-  isFresh: boolean;
-  isReady?: boolean;
-  /** Hears the next reply, or how the process ended. */
-  listener?: (event: IndexerReply | string) => void;
-}
-
-class Semaphore {
-  readonly #waiting: (() => void)[] = [];
-
-  constructor(private free: number) {}
-
-  /** Resolves to a function that gives the place back, and does so only once. */
-  async acquire(): Promise<() => void> {
-    if (this.free > 0) this.free--;
-    else await new Promise<void>((resolve) => this.#waiting.push(resolve));
-    let isHeld = true;
-    return () => {
-      if (!isHeld) return;
-      isHeld = false;
-      const next = this.#waiting.shift();
-      if (next) next();
-      else this.free++;
-    };
-  }
-}
-
 export class Indexer {
-  readonly #turn = new Semaphore(1);
-  readonly #slowLanes = new Semaphore(MOST_SLOW_FILES);
-  readonly #processes = new Set<Process>();
-  #idle?: Process;
+  readonly #processes = new Set<IndexerProcess>();
+  readonly #queue = new LoadQueue((level) =>
+    this.#idle !== undefined || this.#processes.size < MOST_PROCESSES * (level >= URGENCIES.saved ? 2 : 1)
+  );
+  #idle?: IndexerProcess;
   #lingerTimer?: ReturnType<typeof setTimeout>;
+  #jobs = 0;
+  #isClosed = false;
 
-  /** `mend` is called when a process fails before it has been given any file, ahead of one more try. */
+  /** `repair` is called when a process fails before it has been given any file, ahead of one more try. */
   constructor(
     private readonly start: () => IndexerChild,
+    private readonly home: Home,
     private readonly limitSeconds: number,
-    private readonly mend?: () => void,
+    private readonly repair?: () => void,
   ) {}
 
-  async describe(path: string, signal: AbortSignal): Promise<Description> {
-    const endTurn = await this.#turn.acquire();
-    let slowLane: Promise<() => void> | undefined;
-    const stepAside = (): void => void (slowLane = this.#slowLanes.acquire()).then(endTurn);
+  get isUnused(): boolean {
+    return this.#jobs === 0 && this.#processes.size === 0;
+  }
+
+  /** Once `signal` is aborted, a top level that has begun runs on, and no other begins. */
+  async describe(path: string, signal: AbortSignal, urgency: Urgency = new Urgency()): Promise<Description> {
+    this.#jobs++;
     try {
-      for (let isMended = false;;) {
-        signal.throwIfAborted();
-        const process = this.#takeProcess();
-        const description = await this.#ask(process, path, signal, stepAside);
-        if (description && !process.isReady && this.mend && !isMended) {
-          isMended = true;
-          this.mend();
-        } else if (description) return description;
+      for (let isBack = false, repair = this.repair;; isBack = true) {
+        const { description, isUnstarted } = await this.#try(path, signal, urgency, isBack);
+        if (description && !(isUnstarted && repair)) return description;
+        if (!isUnstarted) continue;
+        repair?.();
+        repair = undefined;
       }
     } finally {
-      endTurn();
-      slowLane?.then((leave) => leave());
+      this.#jobs--;
     }
   }
 
-  close(): void {
-    clearTimeout(this.#lingerTimer);
-    for (const { child } of this.#processes) child.kill();
+  /** Resolves when the work that top levels began is done, or out of time. */
+  async finish(): Promise<void> {
+    this.#putIdleAway();
+    await Promise.all(this.#processes.values().map(({ ended }) => ended));
   }
 
-  #takeProcess(): Process {
+  close(): void {
+    this.#isClosed = true;
+    clearTimeout(this.#lingerTimer);
+    for (const process of this.#processes) process.kill();
+  }
+
+  /** Gives no description when the file deserves another try. */
+  async #try(
+    path: string,
+    signal: AbortSignal,
+    urgency: Urgency,
+    isBack: boolean,
+  ): Promise<{ description?: Description; isUnstarted?: boolean }> {
+    const endTurn = await this.#queue.turn(urgency, isBack, signal);
+    try {
+      if (this.#isClosed) throw new Error("mcp-discovery is stopping");
+      if (isBack || this.#idle?.mayObstruct(path)) this.#putIdleAway();
+      const olderCopies = [...this.#processes].filter((other) => other.mayObstruct(path));
+      const process = this.#takeProcess();
+      const wasFresh = process.isFresh;
+      const options = { signal, folder: () => this.#loadingFolder(), onSlow: endTurn };
+      const { description, hasFailed, isReusable } = await process.describe(path, options);
+      if (isReusable) this.#keep(process);
+      else process.putAway();
+      if (!hasFailed || (wasFresh && olderCopies.length === 0)) return { description, isUnstarted: !process.isReady };
+
+      endTurn();
+      if (olderCopies.includes(this.#idle!)) this.#putIdleAway();
+      await Promise.all(olderCopies.map(({ ended }) => ended));
+      return {};
+    } finally {
+      endTurn();
+    }
+  }
+
+  #takeProcess(): IndexerProcess {
     clearTimeout(this.#lingerTimer);
     const idle = this.#idle;
     this.#idle = undefined;
     if (idle) return idle;
 
-    const process: Process = { child: this.start(), isFresh: true };
+    const process = new IndexerProcess(this.start(), this.limitSeconds);
     this.#processes.add(process);
-    process.child.onReply((reply) => process.listener?.(reply));
-    process.child.ended.then((ending) => {
+    process.ended.then(() => {
       this.#processes.delete(process);
       if (this.#idle === process) this.#idle = undefined;
-      process.listener?.(describeEnding(ending));
+      this.#queue.advance();
     });
     return process;
   }
 
-  #putBack(process: Process): void {
-    if (this.#idle) return process.child.kill();
-    process.isFresh = false;
+  #keep(process: IndexerProcess): void {
+    this.#putIdleAway();
     this.#idle = process;
-    this.#lingerTimer = setTimeout(() => {
-      this.#idle = undefined;
-      process.child.kill();
-    }, LINGER_MS);
+    // Open files are kept only for the next in the queue. A call may follow, whose host must find locks free.
+    this.#lingerTimer = setTimeout(() => this.#putIdleAway(), process.hasOpenFiles ? 0 : LINGER_MS);
+    this.#queue.advance();
   }
 
-  /** Resolves to undefined when the file deserves another try, in a fresh process. */
-  #ask(process: Process, path: string, signal: AbortSignal, stepAside: () => void): Promise<Description | undefined> {
-    const { promise, resolve } = Promise.withResolvers<Description | undefined>();
-    let files: HashedFile[] = [];
-    let suspect: Place = { file: path };
-    let slowTimer: ReturnType<typeof setTimeout> | undefined;
+  #putIdleAway(): void {
+    clearTimeout(this.#lingerTimer);
+    this.#idle?.putAway();
+    this.#idle = undefined;
+  }
 
-    const finish = (description: Description | undefined, isReusable = false): void => {
-      clearTimeout(slowTimer);
-      clearTimeout(limitTimer);
-      signal.removeEventListener("abort", abandon);
-      process.listener = undefined;
-      if (isReusable) this.#putBack(process);
-      else process.child.kill();
-      resolve(description);
-    };
-    const abandon = (): void => finish(undefined);
-    const blame = (message: string): void => {
-      const hint = process.isReady
-        ? "A file's top level runs whenever it is loaded. Move the work into the tool's function."
-        : "None of the file had run. See `mcp-discovery logs`, then run `mcp-discovery check` to try again.";
-      finish(process.isFresh ? brokenDescription(files, { ...suspect, message, hint }) : undefined);
-    };
-    const send = (): void => {
-      process.isReady = true;
-      slowTimer = setTimeout(process.isFresh ? stepAside : abandon, SLOW_MS);
-      process.child.send({ path });
-    };
-    const limitTimer = setTimeout(
-      () => blame(`The file did not finish loading within ${this.limitSeconds} s.`),
-      this.limitSeconds * 1000,
-    );
-
-    signal.addEventListener("abort", abandon);
-    process.listener = (event) => {
-      if (typeof event === "string") blame(`The process that was loading this file ${event}.`);
-      else if (event.type === "ready") send();
-      else if (event.type === "loading") {
-        ({ files, suspect } = event);
-        const exposure = new Audit().findExposure(files.map(({ path }) => path));
-        if (exposure) finish(brokenDescription(files, exposure));
-        else process.child.send({ proceed: true });
-      } else if (event.type === "described") finish(event.description, !event.spent);
-      else abandon();
-    };
-    if (!process.isFresh) send();
-    return promise;
+  /** Calls load a file in the agent's folder, which may be any. So it is described in one that has none of its files. */
+  #loadingFolder(): string {
+    const folder = join(this.home.cache, "loading");
+    if (!statOf(folder)) attempt(() => Deno.mkdirSync(folder, { mode: 0o700 }));
+    return statOf(folder)?.isDirectory ? folder : neutralFolder();
   }
 }
 
 /** Keeps an indexer for each way of starting one, such as each environment. */
 export class Indexers {
-  readonly #indexers = new Map<string, { indexer: Indexer; jobs: number }>();
-  #sweepTimer?: ReturnType<typeof setTimeout>;
+  readonly #indexers = new Map<string, Indexer>();
 
-  async describe(key: string, create: () => Indexer, path: string, signal: AbortSignal): Promise<Description> {
-    const entry = this.#indexers.get(key) ?? { indexer: create(), jobs: 0 };
-    this.#indexers.set(key, entry);
-    entry.jobs++;
-    try {
-      return await entry.indexer.describe(path, signal);
-    } finally {
-      entry.jobs--;
-      clearTimeout(this.#sweepTimer);
-      this.#sweepTimer = setTimeout(() => this.#sweep(), LINGER_MS);
-    }
+  describe(
+    key: string,
+    create: () => Indexer,
+    path: string,
+    signal: AbortSignal,
+    urgency?: Urgency,
+  ): Promise<Description> {
+    for (const [key, { isUnused }] of this.#indexers) if (isUnused) this.#indexers.delete(key);
+    const indexer = this.#indexers.get(key) ?? create();
+    this.#indexers.set(key, indexer);
+    return indexer.describe(path, signal, urgency);
+  }
+
+  async finish(): Promise<void> {
+    await Promise.all(this.#indexers.values().map((indexer) => indexer.finish()));
   }
 
   close(): void {
-    clearTimeout(this.#sweepTimer);
-    for (const { indexer } of this.#indexers.values()) indexer.close();
-  }
-
-  #sweep(): void {
-    for (const [key, { indexer, jobs }] of this.#indexers) {
-      if (jobs === 0 && this.#indexers.delete(key)) indexer.close();
-    }
+    for (const indexer of this.#indexers.values()) indexer.close();
   }
 }

@@ -5,14 +5,19 @@ import type { Place } from "../base/problem.ts";
 import type { Description, Outcome, Progress } from "./runtime.ts";
 
 /** An indexer is sent one path at a time. */
-export type DescribeRequest = { path: string } | { proceed: true };
+export type DescribeRequest =
+  | { path: string }
+  /** `folder` is where the top level runs. A `serve` from an earlier release names none. */
+  | { proceed: true; folder?: string }
+  /** It is to end once the work that top levels began is done. */
+  | { finish: true };
 
 export type IndexerReply =
   | { type: "ready" }
   /** The file's own code runs once "proceed" comes back. `suspect` is where to point if it never finishes. */
   | { type: "loading"; files: HashedFile[]; suspect: Place }
-  /** `spent` means that this process must not be asked again. */
-  | { type: "described"; description: Description; spent: boolean }
+  /** `spent` means that this process must not be asked again; `hasOpenFiles`, that a top level left some open. */
+  | { type: "described"; description: Description; spent: boolean; hasOpenFiles?: boolean }
   /** It holds an older version of something that the file imports. */
   | { type: "stale" };
 

@@ -23,6 +23,10 @@ export class Runtimes {
     return runtime;
   }
 
+  async finish(): Promise<void> {
+    await Promise.allSettled(this.#started.values().map(async (runtime) => (await runtime).finish?.()));
+  }
+
   close(): void {
     for (const runtime of this.#started.values()) runtime.then((started) => started.close(), () => {});
   }

@@ -7,6 +7,7 @@ import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import type { Permissions } from "../home/permissions.ts";
+import type { Urgency } from "./load_queue.ts";
 
 export interface RuntimeContext {
   home: Home;
@@ -17,8 +18,10 @@ export interface RuntimeContext {
 
 export interface Runtime {
   /** Learns a source's tools, in another process. A source that will not load is a description too, not an error. */
-  describe(id: string, signal: AbortSignal): Promise<Description>;
+  describe(id: string, signal: AbortSignal, urgency?: Urgency): Promise<Description>;
   startHost(source: Source, options: HostOptions): Host;
+  /** Lets the processes that `describe` keeps end by themselves, and waits for that. */
+  finish?(): Promise<void>;
   /** Ends the processes that `describe` keeps. */
   close(): void;
 }

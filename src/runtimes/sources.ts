@@ -5,6 +5,7 @@ import type { DescribedSource, Source } from "../catalog/types.ts";
 import { Audit } from "../home/ownership.ts";
 import { checkDefinitions } from "./definitions.ts";
 import { exposureOf } from "./exposure.ts";
+import type { Urgency } from "./load_queue.ts";
 import type { Runtimes } from "./registry.ts";
 import { brokenDescription, type Description, type Runtime } from "./runtime.ts";
 
@@ -24,11 +25,12 @@ export class Describer {
     { id, runtime }: { id: string; runtime: string },
     previous: DescribedSource | undefined,
     signal: AbortSignal,
+    urgency?: Urgency,
   ): Promise<DescribedSource> {
     const path = realPathOf(id) ?? id;
     const ownFile = { path, hash: this.hashes.of(path) };
     const { files, tools: definitions, problems, broken, launch, permissions } = await this.runtimes.get(runtime)
-      .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, signal))
+      .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, signal, urgency))
       .catch((error): Description => {
         const hint = "Run `mcp-discovery check` to try again.";
         return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
@@ -60,11 +62,12 @@ export class Describer {
     runtime: Runtime,
     { id, files }: Pick<Source, "id" | "files">,
     signal: AbortSignal,
+    urgency: Urgency | undefined,
   ): Promise<Description> {
     const { home } = this.runtimes.context;
     const before = exposureOf({ id, files }, home, this.#sharedAudit());
     if (before) return brokenDescription(files, before);
-    const description = await runtime.describe(id, signal);
+    const description = await runtime.describe(id, signal, urgency);
     const after = new Audit().findExposure(description.files.map(({ path }) => path));
     return after ? brokenDescription(description.files, after) : description;
   }

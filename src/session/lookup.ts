@@ -4,11 +4,16 @@ import { didYouMean } from "../base/nearest.ts";
 import { formatProblem, type Problem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
+import type { Answer, DaemonClient } from "../daemon/client.ts";
+import type { Request } from "../daemon/requests.ts";
 import type { Describer } from "../runtimes/sources.ts";
 import { CallFailure } from "./errors.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 
 const PROBLEMS_SHOWN = 5;
+/** How long a frozen daemon is waited for. A known tool's file can be described here instead, but a new id needs it. */
+const SILENCE_MS = { known: 1000, unknown: 4000 };
+const SEARCH_MS = 5000;
 
 /** Finds the tool that a call names, or says why there is none. */
 export class Lookup {
@@ -28,22 +33,23 @@ export class Lookup {
     const denial = this.toolbox.denialOf(id);
     if (denial) throw this.#unavailable(`The tool "${shorten(id, 128)}" ${denial}.`, this.toolbox.settingsProblems());
     const until = (): boolean => isUsable(this.toolbox.find(id));
-    const isRefreshed = await this.toolbox.daemon.refresh(
-      found ? { source: found.source.id } : { retry: true, tool: id },
-      {
-        until,
-      },
-    );
-    if (!found && await this.toolbox.lendVariables()) await this.toolbox.daemon.refresh({}, { until });
+    const ask = (request: Request): Promise<Answer> =>
+      this.toolbox.daemon.ask(request, { until, silenceMs: request.source ? SILENCE_MS.known : SILENCE_MS.unknown });
+    let answer = await ask(found ? { source: found.source.id } : { retry: true, tool: id });
+    if (!found && await this.toolbox.lendVariables()) answer = await ask({});
     // The tool may have moved to a file that is still being described.
-    if (isRefreshed && found && !this.toolbox.find(id)) await this.toolbox.daemon.refresh({}, { until });
+    if (answer.state === "current" && found && !this.toolbox.find(id)) answer = await ask({ tool: id });
     found = this.toolbox.find(id);
-    if (found && !isUsable(found) && !(isRefreshed && this.toolbox.isCurrent(found.source))) {
+    if (found && !isUsable(found) && !(answer.state === "current" && this.toolbox.isCurrent(found.source))) {
       found = await this.#describeHere(found, signal);
     }
 
     if (!found) {
       const suggestion = didYouMean(id, this.toolbox.tools().map((tool) => tool.id));
+      const delay = explainDelay(answer);
+      if (delay) {
+        throw new CallFailure("error", `The tool "${shorten(id, 128)}" is not listed yet. ${delay}${suggestion}`);
+      }
       throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}`, this.#suspectsFor(id));
     }
     if (found.source.broken) throw new CallFailure("error", found.source.problems.map(formatProblem).join("\n"));
@@ -80,4 +86,17 @@ export class Lookup {
     const current = described.tools.find(({ id }) => id === tool.id);
     return current && { tool: current, source: described.source };
   }
+}
+
+/** For a search: gives saves a few seconds to be published, and then says why the list may be behind, if it may. */
+export async function catchUpBriefly(daemon: DaemonClient): Promise<string | undefined> {
+  return explainDelay(await daemon.ask({ retry: true }, { timeoutMs: SEARCH_MS, silenceMs: SILENCE_MS.unknown }));
+}
+
+function explainDelay(answer: Answer): string | undefined {
+  if (answer.state === "silent") return "The daemon does not answer. If that lasts, run `mcp-discovery restart`.";
+  if (answer.state !== "loading") return undefined;
+  const { names, count } = answer.loading;
+  const others = count > names.length ? ` and ${count - names.length} more` : "";
+  return `Still loading${count > 0 ? `: ${names.join(", ")}${others}` : ""}. Try again in a moment.`;
 }

@@ -11,7 +11,8 @@ export async function checkDaemon({ home, daemon }: DoctorContext): Promise<Verd
     return failed("Not running, and it cannot start", ownCommand(home, "start", "--foreground"));
   }
   const pid = readDaemonInfo(home)?.pid;
-  if (!await daemon.refresh({ retry: true })) {
+  const { state } = await daemon.ask({ retry: true });
+  if (state === "silent" || state === "absent") {
     return failed(`Running (PID: ${pid}), but it does not answer`, ownCommand(home, "restart"));
   }
   if (wasRunning) return ok(`Running (PID: ${pid})`);

@@ -8,7 +8,7 @@ export function compiledCodeIn(home: Home): string[] {
   return namesIn(folder).filter((name) => /^(gen$|\w+_cache_v\d+)/.test(name)).map((name) => join(folder, name));
 }
 
-/** Deno mends a damaged database only if no other process has it open. Otherwise it hangs as it starts. */
+/** Deno fixes a damaged database only if no other process has it open. Otherwise it hangs as it starts. */
 export function discardCompiledCode(home: Home): void {
   for (const path of compiledCodeIn(home)) attempt(() => Deno.removeSync(path, { recursive: true }));
 }

@@ -3,12 +3,16 @@ import type { HostReply, HostRequest } from "../protocol.ts";
 import { connectToParent, onStrayError } from "./parent_channel.ts";
 import { ToolModule } from "./tool_module.ts";
 
+/** "ready" comes before any of the user's code has run. */
+export type DenoHostReply = HostReply | { type: "ready" };
+
 export function main(): void {
-  const send = connectToParent<HostRequest, HostReply>((request) => {
+  const send = connectToParent<HostRequest, DenoHostReply>((request) => {
     // Only now, so that the folder had no say in how Deno started.
     if (request.type === "load") Deno.chdir(request.cwd);
     module.receive(request);
   });
   const module = new ToolModule(send);
   onStrayError((error) => module.reportStrayError(error));
+  send({ type: "ready" });
 }

@@ -1,11 +1,11 @@
 // The indexer role: a short-lived process that imports tool files to learn what they define.
-import { dirname } from "node:path";
 import process from "node:process";
 import { pathToFileURL } from "node:url";
 import type { HashedFile } from "../../base/file_hashes.ts";
-import { realPathOf } from "../../base/files.ts";
+import { namesIn, realPathOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { neutralFolder } from "../../base/program.ts";
+import { stopListeningToParent } from "../../process/parent.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
@@ -26,16 +26,21 @@ const MOST_LOADS = 400;
 const imported = new Map<string, string>();
 let loads = 0;
 let reloads = 0;
-let isSpent = false;
-let approval: PromiseWithResolvers<void>;
+let hasFailed = false;
+let hasOpenFiles = false;
+/** Gives the folder to load in. */
+let approval: PromiseWithResolvers<string>;
 
 export function main([ownKey]: string[]): void {
+  const exit = Deno.exit;
   const send = connectToParent<DescribeRequest, IndexerReply>(async (request) => {
-    if ("proceed" in request) return approval.resolve();
+    if ("proceed" in request) return approval.resolve(request.folder ?? ".");
+    // Deno too ends a script as soon as its top level throws. Otherwise it waits for the work that was begun.
+    if ("finish" in request) return hasFailed && loads === 1 ? exit(0) : stopListeningToParent();
     approval = Promise.withResolvers();
     const description = await describe(request.path, ownKey, send);
-    const spent = isSpent || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
-    send(description ? { type: "described", description, spent } : { type: "stale" });
+    const spent = hasFailed || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
+    send(description ? { type: "described", description, spent, hasOpenFiles } : { type: "stale" });
   });
   // As an exception, an exit has a line to point at.
   Deno.exit = process.exit = (): never => {
@@ -71,23 +76,30 @@ async function describe(
   if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
 
   send({ type: "loading", files, suspect: suspectOf(graph) });
-  await approval.promise;
+  const folder = await approval.promise;
+  const openBefore = countOpenFiles();
   loads++;
   let exports: Record<string, unknown>;
   try {
-    Deno.chdir(dirname(files[0].path));
+    Deno.chdir(folder);
     exports = await (confinement
       ? (await import("./confinement/describe.ts")).importConfined(path, graph, confinement)
       : importAfresh(files));
   } catch (error) {
     // Deno remembers a failed import, even once the cause is gone.
-    isSpent = true;
+    hasFailed = true;
     return brokenDescription(files, explainLoadFailure(error, graph));
   } finally {
+    hasOpenFiles ||= countOpenFiles() > openBefore;
     // Windows lets nobody rename or delete a folder that a process is in.
     if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
   return { files, launch, ...findTools(path, graph, exports) };
+}
+
+/** Always 0 on Windows. */
+function countOpenFiles(): number {
+  return namesIn("/dev/fd").length;
 }
 
 function importAfresh(files: HashedFile[]): Promise<Record<string, unknown>> {

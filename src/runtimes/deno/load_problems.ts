@@ -5,7 +5,10 @@ import { placeOfError, summariseError } from "./errors.ts";
 import type { ModuleGraph } from "./module_graph.ts";
 import { type Node, walk } from "./syntax.ts";
 
-const TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Mend it, or move it into the tool's function.";
+const TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Fix it, or move it into the tool's function.";
+
+const MISSING_FILE_HINT = "A relative path starts at the agent's folder, which may be any. For a file beside this " +
+  "one, start at import.meta.dirname. Otherwise use it inside the tool's function.";
 
 /** What Node or a bundler would have let pass. */
 const HABITS: [RegExp, string][] = [
@@ -40,8 +43,9 @@ export function explainLoadFailure(error: unknown, graph: ModuleGraph): Problem 
       : "Check the name, the version and the network.";
     return { ...missing.place, message: `Cannot load "${missing.specifier}". ${message}`, hint };
   }
+  if ((error as { code?: unknown })?.code === "ENOENT") return { ...place, message, hint: MISSING_FILE_HINT };
   const hint = HABITS.find(([pattern]) => pattern.test(message))?.[1] ??
-    (error instanceof SyntaxError ? "Mend the code here and save." : TOP_LEVEL_HINT);
+    (error instanceof SyntaxError ? "Fix the code here and save." : TOP_LEVEL_HINT);
   return { ...place, message, hint };
 }
 

@@ -4,11 +4,12 @@ import { ROLES } from "../../base/roles.ts";
 import { type Child, startChild } from "../../process/child.ts";
 import { ChildHost } from "../child_host.ts";
 import { Indexer, Indexers } from "../indexer.ts";
-import type { DescribeRequest, HostReply, IndexerReply } from "../protocol.ts";
+import type { Urgency } from "../load_queue.ts";
+import type { DescribeRequest, HostReply, HostRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
 import { discardCompiledCode } from "./compiled_code.ts";
 import { confinedDescription, confinedHost, confinedIndexer } from "./confinement/children.ts";
-import type { ConfinedHostRequest } from "./confinement/host_main.ts";
+import type { DenoHostReply } from "./host_main.ts";
 import { type DenoLaunch, denoProcess, loadSeconds, processKey } from "./launch.ts";
 
 const INSTALL_DENO = "Install Deno (npm install -g deno)";
@@ -16,26 +17,31 @@ const INSTALL_DENO = "Install Deno (npm install -g deno)";
 /** TypeScript and JavaScript tools. */
 export function createRuntime({ home, log, environment }: RuntimeContext): Runtime {
   const indexers = new Indexers();
-  const mend = (): void => discardCompiledCode(home);
+  const repair = (): void => discardCompiledCode(home);
 
-  function describeWith(launch: DenoLaunch, path: string, signal: AbortSignal): Promise<Description> | undefined {
+  function describeWith(
+    launch: DenoLaunch,
+    path: string,
+    signal: AbortSignal,
+    urgency?: Urgency,
+  ): Promise<Description> | undefined {
     const process = denoProcess(ROLES.indexer, launch, { home, environment: environment() });
     if (!process) return undefined;
     const start = (): Child<DescribeRequest, IndexerReply> => startChild(process, (text) => log(`[loading] ${text}`));
     const create = (): Indexer =>
-      new Indexer(launch.confined ? () => confinedIndexer(start()) : start, loadSeconds(launch), mend);
-    return indexers.describe(JSON.stringify(process), create, path, signal);
+      new Indexer(launch.confined ? () => confinedIndexer(start()) : start, home, loadSeconds(launch), repair);
+    return indexers.describe(JSON.stringify(process), create, path, signal, urgency);
   }
 
   return {
-    async describe(path, signal): Promise<Description> {
+    async describe(path, signal, urgency): Promise<Description> {
       // An indexer loads a file only if it was started the way that the file needs. Otherwise it just names that way.
       let launch: DenoLaunch = {};
-      let description = await describeWith(launch, path, signal)!;
+      let description = await describeWith(launch, path, signal, urgency)!;
       while (description.launch && processKey(description.launch) !== processKey(launch)) {
         const unloaded = description;
         launch = description.launch;
-        description = await describeWith(launch, path, signal) ?? brokenDescription(description.files, {
+        description = await describeWith(launch, path, signal, urgency) ?? brokenDescription(description.files, {
           file: path,
           message: "This file has npm:, jsr: or https: imports to download, which takes a full Deno.",
           hint: `${INSTALL_DENO}, or run \`npm install\` for the packages in the tools folder.`,
@@ -50,14 +56,29 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
       const process = denoProcess(launch.confined ? ROLES.confinedHost : ROLES.host, launch, { home, ...options });
       if (!process) throw new UserError(`Running ${source.id} this way takes a full Deno. ${INSTALL_DENO}.`);
       const logOutput = (text: string): void => log(`[${basename(source.id)}] ${text}`);
-      const start = (): Child<ConfinedHostRequest, HostReply> => startChild(process, logOutput);
-      const child = launch.confined ? confinedHost(start, source, { home, cwd: options.cwd }) : start();
-      const host = new ChildHost(child, source, options, loadSeconds(launch));
-      // The file loaded when it was described, so the fault may be the cache's. A host that we stopped says nothing.
-      host.loaded.then((failure) => failure && !failure.includes("SIGKILL") && mend());
-      return host;
+      // A debugger holds a host up as it starts.
+      const onStuck = options.inspectPort === undefined ? repair : () => {};
+      const child = launch.confined
+        ? confinedHost(() => startChild(process, logOutput), source, { home, cwd: options.cwd })
+        : watchStart(startChild(process, logOutput), loadSeconds(launch), onStuck);
+      return new ChildHost(child, source, options, loadSeconds(launch));
     },
 
+    finish: () => indexers.finish(),
     close: () => indexers.close(),
+  };
+}
+
+/** `onStuck` hears of a host that hangs before any of the user's code has run, which no mistake of theirs can cause. */
+function watchStart(
+  child: Child<HostRequest, DenoHostReply>,
+  limitSeconds: number,
+  onStuck: () => void,
+): Child<HostRequest, HostReply> {
+  const timer = setTimeout(onStuck, limitSeconds * 1000);
+  child.ended.then(() => clearTimeout(timer));
+  return {
+    ...child,
+    onReply: (listener) => child.onReply((reply) => reply.type === "ready" ? clearTimeout(timer) : listener(reply)),
   };
 }

@@ -9,6 +9,7 @@ import { type Child, startChild } from "../../process/child.ts";
 import { ChildHost } from "../child_host.ts";
 import { isToolFile } from "../file_kinds.ts";
 import { Indexer, Indexers } from "../indexer.ts";
+import type { Urgency } from "../load_queue.ts";
 import type { Launch } from "../../process/process_tree.ts";
 import type { HostReply, HostRequest } from "../protocol.ts";
 import { brokenDescription, type Description, type Host, type Runtime, type RuntimeContext } from "../runtime.ts";
@@ -28,17 +29,17 @@ export function createRuntime(context: RuntimeContext): Runtime {
     return startChild(process, log, { onStandardStreams: true });
   }
 
-  async function describe(id: string, signal: AbortSignal): Promise<Description> {
+  async function describe(id: string, signal: AbortSignal, urgency?: Urgency): Promise<Description> {
     const grounds: HashedFile[] = [];
     try {
       const launch = await environments.choose(id, grounds);
       const process = pythonProcess("indexer", launch, home, environment());
       const create = (): Indexer =>
-        new Indexer(() => start(process, (text) => log(`[loading] ${text}`)), LIMITS.loadSeconds);
+        new Indexer(() => start(process, (text) => log(`[loading] ${text}`)), home, LIMITS.loadSeconds);
       const [own, ...others] = grounds;
       // An environment that has been made again needs a new process.
       const key = JSON.stringify([process, others.filter(({ hash }) => hash)]);
-      const description = await indexers.describe(key, create, id, signal);
+      const description = await indexers.describe(key, create, id, signal, urgency);
       // Ours is the earlier reading of the file. If the indexer saw a later one, this is out of date and is done again.
       return { ...description, files: [own, ...description.files.slice(1), ...others], launch };
     } catch (error) {
@@ -49,8 +50,8 @@ export function createRuntime(context: RuntimeContext): Runtime {
   }
 
   return {
-    async describe(id, signal): Promise<Description> {
-      const description = await describe(id, signal);
+    async describe(id, signal, urgency): Promise<Description> {
+      const description = await describe(id, signal, urgency);
       if (description.broken && !description.launch) environments.forget();
       return description;
     },
@@ -63,6 +64,8 @@ export function createRuntime(context: RuntimeContext): Runtime {
       const isDebugged = options.inspectPort !== undefined;
       return new ChildHost(isDebugged ? withDebugger(child) : child, source, options, LIMITS.loadSeconds);
     },
+
+    finish: () => indexers.finish(),
 
     close(): void {
       indexers.close();

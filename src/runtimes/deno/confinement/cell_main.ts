@@ -3,12 +3,14 @@ import process from "node:process";
 import { pathToFileURL } from "node:url";
 import { messageOf } from "../../../base/problem.ts";
 import { importsObeyPermissions } from "../../../base/program.ts";
+import { sleep } from "../../../base/waiting.ts";
 import { summariseError } from "../errors.ts";
 import { onStrayError } from "../parent_channel.ts";
 import { type Exports, ToolModule } from "../tool_module.ts";
 import type { CellReply, CellRequest } from "./cell.ts";
 
 const TOOL_OPTIONS = Symbol.for("mcp_sdk.tool");
+const IDLE_CHECK_MS = 100;
 const scope = globalThis as unknown as Worker & { close(): void };
 const send: (reply: CellReply) => void = scope.postMessage.bind(scope);
 
@@ -17,6 +19,7 @@ export async function main(): Promise<void> {
   delete process.send;
   // In a Worker these would end the thread without a word.
   const exit = Deno.exit;
+  const close = scope.close.bind(scope);
   Deno.exit = process.exit = scope.close = (code?: unknown): never => {
     send({ type: "exit", code: Number(code ?? 0) });
     return exit();
@@ -27,7 +30,7 @@ export async function main(): Promise<void> {
   onStrayError((error) => isHost ? module.reportStrayError(error) : console.error(summariseError(error)));
   scope.addEventListener("message", ({ data: request }: MessageEvent<CellRequest>) => {
     isHost ||= request.type === "load";
-    if (request.type === "describe") describe(pathToFileURL(request.path).href).then(send);
+    if (request.type === "describe") describe(pathToFileURL(request.path).href).then(send).then(untilIdle).then(close);
     else module.receive(request);
   });
   send({ type: "ready" });
@@ -63,5 +66,13 @@ async function describe(url: string): Promise<CellReply> {
   } catch (error) {
     const { name, message, stack = "" } = error instanceof Error ? error : new Error(summariseError(error));
     return { type: "failed", name, message, stack };
+  }
+}
+
+/** A Worker never ends by itself, and can see only its timers and Node's handles of the work that a top level began. */
+async function untilIdle(): Promise<void> {
+  for (let quietChecks = 0; quietChecks < 2;) {
+    await sleep(IDLE_CHECK_MS);
+    quietChecks = process.getActiveResourcesInfo().length === 0 ? quietChecks + 1 : 0;
   }
 }

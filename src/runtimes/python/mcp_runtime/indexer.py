@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import contextlib
 import os
 import sys
 import threading
@@ -20,17 +22,18 @@ class Indexer:
         self._channel = channel
         self._loader = loader
         self._environment = dict(os.environ)
-        self._is_fresh = True
+        self._open_at_first = _count_open_files()
 
     def run(self) -> None:
+        """Returns when told to finish. Python then waits for threads, as it does at the end of a script."""
+        atexit.register(_await_children)
         self._channel.send({"type": "ready"})
-        while True:
-            reply = self._describe(self._channel.receive()["path"])
+        while "path" in (request := self._channel.receive()) and (reply := self._describe(request["path"])):
             self._channel.flush_prints()
-            self._channel.send(reply)
+            self._channel.send({**reply, "hasOpenFiles": _count_open_files() > self._open_at_first})
             self._loader.forget(list(self._loader.sources))
 
-    def _describe(self, known_as: str) -> Message:
+    def _describe(self, known_as: str) -> Message | None:
         is_tool_file = os.path.basename(known_as).startswith("tool_")
         graph = ImportGraph(os.path.realpath(known_as), self._loader, follow_imports=is_tool_file)
         if not is_tool_file:
@@ -39,18 +42,17 @@ class Indexer:
             return _described(graph, [graph.fault], broken=True)
 
         self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
-        self._channel.receive()  # "proceed", once it is known that no other user can change these files.
-        was_fresh, self._is_fresh = self._is_fresh, False
+        answer = self._channel.receive()
+        # That comes once it is known that no other user can change these files.
+        if "proceed" not in answer:
+            return None
         try:
-            os.chdir(os.path.dirname(graph.path))
+            os.chdir(answer["folder"])
             try:
                 module = self._loader.load(graph.path)
             finally:
                 graph.sources.update(self._loader.sources)
         except BaseException as error:
-            # What an earlier file left behind may be the cause, and a package may have been installed since.
-            if not was_fresh:
-                return {"type": "stale"}
             return _described(graph, [explain_load_failure(error, graph), *graph.problems], broken=True, spent=True)
 
         tools, problems = find_tools(module, graph)
@@ -61,6 +63,17 @@ class Indexer:
     def _is_tainted(self) -> bool:
         """Whether a file has left something behind that the next one would notice."""
         return threading.active_count() > 1 or dict(os.environ) != self._environment or sys.stdout is not sys.__stdout__
+
+
+def _count_open_files() -> int:
+    return len(os.listdir("/dev/fd")) if os.path.isdir("/dev/fd") else 0
+
+
+def _await_children() -> None:
+    """Programs that a top level started would be killed along with this process."""
+    with contextlib.suppress(ChildProcessError):
+        while sys.platform != "win32":
+            os.wait()
 
 
 def _described(

@@ -9,7 +9,7 @@ import sys
 from .import_graph import ImportGraph
 from .problems import Problem, explain_syntax_error, place_of, summarise
 
-TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Mend it, or move it into the tool's function."
+TOP_LEVEL_HINT = "A file's top level runs whenever it is loaded. Fix it, or move it into the tool's function."
 
 # Installing the name that is imported would fetch somebody else's package, or none.
 DISTRIBUTIONS = {
@@ -46,6 +46,12 @@ def explain_load_failure(error: BaseException, graph: ImportGraph) -> Problem:
             return place.problem(f'The package "{error.name}" is not installed.', _how_to_install(error.name, graph))
     if isinstance(error, ImportError) and "relative import" in str(error):
         hint = "A tool file is in no package. Import a helper beside it by name, as in `import helpers`."
+        return place.problem(summarise(error), hint)
+    if isinstance(error, FileNotFoundError):
+        hint = (
+            "A relative path starts at the agent's folder, which may be any. For a file beside this one, start at "
+            "Path(__file__).parent. Otherwise use it inside the tool's function."
+        )
         return place.problem(summarise(error), hint)
     if isinstance(error, NameError) and "'mcp_tool'" in str(error):
         return place.problem(summarise(error), "Add `from mcp_sdk import mcp_tool`.")

@@ -1,0 +1,71 @@
+// Chooses which folders a scan reads. Data, or a link to the wrong place, can put any number in a tools folder.
+import { sep } from "node:path";
+import { realPathOf, statOf, unlessMissing } from "../base/files.ts";
+import { LIMITS } from "../base/limits.ts";
+import { compareText } from "../base/text.ts";
+
+/** `isCutShort` means that its subfolders were too many to read. */
+export type FolderListing = { entries: Deno.DirEntry[]; isCutShort: boolean } | { error: unknown };
+
+/** The subfolders of one folder. */
+interface Family {
+  parent?: { isCutShort: boolean };
+  paths: string[];
+  /** The product of the sizes of this family and of those above it. */
+  crowding: number;
+}
+
+/** Hidden names cover `.git`, `.venv` and most editors' and rsync's temporary files. The rest have other endings. */
+export function isIgnoredName(name: string): boolean {
+  return name.startsWith(".") || name === "node_modules" || name === "__pycache__";
+}
+
+export function marksVirtualEnvironment(name: string): boolean {
+  return name === "pyvenv.cfg" || name === "conda-meta";
+}
+
+/** Listings by real path. The least crowded folders go first, so the limit falls on the tree that is to blame. */
+export function readFolders(realRoots: string[]): Map<string, FolderListing> {
+  const listings = new Map<string, FolderListing>();
+  const seen = new Set<string>();
+  /** The most crowded first, since the next is taken from the end. */
+  const families: Family[] = [{ paths: realRoots, crowding: 1 }];
+  for (let family; (family = families.pop());) {
+    const unseen = new Set(family.paths).difference(seen);
+    if (family.parent && seen.size + unseen.size > LIMITS.folders) {
+      family.parent.isCutShort = true;
+      continue;
+    }
+    for (const folder of unseen) {
+      seen.add(folder);
+      const listing = readFolder(folder);
+      if (listing) listings.set(folder, listing);
+      if (!listing || "error" in listing) continue;
+      const paths = listing.entries.flatMap((entry) => subfolderOf(folder, entry) ?? []);
+      if (paths.length === 0) continue;
+      const crowding = family.crowding * paths.length;
+      const place = families.findLastIndex((other) => other.crowding >= crowding) + 1;
+      families.splice(place, 0, { parent: listing, paths, crowding });
+    }
+  }
+  return listings;
+}
+
+function readFolder(folder: string): FolderListing | undefined {
+  try {
+    const all = unlessMissing(() => [...Deno.readDirSync(folder)]) ?? [];
+    if (all.some(({ name }) => marksVirtualEnvironment(name))) return undefined;
+    const entries = all.filter(({ name }) => !isIgnoredName(name));
+    // Links last, so that a folder with two names goes by its own.
+    entries.sort((a, b) => Number(a.isSymlink) - Number(b.isSymlink) || compareText(a.name, b.name));
+    return { entries, isCutShort: false };
+  } catch (error) {
+    return { error };
+  }
+}
+
+function subfolderOf(folder: string, { name, isDirectory, isSymlink }: Deno.DirEntry): string | undefined {
+  const path = `${folder}${sep}${name}`;
+  if (!isSymlink) return isDirectory ? path : undefined;
+  return statOf(path)?.isDirectory ? realPathOf(path) : undefined;
+}
