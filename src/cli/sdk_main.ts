@@ -64,6 +64,7 @@ async function open({ version, home: root, cwd, agent, allow }: Opening): Promis
   };
 
   await catchUp(daemon);
+  await toolbox.prepareForCalls();
   daemon.keepAlive();
   toolbox.onChange(announce);
   announce();

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { autoDiscoverTools } from "../../sdk/typescript/mod.ts";
 import { copyFolder, namesIn } from "../../src/base/files.ts";
 import { VERSION } from "../../src/base/version.ts";
 import { TestClient } from "../support/client.ts";
@@ -46,11 +47,19 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
   box.defer(() => client.close());
   await t.step("an agent that was open, and has made no call yet, carries on", async () => {
     await client.list();
+    const tools = new Map();
+    const variables = Object.entries(box.env).map((pair) => pair.join("="));
+    await using _sdk = await autoDiscoverTools(
+      { registerTool: (tool) => tools.set(tool.id, tool), unregisterTool() {} },
+      null,
+      { home: box.home, command: ["/usr/bin/env", "-i", ...variables, launch.command, ...from(folder).args] },
+    );
     // `serve` loads the code for calls a second after it starts, and gives no sign of it.
     await sleep(2500);
     upgrade("1.2.0");
     box.save("tool_b.ts", toolFile("b"));
     assert.equal(await client.text("b"), "b");
+    assert.equal(await tools.get("a")(), "a");
     await until("the new one runs", () => isOnly("1.2.0"));
   });
 
