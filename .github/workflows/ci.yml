@@ -18,6 +18,9 @@ jobs:
       options: --privileged --init
     steps:
       - uses: actions/checkout@v5
+        with:
+          # One step builds the released commit.
+          fetch-depth: 0
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       # To build actionlint.
       - uses: actions/setup-go@v6

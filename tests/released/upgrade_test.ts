@@ -1,0 +1,168 @@
+// What users made with the released program, and what they left running, meets the current one.
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { copyFolder } from "../../src/base/files.ts";
+import { TestClient } from "../support/client.ts";
+import { REPO } from "../support/program.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { snapshot } from "../support/sharing.ts";
+import { isAlive, until } from "../support/wait.ts";
+import { AGENTS, entryOf, makeHome, saveUsersFiles, usersFiles } from "./home.ts";
+import { RELEASED, runFrom, shapeOf, startSdkAgent } from "./support.ts";
+
+/** Commands that report what is stored. The current program gives the same values, and may add to them. */
+const STORED = ["list-tools", "list-tools --agent hermes", "package list", "share"];
+
+/** Commands whose values may differ. Their keys and types stay. */
+const REPORTS = [
+  ...STORED,
+  "status",
+  "doctor",
+  "check",
+  "logs --calls",
+  "call team",
+  "connect gemini --dry-run",
+  "connect --print",
+  "disconnect --dry-run",
+  "teardown --dry-run",
+  "unshare skills review --dry-run",
+  "package pack tool_packed.ts --name kit --version 2.0.0",
+  "package install kit-2.0.0.mcp.tgz",
+];
+
+async function reportsOf(box, folder) {
+  const reports = {};
+  for (const command of REPORTS) {
+    const { code, stdout, stderr } = await runFrom(box, folder, ...command.split(" "), "--json");
+    assert.ok(stdout, `${command}: ${stderr}`);
+    const values = command.startsWith("logs") ? stdout.trim().split("\n").map((line) => JSON.parse(line)) : undefined;
+    reports[command] = { code, json: values ?? JSON.parse(stdout) };
+  }
+  return reports;
+}
+
+async function launchAgent(box, agent, kind = "legacy") {
+  const client = await TestClient.connect(kind, entryOf(box, agent));
+  box.defer(() => client.close());
+  return client;
+}
+
+/** Calls a tool of each kind: TypeScript with a secret, one that calls another, confined, Python, packaged, shared. */
+async function assertCallsWork(caller) {
+  assert.equal(await caller.text("greet", { name: "Ada" }), "Good day, Ada");
+  assert.equal(await caller.text("relay"), "Good day, Bo");
+  for (const id of ["confined", "snake", "packed"]) assert.equal(await caller.text(id), id);
+  assert.equal(JSON.parse(await caller.text("mock_facts")).env.WORD, "Good day");
+}
+
+/** Makes a home with the released program, and leaves agents open on it. */
+async function useReleased(box) {
+  const folder = join(box.root, "program");
+  copyFolder(join(RELEASED, "dist"), folder);
+  saveUsersFiles(box);
+  const firstFiles = usersFiles(box);
+  await makeHome(box, folder);
+  const open = {
+    "a serve that has yet to call": await launchAgent(box, "cursor", "modern"),
+    "a serve that has called": await launchAgent(box, "codex"),
+    "the TypeScript SDK": startSdkAgent(box, "TypeScript"),
+    "the Python SDK": startSdkAgent(box, "Python"),
+  };
+  // The released SDKs' runner loads the code for a kind of tool only at its first call.
+  await Promise.all(Object.values(open).slice(1).map(assertCallsWork));
+  const listed = {};
+  for (const [name, caller] of Object.entries(open)) listed[name] = await caller.ids();
+  return { folder, firstFiles, open, listed };
+}
+
+async function checkOpenAgents(box, t, { open, listed }) {
+  for (const [name, caller] of Object.entries(open)) {
+    await t.step(`${name}, left open, lists and calls`, async () => {
+      assert.deepEqual(await caller.ids(), listed[name]);
+      await assertCallsWork(caller);
+    });
+  }
+  await t.step("all that was left open follows a save", async () => {
+    const path = box.save("tool_late.ts", toolFile("late"));
+    for (const [name, caller] of Object.entries(open)) {
+      await until(`${name} lists it`, async () => (await caller.ids()).includes("late"));
+      assert.equal(await caller.text("late"), "late");
+    }
+    await open["a serve that has called"].expectIds(listed["a serve that has called"], () => Deno.removeSync(path));
+  });
+}
+
+async function checkTeardown(box, t, folder, firstFiles) {
+  await t.step("its package is uninstalled, and teardown gives the first bytes back", async () => {
+    assert.equal((await runFrom(box, folder, "package", "uninstall", "kit")).stdout, "Uninstalled kit 1.0.0.\n");
+    const { code, stderr } = await runFrom(box, folder, "teardown", "--yes");
+    assert.equal(code, 0, stderr);
+    assert.deepEqual(usersFiles(box), firstFiles);
+  });
+}
+
+sandboxTest("the released program is upgraded in place", async (box, t) => {
+  const before = await useReleased(box);
+  const { folder } = before;
+  const offered = {};
+  for (const agent of AGENTS) offered[agent] = await (await launchAgent(box, agent)).ids();
+  const released = await reportsOf(box, folder);
+  const storedFiles = () => ({
+    ...usersFiles(box),
+    ...snapshot(box.home, (path) => !/^(config\.json|\.env|tools|skills|backups)(\/|$)/.test(path)),
+  });
+  const stored = storedFiles();
+
+  // As npm does. The daemon hands over by itself, and what is open starts its children from the new files.
+  const oldDaemon = box.daemonPid();
+  Deno.removeSync(folder, { recursive: true });
+  copyFolder(join(REPO, "dist"), folder);
+  await until("the current daemon runs", () => !isAlive(oldDaemon) && box.daemonPid() !== oldDaemon);
+  const reports = await reportsOf(box, folder);
+
+  await t.step("the home opens whole", () => {
+    for (const command of STORED) assert.partialDeepStrictEqual(reports[command], released[command]);
+    const calls = released["logs --calls"].json;
+    assert.partialDeepStrictEqual(reports["logs --calls"].json.slice(0, calls.length), calls);
+    assert.partialDeepStrictEqual(storedFiles(), stored);
+  });
+
+  await t.step("exit codes and the keys of --json remain", () => {
+    for (const command of REPORTS) {
+      const lost = shapeOf(released[command].json).difference(shapeOf(reports[command].json));
+      assert.deepEqual({ command, lost: [...lost] }, { command, lost: [] });
+      assert.equal(reports[command].code, released[command].code, command);
+    }
+  });
+
+  await checkOpenAgents(box, t, before);
+
+  for (const language of ["TypeScript", "Python"]) {
+    await t.step(`the ${language} SDK, started now, calls`, () => assertCallsWork(startSdkAgent(box, language)));
+  }
+
+  await t.step("the entries in agents' configs work unchanged", async () => {
+    for (const agent of AGENTS) {
+      const client = await launchAgent(box, agent);
+      assert.deepEqual(await client.ids(), offered[agent]);
+      assert.equal(await client.text("greet", { name: agent }), `Good day, ${agent}`);
+      if (agent === "codex") await assertCallsWork(client);
+    }
+  });
+
+  await checkTeardown(box, t, folder, before.firstFiles);
+});
+
+sandboxTest("the released program stays installed, and the current one runs the daemon", async (box, t) => {
+  const before = await useReleased(box);
+  await box.ok("restart");
+  await checkOpenAgents(box, t, before);
+  await t.step("the released commands use that daemon", async () => {
+    const daemon = box.daemonPid();
+    assert.equal((await runFrom(box, before.folder, "call", "team")).stdout, "team\n");
+    assert.equal(box.daemonPid(), daemon);
+    const { command } = JSON.parse(Deno.readTextFileSync(join(box.home, "cache", "program.json")));
+    assert.ok(command.includes(join(REPO, "dist", "main.js")));
+  });
+  await checkTeardown(box, t, join(REPO, "dist"), before.firstFiles);
+});
