@@ -104,6 +104,8 @@ export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { k
   if (tool.outputSchema === undefined || (outcome.kind === "content" && outcome.result.isError)) return outcome;
 
   const { schema, validator } = compile(tool.outputSchema);
+  // `-> list` is how Python declares a list of text and images. Only an object's schema is promised to agents.
+  if (outcome.kind === "content" && schema.type === "array") return outcome;
   const exact = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
   const value = withPlainNumbers(exact, outcome.kind === "value" ? json : JSON.stringify(exact));
   withinDeadline(tool.outputSchema, `the result of ${tool.id}, which did run,`, () => {

@@ -15,7 +15,7 @@ Deno.test("the program carries every file of the runtime", () => {
 
 const TOOLS = `import asyncio, importlib, logging, multiprocessing, os, sqlite3, sys, time
 from typing import List
-from mcp_sdk import ToolContext, mcp_tool
+from mcp_sdk import ToolContext, image, mcp_tool
 database = sqlite3.connect(":memory:")
 gate = asyncio.Event()
 @mcp_tool
@@ -45,6 +45,10 @@ def nested():
 @mcp_tool
 def plugin(name: str): return importlib.import_module(name).WORD
 @mcp_tool
+def album() -> list: return ["Look:", image(b"abc")]
+@mcp_tool
+def later(nanoseconds: int, by: float) -> list[int]: return [nanoseconds + 1, int(by)]
+@mcp_tool
 def fork():
     child = os.fork()
     if child: time.sleep(0.1)
@@ -71,6 +75,15 @@ for (const age of AGES) {
 
     await step("a call runs on the thread that loaded the file", async () => {
       assert.deepEqual([await client.text("query"), await client.text("query", { limit: 3 })], ["null", "3"]);
+    });
+
+    await step("a list may hold text and images", async () => {
+      assert.deepEqual((await client.call("album")).content.map(({ type }) => type), ["text", "image"]);
+    });
+
+    await step("a round 64-bit number arrives, and any leaves with its digits", async () => {
+      const text = await client.text("later", { nanoseconds: 1.8e18, by: 1.8e18 });
+      assert.equal(text, "[1800000000000000001,1800000000000000000]");
     });
 
     await step("returning None from another type suggests Optional", async () => {

@@ -60,6 +60,12 @@ export async function testBehaviour(box, { step }, language) {
     ]);
   });
 
+  await step("a value that is an MCP result is passed on as one, and any other stays data", async () => {
+    const value = { content: [{ type: "text", text: "disk is full" }], isError: true };
+    assert.equal(await client.error("echo", { value }), "disk is full");
+    assert.equal(await client.text("echo", { value: { content: ["a"] } }), `{"content":["a"]}`);
+  });
+
   await step("a failure says what and where", async () => {
     const line = language.tools.split("\n").findIndex((text) => text.includes("out of cheese")) + 1;
     const message = await client.error("fail");
