@@ -5,13 +5,9 @@ import type { ConfigFile } from "./config.ts";
 
 const KEPT_PER_AGENT = 10;
 
-export function backupsFolder(home: Home): string {
-  return join(home.root, "backups");
-}
-
 /** Saves a private copy, named so that the newest sorts last, and gives its path. */
 export function backUp(home: Home, { agent, config }: ConfigFile, bytes: Uint8Array): string {
-  const folder = join(backupsFolder(home), agent.name);
+  const folder = join(home.backups, agent.name);
   Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
   const time = new Date().toISOString().replaceAll(":", "");
   const path = join(folder, `${time}-${randomHex(2)}-${basename(config).replace(/^\./, "")}`);
@@ -20,7 +16,7 @@ export function backUp(home: Home, { agent, config }: ConfigFile, bytes: Uint8Ar
 }
 
 export function dropOldBackups(home: Home, { agent }: ConfigFile): void {
-  const folder = join(backupsFolder(home), agent.name);
+  const folder = join(home.backups, agent.name);
   const names = namesIn(folder).filter((name) => /^\d{4}-.*Z-/.test(name));
   for (const name of names.sort().slice(0, -KEPT_PER_AGENT)) removeFile(join(folder, name));
 }

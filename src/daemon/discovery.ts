@@ -76,7 +76,7 @@ export class Discovery {
     const reader = new CatalogReader(home);
     const previous = this.#published = reader.current();
     reader.close();
-    this.#settings = new SettingsFile(home);
+    this.#settings = new SettingsFile(home, { keepsCopy: true });
     this.#dotenv = new ToolEnvironment(home);
     this.#runtimes = new Runtimes({ home, log, environment: () => this.#environment! });
     this.#publisher = new CatalogPublisher(home, log, previous.version, supervisor.checkUp);

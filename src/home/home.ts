@@ -18,6 +18,9 @@ export class Home {
   readonly config: string;
   readonly dotenv: string;
   readonly state: string;
+  /** What state.json last held, which stands in if that is lost. */
+  readonly stateCopy: string;
+  readonly backups: string;
   readonly logs: string;
   readonly cache: string;
   readonly run: string;
@@ -28,6 +31,8 @@ export class Home {
     this.config = join(root, "config.json");
     this.dotenv = join(root, ".env");
     this.state = join(root, "state.json");
+    this.backups = join(root, "backups");
+    this.stateCopy = join(this.backups, "state.json");
     this.logs = join(root, "logs");
     this.cache = join(root, "cache");
     this.run = join(root, "run");

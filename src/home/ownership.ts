@@ -3,7 +3,6 @@ import { dirname, resolve } from "node:path";
 import { attempt, realPathOf, statOf } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { shellWord } from "../base/text.ts";
-import type { Home } from "./home.ts";
 import { isPrivateGroup } from "./private_group.ts";
 
 const HAS_MODES = Deno.build.os !== "windows";
@@ -11,6 +10,9 @@ const OWN_UID = Deno.uid();
 const STICKY = 0o1000;
 /** Closing one of these would break the machine. */
 const SYSTEM_TEMPORARY = /^(\/private)?(\/var)?\/tmp$|^\/dev\/shm$/;
+
+/** The part of a `Home` that is judged. A home audits itself as it is made, so this file cannot import it. */
+type HomePaths = Record<"root" | "config" | "dotenv" | "state" | "stateCopy" | "run" | "cache" | "logs", string>;
 
 /** Finds what other users could change. It remembers each folder, so make one for each look at the disk. */
 export class Audit {
@@ -65,12 +67,12 @@ export class Audit {
 }
 
 /** What decides which code runs, and with which environment, apart from the tools themselves. */
-export function controlFiles({ root, config, dotenv, state, run, cache, logs }: Home): string[] {
-  return [root, config, dotenv, state, run, cache, logs];
+export function controlFiles({ root, config, dotenv, state, stateCopy, run, cache, logs }: HomePaths): string[] {
+  return [root, config, dotenv, state, stateCopy, run, cache, logs];
 }
 
 /** All that other users could change or learn in the home, apart from the tools folders. */
-export function homeExposures(home: Home, audit: Audit = new Audit()): Problem[] {
+export function homeExposures(home: HomePaths, audit: Audit = new Audit()): Problem[] {
   const leak = findLeak(home.dotenv);
   return [...audit.findAll(controlFiles(home)), ...leak ? [leak] : []];
 }

@@ -7,12 +7,13 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { Check, type XStatic } from "typebox/schema";
-import { FileCache } from "../base/file_cache.ts";
-import { decodeText } from "../base/files.ts";
+import { type Cached, FileCache } from "../base/file_cache.ts";
+import { attempt, decodeText } from "../base/files.ts";
 import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { snakeCase } from "../base/text.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { expandPath, type Home } from "./home.ts";
+import { lastSettingsPath, saveLastSettings } from "./last_settings.ts";
 
 export const SETTINGS_VERSION = 1;
 
@@ -40,7 +41,7 @@ export interface SettingsReading {
   problems: Problem[];
 }
 
-const UNREADABLE_HINT = "Until the file is mended, running agents keep their last settings and new ones get no tools.";
+const UNREADABLE_HINT = "Until the file is fixed, running agents keep their last settings and new ones get no tools.";
 
 export function parseSettings(text: string, file: string): SettingsReading {
   const at = (offset: number, message: string, hint: string): Problem => ({
@@ -86,27 +87,59 @@ function findRepeatedKey(node: Node): Node | undefined {
   return children.map(findRepeatedKey).find(Boolean);
 }
 
-/** Follows `config.json`. While the file is unreadable, the last settings that this process understood stay in force. */
+/**
+ * Follows `config.json`. While it is missing or blank, the last good settings stay in force. While it is unreadable they
+ * do too, but only in a process that had understood it before.
+ */
 export class SettingsFile {
   readonly #cache = new FileCache((bytes, path) => {
     const text = decodeText(bytes);
-    return { ...parseSettings(text, path), isBlank: text.trim() === "" };
+    return text.trim() === "" ? undefined : { ...parseSettings(text, path), text };
   });
-  #lastGood: Settings | undefined;
+  #lastGood: { settings: Settings; knownAt: number } | undefined;
 
-  constructor(private readonly home: Home) {}
+  /** The daemon `keepsCopy`, as it alone sees every save. */
+  constructor(private readonly home: Home, private readonly options: { keepsCopy?: boolean } = {}) {}
 
   read(): SettingsReading {
     const file = this.home.config;
     try {
-      const reading = this.#cache.get(file)?.value ?? { settings: {}, problems: [], isBlank: false };
-      // A file is blank for an instant whenever an editor saves it in place.
-      this.#lastGood = reading.isBlank ? this.#lastGood ?? {} : reading.settings ?? this.#lastGood;
-      return { settings: this.#lastGood, problems: reading.problems };
+      const reading = this.#cache.get(file)?.value;
+      if (!reading) return this.#readWithoutFile();
+      const { settings, problems, text } = reading;
+      if (!settings) return { settings: this.#lastGood && this.#latestGood(), problems };
+      this.#lastGood = { settings, knownAt: Date.now() };
+      if (this.options.keepsCopy && this.#copy()?.value?.text !== text) saveLastSettings(this.home, text);
+      return { settings, problems };
     } catch (error) {
       const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint: UNREADABLE_HINT };
-      return { settings: this.#lastGood, problems: [problem] };
+      return { settings: this.#lastGood && this.#latestGood(), problems: [problem] };
     }
+  }
+
+  #readWithoutFile(): SettingsReading {
+    this.#lastGood ??= { settings: {}, knownAt: 0 };
+    const settings = this.#latestGood();
+    const problem: Problem = {
+      file: this.home.config,
+      message: "This file is missing or empty, so its last settings stay in force.",
+      hint: `Put it back, or save {} in it for the defaults. There is a copy in ${lastSettingsPath(this.home)}.`,
+      severity: "warning",
+    };
+    return { settings, problems: Object.keys(settings).length > 0 ? [problem] : [] };
+  }
+
+  /** The file may have changed again between this process's last look and its going bad. */
+  #latestGood(): Settings {
+    const copy = this.#copy();
+    if (copy?.value?.settings && copy.modifiedMs >= this.#lastGood!.knownAt) {
+      this.#lastGood = { settings: copy.value.settings, knownAt: copy.modifiedMs };
+    }
+    return this.#lastGood!.settings;
+  }
+
+  #copy(): Cached<SettingsReading & { text: string } | undefined> | undefined {
+    return attempt(() => this.#cache.get(lastSettingsPath(this.home)));
   }
 }
 

@@ -9,11 +9,12 @@ import {
   parseTree,
 } from "jsonc-parser";
 import { join } from "node:path";
-import { decodeForEditing } from "../base/editable_text.ts";
+import { decodeForEditing, type EditableText } from "../base/editable_text.ts";
 import { openLock, targetOf, unlessMissing, writeAtomically } from "../base/files.ts";
 import { isObject } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "./home.ts";
+import { lastSettingsPath, saveLastSettings } from "./last_settings.ts";
 import { parseSettings, SETTINGS_VERSION } from "./settings.ts";
 
 const EMPTY_SETTINGS = `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
@@ -28,7 +29,9 @@ export function editSettings<T>(home: Home, path: string[], change: (old: T | un
   using lock = openLock(join(home.run, "config.lock"));
   lock.lockSync(true);
 
-  const { mark, text: original } = decodeForEditing(unlessMissing(() => Deno.readFileSync(home.config)), home.config);
+  const read = (file: string): EditableText => decodeForEditing(unlessMissing(() => Deno.readFileSync(file)), file);
+  const saved = read(home.config);
+  const { mark, text: original } = saved.text.trim() === "" ? read(lastSettingsPath(home)) : saved;
   const before = parseSettings(original, home.config);
   if (!before.settings) {
     throw new ProblemError({ ...before.problems[0], hint: "Fix the file first. Nothing was changed." });
@@ -44,6 +47,7 @@ export function editSettings<T>(home: Home, path: string[], change: (old: T | un
     throw new ProblemError({ file: home.config, message, hint: "Nothing was changed." });
   }
   writeAtomically(targetOf(home.config), mark + edited, { durable: true });
+  saveLastSettings(home, edited);
 }
 
 function nodeAt(text: string, path: string[]): Node | undefined {

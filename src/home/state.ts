@@ -1,7 +1,7 @@
 // state.json: what `setup` saw and did. Keys that this release does not know are kept.
 import { join } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
-import { attempt, decodeText, openLock, unlessMissing, writeAtomically } from "../base/files.ts";
+import { attempt, decodeText, openLock, statOf, unlessMissing, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { ProblemError } from "../base/problem.ts";
 import type { Home } from "./home.ts";
@@ -48,17 +48,14 @@ export function emptyState(): State {
   return { version: STATE_VERSION, agents: {} };
 }
 
-function parseState(bytes: Uint8Array | undefined, file: string): State {
-  const empty = emptyState();
-  if (!bytes) return empty;
+/** Undefined if it is damaged. */
+function parseState(bytes: Uint8Array, file: string): State | undefined {
   const value = parseJson(decodeText(bytes));
   if (isObject(value) && Number(value.version) > STATE_VERSION) {
     throw new ProblemError({ file, message: "A newer mcp-discovery wrote this file.", hint: "Upgrade this one." });
   }
-  const state = { ...empty, ...isObject(value) && value };
-  if (isObject(value) && isWellFormed(state)) return state;
-  const hint = "Delete it and run `mcp-discovery setup` again.";
-  throw new ProblemError({ file, message: "This record of the setup is damaged.", hint });
+  const state = { ...emptyState(), ...isObject(value) && value };
+  return isObject(value) && isWellFormed(state) ? state : undefined;
 }
 
 function isWellFormed({ path = "", agents, additions = [], skills }: State): boolean {
@@ -67,9 +64,25 @@ function isWellFormed({ path = "", agents, additions = [], skills }: State): boo
     Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
 }
 
-/** A missing file is an empty state. One that cannot be understood is thrown as a `ProblemError`. */
+function bytesOf(file: string): Uint8Array | undefined {
+  return unlessMissing(() => Deno.readFileSync(file));
+}
+
+/** `isFromCopy` if state.json is damaged or gone, and the copy in backups/ stands in. Throws if neither will do. */
+export function inspectState(home: Home): { state: State; isFromCopy: boolean } {
+  for (const file of [home.state, home.stateCopy]) {
+    const bytes = bytesOf(file);
+    const state = bytes && parseState(bytes, file);
+    if (state) return { state, isFromCopy: file === home.stateCopy };
+  }
+  if (!statOf(home.state)) return { state: emptyState(), isFromCopy: false };
+  const hint = "Delete it and run `mcp-discovery setup` again, which finds the entries and links that it had made.";
+  throw new ProblemError({ file: home.state, message: "This record of the setup is damaged.", hint });
+}
+
+/** With no file the state is empty. One that cannot be understood is thrown as a `ProblemError`. */
 export function readState(home: Home): State {
-  return parseState(unlessMissing(() => Deno.readFileSync(home.state)), home.state);
+  return inspectState(home).state;
 }
 
 /** Changes the state in place and saves it. The daemon and commands may do so at the same time. Do not nest calls. */
@@ -77,16 +90,22 @@ export function updateState(home: Home, change: (state: State) => void): void {
   home.restoreDerivedFolders();
   using lock = openLock(join(home.run, "state.lock"));
   lock.lockSync(true);
-  const state = readState(home);
+  const { state, isFromCopy } = inspectState(home);
   const before = JSON.stringify(state);
   change(state);
-  if (JSON.stringify(state) === before) return;
-  writeAtomically(home.state, `${JSON.stringify(state, null, 2)}\n`, { durable: true });
+  const text = `${JSON.stringify(state, null, 2)}\n`;
+  if (isFromCopy || JSON.stringify(state) !== before) writeAtomically(home.state, text, { durable: true });
+  if (!statOf(home.state) || attempt(() => Deno.readTextFileSync(home.stateCopy)) === text) return;
+  // The change is saved, so a copy that cannot be written is no reason to fail.
+  attempt(() => {
+    Deno.mkdirSync(home.backups, { recursive: true, mode: 0o700 });
+    writeAtomically(home.stateCopy, text, { durable: true });
+  });
 }
 
-const savedPaths = new FileCache((bytes, file) => parseState(bytes, file).path);
+const savedStates = new FileCache(parseState);
 
 /** The PATH that `setup` saved. Tools still run when the file is damaged, and `doctor` reports it. */
 export function savedSearchPath(home: Home): string | undefined {
-  return attempt(() => savedPaths.get(home.state)?.value);
+  return attempt(() => (savedStates.get(home.state)?.value ?? savedStates.get(home.stateCopy)?.value)?.path);
 }

@@ -56,6 +56,21 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
     assert.equal(Deno.readTextFileSync(config), before);
   });
 
+  await t.step("a config that is removed and written again, as git does, switches nothing on", async () => {
+    box.configure({ agents: { codex: { disabled_tools: ["git_push"] } } });
+    await box.ok("check");
+    for (const change of [() => Deno.removeSync(config), () => box.configure(""), () => box.configure("{ typo")]) {
+      change();
+      await assert.rejects(codex.call("git_push"), /disabled for codex/);
+      assert.equal((await box.run("call", "git_push", "--agent", "codex")).code, 1);
+    }
+    Deno.removeSync(config);
+    assert.match(await box.ok("check"), /warning: This file is missing or empty, so its last settings stay/);
+    await box.ok("disable", "notes");
+    assert.deepEqual(await codex.ids(), ["git_log"]);
+    await codex.expectIds(ALL, () => box.configure("{}"));
+  });
+
   await t.step("an unknown key is a problem, and is kept", async () => {
     box.configure({ disabled_tool: ["notes"] });
     assert.match((await box.json("check"))[0].message, /disabled_tool\b.*disabled_tools/);

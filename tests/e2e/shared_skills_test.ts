@@ -119,7 +119,8 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     assert.deepEqual(linksTo(review), [".codex/skills/review"]);
   });
 
-  await t.step("teardown leaves the agents' folders as they were", async () => {
+  await t.step("teardown leaves the agents' folders as they were, even with state.json cut short", async () => {
+    Deno.truncateSync(join(sandbox.home, "state.json"), 100);
     await sandbox.ok("teardown", "--yes");
     assert.deepEqual(agentsFiles(), before);
     assert.match(await sandbox.ok("teardown", "--yes"), /Nothing to do/);

@@ -1,8 +1,7 @@
-import { backupsFolder } from "../../agents/backups.ts";
 import { attempt, statOf } from "../../base/files.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
 import { Audit, findLeak, homeExposures } from "../../home/ownership.ts";
-import { readState } from "../../home/state.ts";
+import { inspectState } from "../../home/state.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
 const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, problem.fix!);
@@ -17,7 +16,7 @@ export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
   const audit = new Audit();
   const exposures = new Set([...homeExposures(home, audit), ...audit.findAll(toolsDirs)]);
   const verdicts = [
-    ...[...exposures, findLeak(backupsFolder(home)) ?? []].flat().map(verdictOn),
+    ...[...exposures, findLeak(home.backups) ?? []].flat().map(verdictOn),
     ...findLeak(home.root)
       ? [warning(`Other users can read ${home.root}`, shellCommand("chmod", "go-rwx", home.root))]
       : [],
@@ -30,7 +29,12 @@ export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
 export function checkState({ home }: DoctorContext): Verdict {
   const setup = ownCommand(home, "setup");
   try {
-    if (readState(home).path !== undefined) return ok("Tools get the PATH that setup saved");
+    const { state, isFromCopy } = inspectState(home);
+    if (isFromCopy) {
+      const detail = `${home.state} is damaged or gone, so its copy is in use`;
+      return warning(detail, shellCommand("cp", home.stateCopy, home.state));
+    }
+    if (state.path !== undefined) return ok("Tools get the PATH that setup saved");
     return warning("No PATH is saved, so tools get each agent's own", setup);
   } catch (error) {
     if (!(error instanceof ProblemError)) throw error;
