@@ -19,8 +19,13 @@ export interface ToolContext {
   call<Result = unknown>(id: string, args?: Record<string, unknown>): Promise<Result>;
 }
 
-/** A TypeBox schema, or plain JSON Schema. */
-type Schema = TSchema | Record<string, unknown>;
+/** A schema of zod, ArkType, Valibot or another library that follows Standard Schema. */
+interface StandardSchema<Accepted = unknown, Parsed = unknown> {
+  readonly "~standard": { readonly types?: { readonly input: Accepted; readonly output: Parsed } | undefined };
+}
+
+/** A library's schema, an object of those, a TypeBox schema, or plain JSON Schema. */
+type Schema = StandardSchema | TSchema | Record<string, unknown>;
 
 export interface ToolOptions<Input extends Schema = Schema, Output extends Schema = Schema> {
   /** 1-64 of letters, digits, `_` and `-`. By default, the export's name in snake case. */
@@ -28,7 +33,7 @@ export interface ToolOptions<Input extends Schema = Schema, Output extends Schem
   /** A title for people to read. */
   name?: string;
   description?: string;
-  /** The arguments, as an object schema. By default there are none. */
+  /** The arguments, as an object schema. By default there are none. The function gets what a library's schema parsed. */
   input?: Input;
   output?: Output;
   readOnly?: boolean;
@@ -38,8 +43,16 @@ export interface ToolOptions<Input extends Schema = Schema, Output extends Schem
   timeout?: number;
 }
 
-type Arguments<Input> = Input extends TSchema ? Static<Input> : Record<string, unknown>;
-type Result<Output> = Output extends TSchema ? Static<Output> : unknown;
+type Parsed<Part> = Part extends StandardSchema<unknown, infer Value> ? Value : never;
+type Arguments<Input> = Input extends StandardSchema ? Parsed<Input>
+  : Input extends TSchema ? Static<Input>
+  : Input extends Record<string, StandardSchema> ? { [Name in keyof Input]: Parsed<Input[Name]> }
+  : Record<string, unknown>;
+/** A whole MCP result, as a server's handler returns. */
+type McpResult = { content: object[]; structuredContent?: unknown; isError?: boolean };
+type Result<Output> = Output extends StandardSchema<infer Accepted> ? Accepted | McpResult
+  : Output extends TSchema ? Static<Output> | McpResult
+  : unknown;
 type Handler<Input, Output> = (
   args: Arguments<Input>,
   context: ToolContext,

@@ -31,12 +31,16 @@ sandboxTest("tools import helpers, built-ins, installed packages and downloads",
   savePackage(box, "node_modules/common", { name: "common" }, `module.exports = "CommonJS";`);
   savePackage(box, "node_modules/@my/esm", { name: "@my/esm", type: "module" }, `export default "ES";`);
   box.save("lib/hélper #1.ts", `export default "helper" as string;`);
+  box.save("lib/index.ts", `export default "index";`);
   box.save("data.json", `"data"`);
   // As `npm init` writes it.
   box.save("project/package.json", `{ "type": "commonjs" }`);
 
   const cases = [
     ["tool_helper.ts", `import value from "./lib/hélper %231.ts";`, "helper"],
+    ["tool_compiled.ts", `import value from "./lib/hélper %231.js";`, "helper"],
+    ["tool_endless.js", `import value from "./lib/hélper %231";`, "helper"],
+    ["tool_index.ts", `import value from "./lib";`, "index"],
     ["tool_json.ts", `import value from "./data.json" with { type: "json" };`, "data"],
     ["tool_node.mjs", `import { sep as value } from "node:path";`, "/"],
     ["tool_bare_node.js", `import { sep as value } from "path";`, "/"],
@@ -60,6 +64,12 @@ sandboxTest("tools import helpers, built-ins, installed packages and downloads",
   for (const [name, , expected] of cases) {
     await t.step(name, async () => assert.equal(await client.text(idOf(name)), expected));
   }
+  await t.step("an edit to a file that is imported by another name applies, and so does a closer match", async () => {
+    box.save("lib/hélper #1.ts", `export default "edited";`);
+    assert.equal(await client.text("compiled"), "edited");
+    box.save("lib/hélper #1.js", `export default "built";`);
+    assert.deepEqual([await client.text("compiled"), await client.text("endless")], ["built", "edited"]);
+  });
   const own = ["data.json", "deep", "lib", "node_modules", "project"];
   assert.deepEqual(
     [...Deno.readDirSync(box.tools)].map(({ name }) => name).filter((name) => !name.startsWith("tool_")).sort(),

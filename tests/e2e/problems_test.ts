@@ -8,7 +8,6 @@ const utf16 = (text) => new Uint8Array(Uint16Array.from(`\ufeff${text}`, (letter
 const MISTAKES = [
   ["tool_syntax.ts", "// one\n// two\nexport function (", 3, /Unexpected/, /./],
   ["tool_import.ts", toolFile("a", "", `\nimport "./absent.ts";`), 2, /Cannot find "\.\/absent\.ts"/, /Create /],
-  ["tool_ending.ts", toolFile("b", "", `import "./helper";`), 1, /Cannot find/, /"\.\/helper\.ts"/],
   ["tool_export.ts", toolFile("c", "absent();", `\nimport { absent } from "./helper.ts";`), 2, /absent/, /./],
   ["tool_package.ts", toolFile("d", "", `import "left-pad";`), 1, /"left-pad" is not installed/, /npm install left/],
   ["tool_throw.ts", toolFile("e", "", `\n\nthrow new RangeError("no");`), 3, /RangeError: no/, /top level/],
@@ -28,12 +27,12 @@ const MISTAKES = [
     /export/,
   ],
   [
-    "tool_zod.ts",
+    "tool_library.ts",
     `import { mcpTool } from "mcp_sdk";
-     export const tool = mcpTool({ description: "Z.", input: { type: "object", "~standard": { vendor: "zod" } } }, () => 1);`,
+     export const tool = mcpTool({ description: "Z.", input: { type: "object", "~standard": { vendor: "other", validate() {} } } }, () => 1);`,
     2,
-    /a zod schema/,
-    /toJSONSchema/,
+    /other gives no JSON Schema/,
+    /zod, ArkType/,
   ],
   ["weather.ts", toolFile("weather"), 2, /start with tool_/, /tool_weather\.ts/],
   ["tool_notepad.ts.txt", toolFile("notepad"), 1, /its ending/, /to tool_notepad\.ts\.$/],

@@ -18,6 +18,10 @@ export const HELPERS = {
     export const SIZES = ["s", "m"] as const;
     export default interface Anonymous { id: string }`,
   "lib/index.ts": `export * from "./shapes.ts"; export type { Point as Spot } from "./shapes.ts";`,
+  "lib/functions.ts": `
+    export const loud = (fn) => (...args) => fn(...args).toUpperCase();
+    /** Say it twice.\n * @param word What. */
+    export function twice(word: string) { return word + word; }`,
   "lib/ambient.d.ts": `export interface Ambient { a: string }`,
   "lib/typedefs.js": `/** @typedef {"a" | "b"} Letter */\nexport {};`,
 };
@@ -228,6 +232,122 @@ export const FILES = {
     input: object({ unit: choice("m", "ft"), letter: { ...choice("a", "b"), description: "Which." } }, "unit"),
     call: [{ unit: "m" }, "function"],
   },
+  "an AbortSignal is supplied, as a parameter or a field, and a callback is left out": {
+    code: tagged(`export function f(o: { a: number; signal?: AbortSignal; onEach?(): void }, s: AbortSignal,
+      onDone?: () => void) { return [o.a, o.signal === s, s.aborted, typeof onDone]; }`),
+    input: object({ a: number }, "a"),
+    call: [{ a: 1 }, [1, true, false, "undefined"]],
+  },
+  "a handler for MCP's SDK": {
+    code: `import type { CallToolResult, RequestHandlerExtra } from "@modelcontextprotocol/sdk/types.js";\n` +
+      tagged(`export async function f({ a }: { a: string }, extra: RequestHandlerExtra): Promise<CallToolResult> {
+        await extra.sendNotification({ method: "notifications/progress", params: { progress: 1 } });
+        return { content: [{ type: "text", text: a + extra.signal.aborted }] }; }`),
+    input: object({ a: string }, "a"),
+    output: null,
+    call: [{ a: "x" }, "xfalse"],
+  },
+  "generics": {
+    code: tagged(`export function f<T, S extends string, R extends { id: number }, K extends keyof T>
+      (items: T[], s: S, row: R, key: K): T[K] { return items[0][key] + s + row.more; }`),
+    input: object(
+      {
+        items: array({}),
+        s: string,
+        row: { ...object({ id: number }, "id"), additionalProperties: true },
+        key: string,
+      },
+      "items",
+      "s",
+      "row",
+      "key",
+    ),
+    output: null,
+    call: [{ items: [{ k: "a" }], s: "b", row: { id: 1, more: "c" }, key: "k" }, "abc"],
+  },
+  "generics in JSDoc": {
+    extension: "js",
+    code: tagged(
+      "export const f = (s, ...all) => all.join(s);",
+      "@template {string} S, T\n * @param {S} s\n * @param {...T} all",
+    ),
+    input: object({ s: string, all: array({}) }, "s"),
+    call: [{ s: "-", all: [1, 2] }, "1-2"],
+  },
+  "a type predicate": {
+    code: tagged("export function f(v: unknown): v is Response { return false; }"),
+    output: boolean,
+    call: [{ v: 1 }, false],
+  },
+  "an assertion": { code: tagged("export function f(v: unknown): asserts v is string {}"), output: null },
+  "a result whose type is a class": {
+    code: "class P { x = 1 }\n" + tagged("export function f(): P[] { return [new P()]; }"),
+    output: null,
+    call: [{}, [{ x: 1 }]],
+  },
+  "maps, sets, URLs and the rest": {
+    code: tagged(
+      `export function f(m: Map<string, Date>, s: Set<number>, u: URL, either: string | URL, ...rest: number[]) {
+      return [+m.get("a"), s.size, u.host, typeof either, rest]; }`,
+    ),
+    call: [
+      { m: { a: "1970-01-01T00:00:01Z" }, s: [1, 1], u: "https://a.example/", either: "a:b", rest: [1, 2] },
+      [1000, 1, "a.example", "string", [1, 2]],
+    ],
+  },
+  "an object parameter keeps its default": {
+    code: tagged("export function f(o: { a?: number } = { a: 3 }) { return o.a; }"),
+    call: [{}, 3],
+  },
+  "defaults that only running gives": {
+    code: "const where = (): string => `x`;\n" +
+      tagged("export function f(a = process.cwd(), b = where(), c = Number(process.env.N) || 5) {}"),
+    input: object({ a: string, b: string, c: number }),
+  },
+  "a function typed by its variable": {
+    code: "type Handler<A, R = string> = (args: A, signal: AbortSignal) => Promise<R>;\n" +
+      tagged("export const f: Handler<{ a: string }> = async ({ a }, s) => a + s.aborted;"),
+    input: object({ a: string }, "a"),
+    output: string,
+    call: [{ a: "x" }, "xfalse"],
+  },
+  "a helper's function, wrapped, with the comment that it has": {
+    code: `import { loud, twice } from "./lib/functions.js";\n` + tagged("export const f = loud(twice);"),
+    description: "Say it twice.",
+    input: object({ word: { ...string, description: "What." } }, "word"),
+    call: [{ word: "a" }, "AA"],
+  },
+  "a tag in a comment of its own": {
+    code: "/** A licence. */\n\n/** Add one.\n * @param a Any. */\n" + tagged("export function f(a: number) {}"),
+    description: "Add one.",
+    input: object({ a: { ...number, description: "Any." } }, "a"),
+  },
+  "comments as people write them": {
+    extension: "js",
+    code: tagged(
+      "export function f(a, b, c, d, e) {}",
+      `查找。\n * @remarks Slow.\n * @param {string} a：城市\n * @param {string} b: Second.\n * @param c {number} Third.
+       * @param {string} [d='x y'] — Ύψος\n * @arg {string} [e=10]\n * @returns The count.\n * @author Nobody`,
+    ),
+    description: "查找。\n\nSlow.\n\n@returns The count.",
+    input: object(
+      {
+        a: { ...string, description: "城市" },
+        b: { ...string, description: "Second." },
+        c: { ...number, description: "Third." },
+        d: { ...string, description: "Ύψος", default: "x y" },
+        e: { ...string, default: "10" },
+      },
+      "a",
+      "b",
+      "c",
+    ),
+  },
+  "tags on a field": {
+    code: "interface Q {\n/** How many.\n * @default 10\n * @minimum 1 */\nmost?: number }\n" +
+      tagged("export function f(q: Q) {}"),
+    input: object({ most: { ...number, description: "How many.", default: 10, minimum: 1 } }),
+  },
   "newer and rarer syntax": {
     code:
       `const id = <T,>(x: T) => x; const n = <number>id(1) satisfies number; abstract class A { abstract x: number; }
@@ -239,13 +359,12 @@ export const FILES = {
 
 /** A signature that is refused, and what the problem must name. */
 export const REFUSED = [
-  ["export function f(a: Map<string, number>) {}", "Map<string, number>"],
+  ["export function f(a: Map<object, number>) {}", "Map<object, number>"],
   ["export function f(a: { run: () => void }) {}", "() => void"],
   ["export function f(a: bigint) {}", "bigint"],
   ["export function f(a: Missing[]) {}", "Missing"],
   ["export function f(a: Thing) {} class Thing {}", "Thing cannot be turned into a schema: it is a class"],
   [`export function f(a: Stats) {} import type { Stats } from "node:fs";`, `comes from "node:fs"`],
-  ["export function f<T>(a: T) {}", "The type T "],
   ["export function f(): Response { return new Response(); }", "Response"],
   ["export function f(a: A<string>) {} type A<T> = { next: A<T[]> };", "never ends"],
   ["export function f(a) {}", "The parameter a has no type"],

@@ -1,22 +1,38 @@
-// Finds a file's tools in both forms: functions tagged @mcpTool, and exports made by mcpTool().
+// Finds a file's tools in every form: functions tagged @mcpTool, exports made by mcpTool(), and opencode's.
 import { basename, extname } from "node:path";
-import type { JsonObject } from "../../base/json.ts";
-import { messageOf, type Problem, ProblemError } from "../../base/problem.ts";
+import { isObject } from "../../base/json.ts";
+import { type Problem, ProblemError } from "../../base/problem.ts";
 import { snakeCase } from "../../base/text.ts";
 import type { Description, ToolDefinition } from "../runtime.ts";
 import type { Binding } from "./binding.ts";
+import { hasMarks, withoutMarks } from "./marks.ts";
 import type { ModuleGraph } from "./module_graph.ts";
+import type { ExportedTool, Loaded } from "./read_exports.ts";
 import { exportsOf } from "./signatures/declarations.ts";
+import type { AskSchema, SchemaQuestion } from "./signatures/scope.ts";
 import { defineTaggedTool, findMisspeltTags, taggedComments } from "./signatures/tagged_tool.ts";
 import { bare, declarationIn, type Module, type Node } from "./syntax.ts";
 
-const TOOL_OPTIONS = Symbol.for("mcp_sdk.tool");
+/** The schemas that a file's signatures name, which must be asked of it once it has loaded. */
+export function schemaQuestionsOf(graph: ModuleGraph): SchemaQuestion[] {
+  if (!graph.modules.some(({ text }) => /(infer\w*|put|TypeOf|Static|Object)\s*<\s*typeof\b|\.infer/i.test(text))) {
+    return [];
+  }
+  const questions = new Map<string, SchemaQuestion>();
+  for (const comment of taggedComments(graph.entry!)) {
+    try {
+      defineTaggedTool(comment, graph, "", (question) => {
+        questions.set(JSON.stringify(question), question);
+        return { schema: { type: "object", properties: {} }, optional: false };
+      });
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+    }
+  }
+  return [...questions.values()];
+}
 
-export function findTools(
-  path: string,
-  graph: ModuleGraph,
-  exports: Record<string, unknown>,
-): Omit<Description, "files"> {
+export function findTools(path: string, graph: ModuleGraph, loaded: Loaded): Omit<Description, "files"> {
   const entry = graph.entry!;
   const fileId = basename(path, extname(path)).replace(/^tool_/, "");
   const tools: ToolDefinition[] = [];
@@ -31,13 +47,11 @@ export function findTools(
     }
   };
 
-  for (const comment of taggedComments(entry)) collect(() => defineTaggedTool(comment, graph, fileId));
-  const seen = new Set<unknown>();
-  for (const [name, value] of Object.entries(exports).reverse()) {
-    if (typeof value !== "function" || !(TOOL_OPTIONS in value) || seen.has(value)) continue;
-    seen.add(value);
-    collect(() => defineSchemaTool(entry, name, value[TOOL_OPTIONS] as JsonObject, fileId));
-  }
+  const askSchema: AskSchema = (question) =>
+    loaded.schemas[JSON.stringify(question)] ??
+      { error: `${question.address.name} must be exported for that here` };
+  for (const comment of taggedComments(entry)) collect(() => defineTaggedTool(comment, graph, fileId, askSchema));
+  for (const tool of loaded.tools) collect(() => defineExportedTool(entry, tool, fileId));
   problems.push(...findMisspeltTags(entry), ...findUnexportedTools(entry));
 
   if (tools.length + problems.length === 0) {
@@ -49,34 +63,17 @@ export function findTools(
   return { tools, problems, broken: entry.text.trim() === "" };
 }
 
-function defineSchemaTool(entry: Module, name: string, declared: JsonObject, fileId: string): ToolDefinition {
+function defineExportedTool(entry: Module, tool: ExportedTool, fileId: string): ToolDefinition {
+  const { name, form, options, parsesResult, error } = tool;
   const start = exportsOf(entry).get(name)?.start ?? 0;
-  const binding: Binding = { export: name, parameters: ["all", "context"] };
-  try {
-    const options = JSON.parse(JSON.stringify(declared, refuseForeignSchema));
-    options.id ??= name === "default" ? fileId : snakeCase(name);
-    return { line: entry.placeOf(start).line, options, binding };
-  } catch (error) {
-    if (error instanceof ForeignSchema) {
-      const hint =
-        `Convert it to JSON Schema, as z.toJSONSchema(schema, { io: "input" }) does, or use Type from mcp_sdk.`;
-      throw entry.problemAt(start, `${name} has a ${error.message} schema, which is not JSON Schema.`, hint);
-    }
-    throw entry.problemAt(start, `The options of ${name} are not JSON: ${messageOf(error)}.`, "Use plain values.");
+  if (!options) {
+    const hint = "Use plain values, and for each schema one of zod, ArkType, Valibot, TypeBox and JSON Schema.";
+    throw entry.problemAt(start, `The options of ${name} cannot be read: ${error}.`, hint);
   }
-}
-
-/** Its message is the library's name. */
-class ForeignSchema extends Error {}
-
-/** A zod or valibot object has `type: "object"`, so it would pass for a JSON Schema that checks nothing. */
-function refuseForeignSchema(_key: string, value: unknown): unknown {
-  const { vendor } = Object(Object(value)["~standard"]);
-  // What z.toJSONSchema returns has the mark too, but is a plain object that hides it.
-  const isConverted = (): boolean =>
-    Object.getPrototypeOf(value) === Object.prototype && !Object.keys(value!).includes("~standard");
-  if (vendor && !isConverted()) throw new ForeignSchema(vendor);
-  return value;
+  const binding: Binding = { export: name, parameters: ["all", "context"], ...parsesResult && { parsesResult } };
+  if (isObject(options.input) && hasMarks(options.input)) binding.marked = options.input;
+  const id = name === "default" ? fileId : form === "opencode" ? `${fileId}_${name}` : snakeCase(name);
+  return { line: entry.placeOf(start).line, options: { ...withoutMarks(options), id: options.id ?? id }, binding };
 }
 
 /** A tool made by mcpTool() that nothing exports or uses. */

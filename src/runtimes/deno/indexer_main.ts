@@ -10,12 +10,14 @@ import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
 import { type Confinement, confinementOf } from "./confinement/confinement.ts";
-import { findMisplacedTools, findTools } from "./find_tools.ts";
+import { findMisplacedTools, findTools, schemaQuestionsOf } from "./find_tools.ts";
 import { summariseError } from "./errors.ts";
 import { type DenoLaunch, processKey } from "./launch.ts";
+import { canRevealVariables, type Exports, revealVariables } from "./libraries/addresses.ts";
 import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
 import { ModuleGraph } from "./module_graph.ts";
 import { connectToParent, onStrayError } from "./parent_channel.ts";
+import { type Loaded, NOTHING_LOADED, readExports } from "./read_exports.ts";
 
 /** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
 const MOST_RELOADS = 50;
@@ -32,6 +34,7 @@ let hasOpenFiles = false;
 let approval: PromiseWithResolvers<string>;
 
 export function main([ownKey]: string[]): void {
+  if ((JSON.parse(ownKey) as DenoLaunch).revealsVariables) revealVariables();
   const exit = Deno.exit;
   const send = connectToParent<DescribeRequest, IndexerReply>(async (request) => {
     if ("proceed" in request) return approval.resolve(request.folder ?? ".");
@@ -60,7 +63,7 @@ async function describe(
   if (!isToolFile(path)) return { files, tools: [], problems: entry ? findMisplacedTools(entry) : [], broken: false };
   if (graph.problem) return brokenDescription(files, graph.problem);
   // A file that is empty because it is being saved may have its code, and its @permissions, by the time it is imported.
-  if (entry!.statements.length === 0) return { files, ...findTools(path, graph, {}) };
+  if (entry!.statements.length === 0) return { files, ...findTools(path, graph, NOTHING_LOADED) };
 
   let confinement: Confinement | undefined;
   try {
@@ -69,7 +72,13 @@ async function describe(
     if (error instanceof ProblemError) return brokenDescription(files, error.problem);
     throw error;
   }
-  const launch: DenoLaunch = { ...graph.launch, ...confinement && { confined: true, imports: confinement.imports } };
+  const mayReveal = !confinement && canRevealVariables();
+  const questions = schemaQuestionsOf(graph).filter(({ address }) => mayReveal || !address.isPrivate);
+  const launch: DenoLaunch = {
+    ...graph.launch,
+    ...confinement && { confined: true, imports: confinement.imports },
+    ...questions.some(({ address }) => address.isPrivate) && { revealsVariables: true },
+  };
   if (processKey(launch) !== ownKey) {
     return { files, tools: [], problems: [], broken: true, launch, permissions: confinement?.permissions };
   }
@@ -79,12 +88,12 @@ async function describe(
   const folder = await approval.promise;
   const openBefore = countOpenFiles();
   loads++;
-  let exports: Record<string, unknown>;
+  let loaded: Loaded;
   try {
     Deno.chdir(folder);
-    exports = await (confinement
-      ? (await import("./confinement/describe.ts")).importConfined(path, graph, confinement)
-      : importAfresh(files));
+    loaded = await (confinement
+      ? (await import("./confinement/describe.ts")).loadConfined(path, graph, confinement, questions)
+      : readExports(await importAfresh(files), questions));
   } catch (error) {
     // Deno remembers a failed import, even once the cause is gone.
     hasFailed = true;
@@ -94,7 +103,7 @@ async function describe(
     // Windows lets nobody rename or delete a folder that a process is in.
     if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
-  return { files, launch, ...findTools(path, graph, exports) };
+  return { files, launch, ...findTools(path, graph, loaded) };
 }
 
 /** Always 0 on Windows. */
@@ -102,7 +111,7 @@ function countOpenFiles(): number {
   return namesIn("/dev/fd").length;
 }
 
-function importAfresh(files: HashedFile[]): Promise<Record<string, unknown>> {
+function importAfresh(files: HashedFile[]): Promise<Exports> {
   const [{ path }] = files;
   const query = imported.has(path) ? `?v=${++reloads}` : "";
   for (const file of files) if (!imported.has(file.path)) imported.set(file.path, file.hash);

@@ -14,13 +14,15 @@ export interface DenoLaunch {
   downloads?: "cache" | "folder";
   /** Set when it confines itself. */
   confined?: true;
+  /** Set when a signature names a schema that is not exported. */
+  revealsVariables?: true;
   /** What a confined file may read in order to load. The only part that is no matter for the process itself. */
   imports?: string[];
 }
 
 /** Equal for files that the same process can load. */
-export function processKey({ downloads, confined }: DenoLaunch): string {
-  return JSON.stringify({ downloads, confined });
+export function processKey({ downloads, confined, revealsVariables }: DenoLaunch): string {
+  return JSON.stringify({ downloads, confined, revealsVariables });
 }
 
 export function loadSeconds({ downloads }: DenoLaunch): number {

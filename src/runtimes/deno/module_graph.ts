@@ -54,12 +54,11 @@ export class ModuleGraph {
     return { downloads: this.packages.every(isPrefixed) ? "cache" : "folder" };
   }
 
-  /** The local module that a type is imported from. TypeScript lets such an import leave out or change the ending. */
+  /** The local module that a type is imported from. */
   typesFrom(specifier: string, importer: Module): Module | undefined {
     const path = localPath(specifier, importer);
     if (path === undefined) return undefined;
-    const stem = path.replace(/\.js$/, "");
-    for (const candidate of new Set([path, `${stem}.ts`, `${stem}.d.ts`, join(path, "index.ts")])) {
+    for (const candidate of [...filesMeantBy(path), `${path.replace(/\.js$/, "")}.d.ts`]) {
       const module = PARSED.test(candidate) ? this.#load(candidate) : undefined;
       if (module) return module;
     }
@@ -106,14 +105,16 @@ export class ModuleGraph {
       else if (path === undefined) this.#addPackage(specifier, module, source);
       else {
         const problem = this.problem;
-        this.#load(path, node.attributes?.length ? { isCode: false } : {});
+        const isFound = filesMeantBy(path).some((candidate) => {
+          if (statOf(candidate)?.isDirectory) return false;
+          this.#load(candidate, node.attributes?.length ? { isCode: false } : {});
+          return this.#hashes.get(candidate) !== MISSING_HASH;
+        });
         // An import() that fails is the tool's to handle, when it runs.
         if (isDynamic) this.problem = problem;
-        else if (this.#hashes.get(path) === MISSING_HASH) {
-          const meant = [`${path}.ts`, `${path}.js`, path.replace(/\.js$/, ".ts")].find(statOf);
-          const hint = meant
-            ? `Write the file's own ending: "${specifier.replace(/\.js$/, "")}${meant.slice(-3)}".`
-            : `Create ${path}, or correct the path.`;
+        // Deno drops an import whose names are all used as types.
+        else if (!isFound && !(module.isTypeScript && this.typesFrom(specifier, module))) {
+          const hint = `Create ${path}, or correct the path.`;
           this.problem ??= module.problemAt(source.start, `Cannot find "${specifier}".`, hint).problem;
         }
       }
@@ -141,6 +142,17 @@ export class ModuleGraph {
 function localPath(specifier: string, importer: Module): string | undefined {
   if (!/^(\.{0,2}\/|file:)/.test(specifier)) return undefined;
   return attempt(() => fileURLToPath(new URL(specifier, pathToFileURL(importer.path))));
+}
+
+/** Node projects leave out a file's ending, or give the one that it will have once compiled. Deno tries these in turn. */
+function filesMeantBy(path: string): string[] {
+  if (/\.m?js$/.test(path)) {
+    return [path, path.replace(/js$/, "ts"), ...path.endsWith(".js") ? [path.replace(/js$/, "tsx")] : []];
+  }
+  if (/\.([cm]?ts|cjs|[jt]sx|json|wasm)$/.test(path)) return [path];
+  const endings = ["ts", "js", "tsx", "jsx", "mts", "mjs"].map((ending) => `${path}.${ending}`);
+  const indexes = ["ts", "mts", "tsx", "js", "mjs", "jsx"].map((ending) => join(path, `index.${ending}`));
+  return [path, ...endings, ...indexes];
 }
 
 function isTypeOnly(node: Node): boolean {

@@ -16,6 +16,7 @@ export interface Node {
   computed?: boolean;
   optional?: boolean | "+" | "-";
   generator?: boolean;
+  asserts?: boolean;
   importKind?: string;
   exportKind?: string;
   value: unknown;
@@ -59,6 +60,8 @@ export interface Node {
   expressions: Node[];
   extends?: Node[];
   members: Node[];
+  /** Those of a function type. */
+  parameters?: Node[];
   params: Node[];
   properties: Node[];
   quasis: { value: { cooked: string } }[];
@@ -95,7 +98,7 @@ export class Module {
       throw this.problemAt(
         pos,
         `Syntax error: ${message.replace(/\.? \(\d+:\d+\)$/, "")}.`,
-        "Mend the code here and save.",
+        "Fix the code here and save.",
       );
     }
     for (const comment of this.comments) this.#commentsByEnd.set(comment.end, comment);

@@ -2,11 +2,11 @@ import { pathToFileURL } from "node:url";
 import type { ToolContext } from "../../../sdk/typescript/mcp_sdk.ts";
 import type { HostReply, HostRequest } from "../protocol.ts";
 import { failure, type Outcome } from "../runtime.ts";
-import { bindArguments, type Binding } from "./binding.ts";
+import { callBound } from "./binding.ts";
 import { explainError } from "./errors.ts";
-import { outcomeOf, valueOf } from "./results.ts";
+import type { Exports } from "./libraries/addresses.ts";
+import { valueOf } from "./results.ts";
 
-export type Exports = Record<string, (...args: unknown[]) => unknown>;
 type Request<Type> = Extract<HostRequest, { type: Type }>;
 
 /** One tool file, loaded into this process, answering the parent's requests. */
@@ -57,12 +57,9 @@ export class ToolModule {
     this.#running.set(request.call, cancellation);
     let outcome: Outcome;
     try {
-      const binding: Binding = JSON.parse(request.binding);
-      const tool = this.#exports[binding.export];
-      const args = bindArguments(binding, request.arguments, this.#contextOf(request, cancellation.signal));
-      // deno-lint-ignore no-debugger
-      if (this.#source.inspect) debugger;
-      outcome = outcomeOf(await tool(...args));
+      const context = this.#contextOf(request, cancellation.signal);
+      const { inspect } = this.#source;
+      outcome = await callBound(JSON.parse(request.binding), this.#exports, request.arguments, { context, inspect });
     } catch (error) {
       outcome = failure(explainError(error, this.#source.files));
     }

@@ -8,19 +8,20 @@ import { expandPath } from "../../../home/home.ts";
 import { EVERYTHING, isFixedPath } from "../../../home/permissions.ts";
 import type { HostReply, HostRequest } from "../../protocol.ts";
 import { denoCache } from "../parent_channel.ts";
+import type { Loaded } from "../read_exports.ts";
+import type { SchemaQuestion } from "../signatures/scope.ts";
 import type { Confinement } from "./confinement.ts";
 import { SYSTEM_FACTS } from "./grants.ts";
 
 const DENO_PERMISSIONS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
 
-export type CellRequest = HostRequest | { type: "describe"; path: string };
+export type CellRequest = HostRequest | { type: "describe"; path: string; questions: SchemaQuestion[] };
 
 export type CellReply =
   | HostReply
   | { type: "ready" }
   | { type: "exit"; code: number }
-  /** The JSON of the options of each export that `mcpTool` made, or why there is none. */
-  | { type: "exports"; tools: { names: string[]; json?: string; error?: string }[] }
+  | { type: "exports"; loaded: Loaded }
   | { type: "failed"; name: string; message: string; stack: string };
 
 export interface CellOptions extends Confinement {

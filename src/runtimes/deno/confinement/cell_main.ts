@@ -1,15 +1,15 @@
 // Inside the Worker. Nothing here is trusted: the tool can change all of it.
 import process from "node:process";
 import { pathToFileURL } from "node:url";
-import { messageOf } from "../../../base/problem.ts";
 import { importsObeyPermissions } from "../../../base/program.ts";
 import { sleep } from "../../../base/waiting.ts";
 import { summariseError } from "../errors.ts";
+import type { Exports } from "../libraries/addresses.ts";
 import { onStrayError } from "../parent_channel.ts";
-import { type Exports, ToolModule } from "../tool_module.ts";
+import type { SchemaQuestion } from "../signatures/scope.ts";
+import { ToolModule } from "../tool_module.ts";
 import type { CellReply, CellRequest } from "./cell.ts";
 
-const TOOL_OPTIONS = Symbol.for("mcp_sdk.tool");
 const IDLE_CHECK_MS = 100;
 const scope = globalThis as unknown as Worker & { close(): void };
 const send: (reply: CellReply) => void = scope.postMessage.bind(scope);
@@ -30,8 +30,9 @@ export async function main(): Promise<void> {
   onStrayError((error) => isHost ? module.reportStrayError(error) : console.error(summariseError(error)));
   scope.addEventListener("message", ({ data: request }: MessageEvent<CellRequest>) => {
     isHost ||= request.type === "load";
-    if (request.type === "describe") describe(pathToFileURL(request.path).href).then(send).then(untilIdle).then(close);
-    else module.receive(request);
+    if (request.type === "describe") {
+      describe(pathToFileURL(request.path).href, request.questions).then(send).then(untilIdle).then(close);
+    } else module.receive(request);
   });
   send({ type: "ready" });
 }
@@ -48,21 +49,10 @@ async function importTool(url: string): Promise<Exports> {
   return (await import(moduleOf(both))).tool;
 }
 
-async function describe(url: string): Promise<CellReply> {
+async function describe(url: string, questions: SchemaQuestion[]): Promise<CellReply> {
   try {
-    const made = Object.entries(await importTool(url))
-      .filter(([, value]) => typeof value === "function" && TOOL_OPTIONS in value);
-    const tools = [...Map.groupBy(made, ([, tool]) => tool as unknown as { [TOOL_OPTIONS]: unknown })].map(
-      ([tool, exports]) => {
-        const names = exports.map(([name]) => name);
-        try {
-          return { names, json: JSON.stringify(tool[TOOL_OPTIONS]) };
-        } catch (error) {
-          return { names, error: messageOf(error) };
-        }
-      },
-    );
-    return { type: "exports", tools };
+    const { readExports } = await import("../read_exports.ts");
+    return { type: "exports", loaded: await readExports(await importTool(url), questions) };
   } catch (error) {
     const { name, message, stack = "" } = error instanceof Error ? error : new Error(summariseError(error));
     return { type: "failed", name, message, stack };

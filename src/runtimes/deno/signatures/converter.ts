@@ -4,17 +4,21 @@ import { isObject } from "../../../base/json.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { shorten } from "../../../base/text.ts";
 import type { Schema } from "../../../schemas/schema.ts";
-import { type Module, nameOf, type Node } from "../syntax.ts";
+import { moved } from "../libraries/json_schemas.ts";
+import { parserOf } from "../marks.ts";
+import { nameOf, type Node } from "../syntax.ts";
 import type { Constants } from "./constants.ts";
-import { type Declaration, type Declarations, isFromSdk } from "./declarations.ts";
-import { commentOn, type Tag, unwrap } from "./doc_comment.ts";
+import type { Declaration, Declarations } from "./declarations.ts";
+import { commentOn, keywordsOn, type Tag, unwrap, valueInTag } from "./doc_comment.ts";
+import { inferredType } from "./inferred_types.ts";
 import { parseJsDocType } from "./jsdoc_types.ts";
-import type { Scope } from "./scope.ts";
+import type { AskSchema, Scope } from "./scope.ts";
 import {
   type Field,
   field,
   type Fields,
   literal,
+  NEVER,
   NULL,
   object,
   present,
@@ -35,6 +39,7 @@ const KEYWORDS: Record<string, Schema> = {
   TSNullKeyword: NULL,
   TSUndefinedKeyword: UNDEFINED,
   TSVoidKeyword: UNDEFINED,
+  TSNeverKeyword: NEVER,
   // "Anything" only where the author wrote just that.
   TSAnyKeyword: {},
   TSUnknownKeyword: {},
@@ -42,10 +47,14 @@ const KEYWORDS: Record<string, Schema> = {
 
 type NamedType = Extract<Declaration, { kind: "code" | "typedef" }>;
 
+/** Types of TypeScript's own whose meaning takes the compiler, though their values may well be JSON. */
+const COMPUTED = /^(ReturnType|Parameters|InstanceType|(Upper|Lower)case|(Unc|C)apitalize|\w*Error)$/;
+
+/** A result's type that the syntax does not settle. The tool works all the same, with no output schema. */
+export class UnreadableResult extends Error {}
+
 /** Converts the types of one schema, and gathers the `$defs` that its recursive types need. */
 export class Converter {
-  /** The types include the SDK's `Content`, which has no schema. */
-  sawContent = false;
   readonly #definitions: Record<string, Schema> = {};
   readonly #recursiveNames = new Map<string, string>();
   readonly #underway = new Set<string>();
@@ -54,41 +63,77 @@ export class Converter {
   constructor(
     private readonly declarations: Declarations,
     private readonly constants: Constants,
+    private readonly askSchema: AskSchema,
     private readonly role: "input" | "output",
   ) {}
 
   /** Makes a converted type a schema that stands alone. */
   finish(root: Schema): Schema {
-    return this.#recursiveNames.size > 0 ? { ...this.open(root), $defs: this.#definitions } : root;
+    return Object.keys(this.#definitions).length > 0 ? { ...this.open(root), $defs: this.#definitions } : root;
   }
 
   /** What a `$ref` stands for, once that is known. */
-  readonly open = (schema: Schema): Schema => this.#definitions[schema.$ref?.split("/").pop() ?? ""] ?? schema;
+  readonly open = (schema: Schema): Schema => this.#definitions[schema.$ref?.slice("#/$defs/".length) ?? ""] ?? schema;
 
   convert(node: Node, scope: Scope): Schema {
     if (++this.#converted > LIMITS.schemaNodes || this.#underway.size > LIMITS.schemaDepth) {
-      throw this.#refuse(node, scope, "it is too large, or never ends");
+      throw this.#unreadable(node, scope, "it is too large, or never ends");
     }
-    const schema = KEYWORDS[node.type] ?? this.#convertCompound(node, scope);
-    if (!schema) throw this.#refuse(node, scope);
-    return schema;
+    const schema = KEYWORDS[node.type] ?? this.#convertInferred(node, scope) ?? this.#convertCompound(node, scope);
+    if (schema) return schema;
+    throw /^TS(Function|Constructor)Type$|Keyword$/.test(node.type)
+      ? this.#refuse(node, scope)
+      : this.#unreadable(node, scope);
+  }
+
+  /** A generic function is called with no type arguments, so each stands for all that its constraint allows. */
+  withTypeParameters(parameters: Node[], scope: Scope): Scope {
+    const typeArguments = new Map(parameters.map(({ name }): [string, Schema] => [name, {}]));
+    const inner = { ...scope, typeArguments };
+    for (const { name, constraint } of parameters) {
+      const schema = constraint ? this.convert(constraint, inner) : {};
+      typeArguments.set(name, schema.properties ? { additionalProperties: true, ...schema } : schema);
+    }
+    return inner;
+  }
+
+  /** The function type that a type is, or is an alias of. */
+  functionType(node: Node | undefined, scope: Scope): { node: Node; scope: Scope } | undefined {
+    if (node?.type === "TSFunctionType") return { node, scope };
+    if (node?.type === "TSTypeAnnotation" || node?.type === "TSParenthesizedType") {
+      return this.functionType(node.typeAnnotation, scope);
+    }
+    const declaration = node?.typeName && this.declarations.resolve(node.typeName, scope.module, "type");
+    if (declaration?.kind !== "code" || declaration.nodes[0].typeAnnotation?.type !== "TSFunctionType") {
+      return undefined;
+    }
+    const [alias] = declaration.nodes;
+    // Only what the parameters use of these is converted, and only then.
+    const given = (node!.typeArguments ?? node!.typeParameters)?.params ?? [];
+    const written = new Map((alias.typeParameters?.params ?? []).map((parameter, index) => [
+      parameter.name,
+      given[index] ? { node: given[index], scope } : { node: parameter.default, scope: { module: declaration.module } },
+    ]));
+    return { node: alias.typeAnnotation!, scope: { module: declaration.module, written } };
   }
 
   /** A `@param` or `@property`. Tags named `parent.child` and `parent[].child` among `tags` are its fields. */
-  convertTag(tag: Tag, tags: Tag[], module: Module, prefix = `${tag.name}.`): Field {
+  convertTag(tag: Tag, tags: Tag[], scope: Scope, prefix = `${tag.name}.`): Field {
     const fieldsUnder = (start: string): Fields =>
       new Map(
         tags.filter(({ name }) => name.startsWith(start) && !name.includes(".", start.length))
-          .map((child) => [child.name.slice(start.length), this.convertTag(child, tags, module)]),
+          .map((child) => [child.name.slice(start.length), this.convertTag(child, tags, scope)]),
       );
     const [own, ofItems] = [fieldsUnder(prefix), fieldsUnder(`${tag.name}[].`)];
     let schema: Schema;
     if (own.size > 0) schema = object(own);
     else if (ofItems.size > 0) schema = { type: "array", items: object(ofItems) };
     else {
-      const { node, scope } = parseJsDocType(tag, module);
-      schema = this.convert(node, scope);
+      const written = parseJsDocType(tag, scope);
+      schema = this.convert(written.node, written.scope);
     }
+    const initial = tag.default === undefined ? undefined : valueInTag(tag.default, schema.type);
+    if (initial !== undefined) schema = { ...schema, default: initial };
     return field(schema, tag.optional || tag.type.endsWith("="), tag.description);
   }
 
@@ -98,9 +143,39 @@ export class Converter {
     return module.problemAt(tag?.offset ?? node.start, message, USE_MCP_TOOL);
   }
 
+  #unreadable(node: Node, scope: Scope, reason?: string): Error {
+    return this.role === "output" ? new UnreadableResult() : this.#refuse(node, scope, reason);
+  }
+
+  #convertInferred(node: Node, scope: Scope): Schema | undefined {
+    const inferred = inferredType(node, scope.module, this.declarations);
+    if (!inferred) return undefined;
+    const isInput = this.role === "input";
+    const { address, side } = inferred;
+    const answer = this.askSchema({ address, side: isInput ? "input" : side, isParsed: isInput && side === "output" });
+    if ("error" in answer) throw this.#unreadable(node, scope, answer.error);
+    let { schema } = answer;
+    if (JSON.stringify(schema).includes(`"$ref":"#`)) {
+      const name = `Schema${Object.keys(this.#definitions).length}`;
+      this.#definitions[name] = moved(schema, `#/$defs/${name}`);
+      schema = { ...this.#definitions[name], $defs: undefined };
+    }
+    return answer.optional ? union([schema, UNDEFINED]) : schema;
+  }
+
+  /** A type that is about to be taken apart. The library could not parse the pieces, and its defaults would be lost. */
+  #convertOperand(node: Node, scope: Scope): Schema {
+    const schema = this.convert(node, scope);
+    if (!parserOf(schema)) return schema;
+    throw this.#refuse(node, scope, "a library's schema can only be used whole, so pick or extend the schema itself");
+  }
+
   #convertCompound(node: Node, scope: Scope): Schema | undefined {
     const inner = (child: Node): Schema => this.convert(child, scope);
+    const operand = (child: Node): Schema => this.#convertOperand(child, scope);
     switch (node.type) {
+      case "TSTypePredicate":
+        return node.asserts ? UNDEFINED : { type: "boolean" };
       case "TSTypeAnnotation":
       case "TSParenthesizedType":
         return inner(node.typeAnnotation!);
@@ -115,7 +190,7 @@ export class Converter {
       case "TSUnionType":
         return union(node.types.map(inner));
       case "TSIntersectionType":
-        return intersection(node.types.map(inner), this.open);
+        return intersection(node.types.map(operand), this.open);
       case "TSTypeLiteral":
         return this.#convertMembers(node.members, scope);
       case "TSMappedType":
@@ -125,7 +200,7 @@ export class Converter {
         if (node.operator === "keyof") return keysOf(this.open(inner(node.typeAnnotation!)));
         return node.operator === "readonly" ? inner(node.typeAnnotation!) : undefined;
       case "TSIndexedAccessType":
-        return indexedAccess(this.open(inner(node.objectType)), inner(node.indexType));
+        return indexedAccess(this.open(operand(node.objectType)), inner(node.indexType));
       case "TSTypeQuery":
         return this.#convertTypeOf(node.exprName, scope);
       case "TSTypeReference":
@@ -158,11 +233,16 @@ export class Converter {
     let others: Schema | undefined;
     for (const member of members) {
       const { type, key, computed, optional, typeAnnotation } = member;
+      // A callback that may be left out, is.
+      if (optional && (type === "TSMethodSignature" || this.functionType(typeAnnotation, scope))) continue;
       if (!typeAnnotation || computed || !/^TS(Property|Index)Signature$/.test(type)) {
         throw this.#refuse(member, scope, "JSON has only named fields, each with a type");
       }
-      const schema = this.convert(typeAnnotation, scope);
-      const description = commentOn(member, scope.tag?.fragment ?? scope.module);
+      const converted = this.convert(typeAnnotation, scope);
+      if (converted === NEVER) continue;
+      const module = scope.tag?.fragment ?? scope.module;
+      const schema = { ...converted, ...this.role === "input" && keywordsOn(member, module, converted) };
+      const description = commentOn(member, module);
       if (type === "TSIndexSignature") others = field(schema).schema;
       else fields.set(nameOf(key), field(schema, Boolean(optional), description));
     }
@@ -182,26 +262,31 @@ export class Converter {
   #convertReference(name: Node, whole: Node, scope: Scope): Schema | undefined {
     const typeArgument = scope.typeArguments?.get(name.name);
     if (typeArgument) return typeArgument;
+    const written = scope.written?.get(name.name);
+    if (written) return written.node ? this.convert(written.node, written.scope) : {};
     const declaration = this.declarations.resolve(name, scope.module, "type");
+    const takesApart = !declaration && /^(Partial|Required|Pick|Omit)$/.test(name.name);
     const args = (): Schema[] =>
-      (whole.typeArguments ?? whole.typeParameters)?.params.map((arg) => this.convert(arg, scope)) ?? [];
+      (whole.typeArguments ?? whole.typeParameters)?.params
+        .map((arg) => takesApart ? this.#convertOperand(arg, scope) : this.convert(arg, scope)) ?? [];
 
-    if (this.role === "output" && isFromSdk(declaration, "Content")) return (this.sawContent = true, {});
     if (declaration?.kind === "package") {
-      throw this.#refuse(
+      throw this.#unreadable(
         whole,
         scope,
         `it comes from "${declaration.specifier}", which is not a local file that can be read`,
       );
     }
     if (declaration?.kind === "code" && declaration.nodes[0].type === "ClassDeclaration") {
-      throw this.#refuse(whole, scope, "it is a class");
+      throw this.#unreadable(whole, scope, "it is a class");
     }
     if (declaration && declaration.kind !== "module") return this.#convertNamed(declaration, args());
     // `Colour.Red`
     if (name.type === "TSQualifiedName") return shapeOfValue(this.constants.evaluate(name, scope.module), true);
     if (this.role === "output" && (name.name === "Promise" || name.name === "PromiseLike")) return args()[0];
-    return UTILITY_TYPES.get(name.name)?.(args(), this.open);
+    const utility = UTILITY_TYPES.get(name.name);
+    if (!utility && !COMPUTED.test(name.name)) throw this.#refuse(whole, scope);
+    return utility?.(args(), this.open);
   }
 
   /** A named type is written out in place, unless it turns out to contain itself. */
@@ -226,7 +311,7 @@ export class Converter {
     const { module } = declaration;
     if (declaration.kind === "typedef") {
       const tag = { ...declaration.tag, description: "" };
-      return this.convertTag(tag, declaration.properties, module, "").schema;
+      return this.convertTag(tag, declaration.properties, { module }, "").schema;
     }
     const [first] = declaration.nodes;
     if (first.type === "TSEnumDeclaration") return this.#convertEnum(declaration);
@@ -241,7 +326,7 @@ export class Converter {
 
     const own = this.#convertMembers(declaration.nodes.flatMap(({ body }) => (body as Node).body as Node[]), scope);
     const bases = declaration.nodes.flatMap((node) => node.extends ?? [])
-      .map((base) => this.convert({ ...base, type: "TSTypeReference", typeName: base.expression }, scope));
+      .map((base) => this.#convertOperand({ ...base, type: "TSTypeReference", typeName: base.expression }, scope));
     return bases.length > 0 ? intersection([...bases, own], this.open, { overrides: true }) : own;
   }
 

@@ -15,7 +15,7 @@ export type Declaration =
 
 const DECLARES: Record<Namespace, string[]> = {
   type: ["TSInterfaceDeclaration", "TSTypeAliasDeclaration", "TSEnumDeclaration", "ClassDeclaration"],
-  value: ["VariableDeclarator", "TSEnumDeclaration"],
+  value: ["VariableDeclarator", "TSEnumDeclaration", "FunctionDeclaration", "TSDeclareFunction"],
 };
 
 export interface Export {
@@ -66,7 +66,7 @@ export function isFromSdk(declaration: Declaration | undefined, name: string): b
 export class Declarations {
   readonly #found = new Map<string, Declaration | undefined>();
 
-  constructor(private readonly graph: ModuleGraph) {}
+  constructor(readonly graph: ModuleGraph) {}
 
   /** Resolves `Name`, `namespace.Name` or `import("./file.js").Name`. */
   resolve(reference: Node, module: Module, namespace: Namespace): Declaration | undefined {

@@ -1,6 +1,7 @@
 // Builds and combines the schemas that TypeScript types become.
 import { isObject } from "../../../base/json.ts";
 import type { Schema } from "../../../schemas/schema.ts";
+import { marked, parserOf } from "../marks.ts";
 
 /** Marks a type that includes `undefined`, which JSON has no word for. Being a symbol, it is never written out. */
 const ABSENT = Symbol("may be absent");
@@ -8,7 +9,8 @@ type Shape = Schema & { [ABSENT]?: boolean };
 
 export const NULL: Schema = { type: "null" };
 export const UNDEFINED: Shape = { ...NULL, [ABSENT]: true };
-export const DATE: Schema = { type: "string", format: "date-time" };
+export const NEVER: Schema = { not: {} };
+export const SIGNAL: Shape = { ...marked({}, "AbortSignal"), [ABSENT]: true };
 
 export interface Field {
   schema: Schema;
@@ -54,11 +56,13 @@ export function literal(value: unknown): Schema {
 
 /** Undefined unless the schema is a closed list of values. */
 export function literalsOf(schema: Schema): unknown[] | undefined {
+  if (parserOf(schema)) return undefined;
   return schema.enum ?? ("const" in schema ? [schema.const] : schema.type === "null" ? [null] : undefined);
 }
 
 /** The members of a union, or the one schema that is not one. */
 export function membersOf(schema: Schema): Schema[] {
+  if (parserOf(schema)) return [schema];
   if (schema.anyOf) return schema.anyOf.flatMap(membersOf);
   if (schema.enum) return schema.enum.map(literal);
   return Array.isArray(schema.type) ? schema.type.map((type) => ({ type })) : [schema];
@@ -66,7 +70,7 @@ export function membersOf(schema: Schema): Schema[] {
 
 /** Uses `enum` or a list of types where it can: models and agents handle those better than `anyOf`. */
 export function union(shapes: Shape[]): Shape {
-  const defined = shapes.filter((shape) => shape !== UNDEFINED);
+  const defined = shapes.filter((shape) => shape !== UNDEFINED && shape !== NEVER);
   if (defined.length === 0) return UNDEFINED;
   const spelled = new Map(
     defined.flatMap((shape) => membersOf(field(shape).schema)).map((m) => [JSON.stringify(m), m]),

@@ -1,16 +1,21 @@
 // Reads a function's parameters and result as a tool's schemas.
-import { parseJson } from "../../../base/json.ts";
 import type { Schema } from "../../../schemas/schema.ts";
-import type { Parameter } from "../binding.ts";
-import type { ModuleGraph } from "../module_graph.ts";
+import type { Parameter, Supplied } from "../binding.ts";
+import { DATE, marked, parserOf } from "../marks.ts";
 import { type Module, nameOf, type Node } from "../syntax.ts";
 import { Constants } from "./constants.ts";
-import { Converter, USE_MCP_TOOL } from "./converter.ts";
-import { Declarations, isFromSdk } from "./declarations.ts";
-import { commentOn, type Tag } from "./doc_comment.ts";
+import { Converter, UnreadableResult, USE_MCP_TOOL } from "./converter.ts";
+import { type Declarations, isFromSdk } from "./declarations.ts";
+import { commentOn, type Tag, valueInTag } from "./doc_comment.ts";
+import { findFunction, type FoundFunction } from "./functions.ts";
 import { parseJsDocType } from "./jsdoc_types.ts";
-import type { Scope } from "./scope.ts";
-import { DATE, type Field, field, type Fields, fieldsOf, object, present, shapeOfValue, UNDEFINED } from "./shapes.ts";
+import type { AskSchema, Scope } from "./scope.ts";
+import { type Field, field, type Fields, fieldsOf, NEVER, object, present, shapeOfValue, UNDEFINED } from "./shapes.ts";
+
+interface WrittenType {
+  node: Node;
+  scope: Scope;
+}
 
 /** A parameter as it is written. */
 interface Written {
@@ -19,34 +24,50 @@ interface Written {
   target: Node;
   initial?: Node;
   tag?: Tag;
+  /** Unless only its tag has one. */
+  type?: WrittenType;
+  isOptional: boolean;
 }
+
+/** Defaults that are text, though only running the code says which. */
+const GIVES_TEXT =
+  /^(`|process\.(env\b|cwd\()|Deno\.(env\.get|cwd)\(|(os\.)?(home|tmp)dir\(|(path\.)?(join|resolve)\()/;
 
 export class Signature {
   readonly #module: Module;
-  readonly #declarations: Declarations;
   readonly #constants: Constants;
   readonly #paramTags: Tag[];
 
-  constructor(private readonly fn: Node, private readonly tags: Tag[], graph: ModuleGraph) {
-    this.#module = graph.entry!;
-    this.#declarations = new Declarations(graph);
-    this.#constants = new Constants(this.#declarations);
+  constructor(
+    private readonly found: FoundFunction,
+    private readonly tags: Tag[],
+    private readonly declarations: Declarations,
+    private readonly askSchema: AskSchema,
+  ) {
+    this.#module = found.module;
+    this.#constants = new Constants(declarations);
     this.#paramTags = tags.filter(({ tag }) => ["param", "arg", "argument"].includes(tag));
   }
 
+  /** The schema has marks. */
   input(): { schema: Schema; parameters: Parameter[] } {
-    const converter = new Converter(this.#declarations, this.#constants, "input");
-    const written = this.fn.params.map((node, index) => this.#read(node, index));
-    const isLone = written.filter((parameter) => !this.#isContext(parameter)).length === 1;
+    const { converter, scope, declared } = this.#begin("input");
+    const named = (nodes: Node[] = []): Node[] => nodes.filter(({ name }) => name !== "this");
+    const written = named(this.found.fn.params).map((node, index) => {
+      const inherited = named(declared?.node.parameters)[index];
+      return this.#read(node, index, scope, inherited && { node: inherited, scope: declared!.scope });
+    });
+    const supplied = written.map((parameter) => this.#suppliedTo(parameter, converter));
+    const isLone = supplied.filter((kind) => !kind).length === 1;
     const all: Fields = new Map();
-    let others: Schema["additionalProperties"];
+    let lone: Schema = {};
 
-    const parameters = written.map((parameter): Parameter => {
-      if (this.#isContext(parameter)) return "context";
-      const { node, target } = parameter;
-      const own = this.#convert(parameter, converter);
+    const parameters = written.map((parameter, index): Parameter => {
+      if (supplied[index]) return supplied[index];
+      const { node, target, initial } = parameter;
+      const own = this.#convert(parameter, converter, scope);
       const type = converter.open(own.schema);
-      const spread = isLone || target.type === "ObjectPattern" ? fieldsOf(type) : undefined;
+      const spread = isLone || (target.type === "ObjectPattern" && !parserOf(type)) ? fieldsOf(type) : undefined;
       const name = target.name ?? parameter.tag?.name;
       if (!spread && name === undefined) {
         throw this.#module.problemAt(node.start, "This parameter has no name to be called by.", "Name it with @param.");
@@ -55,75 +76,93 @@ export class Signature {
         if (all.has(key)) throw this.#module.problemAt(node.start, `Two arguments are named "${key}".`, "Rename one.");
         all.set(key, value);
       }
-      if (spread && isLone) others = type.additionalProperties;
-      return !spread ? { name } : isLone ? "all" : { fields: [...spread.keys()] };
+      if (!spread) return { name, ...node.type === "RestElement" && { isRest: true } };
+      if (isLone) lone = type;
+      const hasDefault = initial !== undefined && initial.properties?.length !== 0 && !parserOf(type);
+      const takesAll = isLone && (!hasDefault || type.additionalProperties);
+      return takesAll ? "all" : { fields: [...spread.keys()], ...hasDefault && { hasDefault } };
     });
-    return { schema: converter.finish(object(all, others)), parameters };
+    return { schema: converter.finish(marked(object(all, lone.additionalProperties), parserOf(lone))), parameters };
   }
 
   /** Undefined if no result type is written, or it is one that has no schema. */
   output(): Schema | undefined {
+    if (this.found.isWrapped) return undefined;
     const tag = this.tags.find(({ tag }) => tag === "returns" || tag === "return");
-    const written = this.#writtenType(this.fn.returnType, tag);
-    if (!written) return undefined;
-    const type = written.node.typeArguments?.params[0] ?? written.node;
-    if (type.type === "TSNeverKeyword") return undefined;
-    const converter = new Converter(this.#declarations, this.#constants, "output");
-    const schema = converter.convert(written.node, written.scope);
-    return schema === UNDEFINED || converter.sawContent ? undefined : converter.finish(present(schema));
-  }
-
-  #read(node: Node, index: number): Written {
-    if (node.type === "RestElement" || node.name === "this") {
-      const message = `${this.#module.textOf(node)} cannot be an argument of a tool.`;
-      throw this.#module.problemAt(node.start, message, "Use a plain parameter, such as an array.");
+    try {
+      const { converter, scope, declared } = this.#begin("output");
+      const written = this.#writtenType(this.found.fn.returnType, tag, scope) ??
+        (declared && { node: declared.node.typeAnnotation!, scope: declared.scope });
+      const schema = written && converter.convert(written.node, written.scope);
+      return !schema || schema === UNDEFINED || schema === NEVER ? undefined : converter.finish(present(schema));
+    } catch (error) {
+      if (error instanceof UnreadableResult) return undefined;
+      throw error;
     }
-    const [target, initial] = node.type === "AssignmentPattern" ? [node.left, node.right] : [node];
-    const outermost = this.#paramTags.filter(({ name }) => !name.includes("."));
-    if (target.type === "Identifier") {
-      return {
-        node,
-        target,
-        initial,
-        tag: outermost.find(({ name }) => name === target.name),
-      };
-    }
-    // A pattern has no name, so JSDoc matches it by position.
-    const isTaken = this.fn.params.some((other) => (other.left ?? other).name === outermost[index]?.name);
-    return { node, target, initial, tag: isTaken ? undefined : outermost[index] };
   }
 
-  #writtenType(annotation: Node | undefined, tag: Tag | undefined): { node: Node; scope: Scope } | undefined {
-    if (annotation) return { node: annotation.typeAnnotation!, scope: { module: this.#module } };
-    return tag?.type ? parseJsDocType(tag, this.#module) : undefined;
-  }
-
-  #isContext({ target, tag }: Written): boolean {
-    const type = this.#writtenType(target.typeAnnotation, tag)?.node;
-    return (type?.types ?? [type]).some((member) => {
-      const name = member?.type === "TSImportType" ? member : member?.typeName;
-      const declaration = name && this.#declarations.resolve(name, this.#module, "type");
-      return declaration ? isFromSdk(declaration, "ToolContext") : name?.name === "ToolContext";
+  #begin(role: "input" | "output"): { converter: Converter; scope: Scope; declared?: WrittenType } {
+    const module = this.#module;
+    const converter = new Converter(this.declarations, this.#constants, this.askSchema, role);
+    const templates = this.tags.filter(({ tag }) => tag === "template").flatMap(({ type, text, offset }) => {
+      const list = /^\w+(\s*,\s*\w+)*/.exec(text)?.[0].replace(/\w+/, (name) => `${name} extends ${type || "unknown"}`);
+      return list ? module.fragment(`type T<${list}> = 0`, offset).statements[0].typeParameters!.params : [];
     });
+    const scope = converter.withTypeParameters(this.found.fn.typeParameters?.params ?? templates, { module });
+    return { converter, scope, declared: converter.functionType(this.found.declaredType, { module }) };
   }
 
-  #convert({ node, target, initial, tag }: Written, converter: Converter): Field {
-    const description = tag?.description || commentOn(node, this.#module);
-    const isOptional = Boolean(target.optional || initial);
+  /** `inherited` is the same parameter in the type of the function's variable. */
+  #read(node: Node, index: number, scope: Scope, inherited: WrittenType | undefined): Written {
+    const isRest = node.type === "RestElement";
+    const [target, initial] = node.type === "AssignmentPattern"
+      ? [node.left, node.right]
+      : [isRest ? node.argument : node];
+    const annotation = node.typeAnnotation ?? target.typeAnnotation;
+    const type = this.#writtenType(annotation, undefined, scope) ??
+      (inherited && this.#writtenType(inherited.node.typeAnnotation, undefined, inherited.scope));
+    const isOptional = Boolean(target.optional || initial || isRest || inherited?.node.optional);
+    const outermost = this.#paramTags.filter(({ name }) => !name.includes("."));
+    // A pattern has no name, so JSDoc matches it by position.
+    const isTaken = this.found.fn.params.some((other) => (other.left ?? other).name === outermost[index]?.name);
+    const tag = target.type === "Identifier"
+      ? outermost.find(({ name }) => name === target.name)
+      : isTaken
+      ? undefined
+      : outermost[index];
+    return { node, target, initial, tag, type, isOptional };
+  }
+
+  #writtenType(annotation: Node | undefined, tag: Tag | undefined, scope: Scope): WrittenType | undefined {
+    if (annotation) return { node: annotation.typeAnnotation!, scope };
+    return tag?.type ? parseJsDocType(tag, scope) : undefined;
+  }
+
+  #suppliedTo({ type, tag, isOptional }: Written, converter: Converter): Supplied | undefined {
+    const written = type ?? this.#writtenType(undefined, tag, { module: this.#module });
+    for (const member of written?.node.types ?? (written ? [written.node] : [])) {
+      if ((isOptional || tag?.optional) && converter.functionType(member, written!.scope)) return "nothing";
+      const name = member.type === "TSImportType" ? member : member.typeName;
+      const declaration = name && this.declarations.resolve(name, written!.scope.module, "type");
+      if (declaration ? isFromSdk(declaration, "ToolContext") : name?.name === "ToolContext") return "context";
+      if (!declaration && name?.name === "AbortSignal") return "signal";
+      const isFromMcp = declaration?.kind === "package" && declaration.specifier.includes("@modelcontextprotocol/");
+      if (isFromMcp && /^(RequestHandlerExtra|ServerContext)$/.test(declaration.name)) return "handler context";
+    }
+    return undefined;
+  }
+
+  #convert({ node, target, initial, tag, type, isOptional }: Written, converter: Converter, scope: Scope): Field {
     let own: Field;
-    if (!target.typeAnnotation && tag?.type) {
-      const documented = converter.convertTag(tag, this.#paramTags, this.#module);
+    if (!type && tag?.type) {
+      const documented = converter.convertTag(tag, this.#paramTags, scope);
       own = field(documented.schema, documented.optional || isOptional);
     } else {
-      const schema = target.typeAnnotation
-        ? converter.convert(target.typeAnnotation, { module: this.#module })
-        : this.#infer(target, initial, converter);
-      own = field(schema, isOptional, description);
+      const schema = type ? converter.convert(type.node, type.scope) : this.#infer(target, initial, converter);
+      own = field(schema, isOptional, tag?.description || commentOn(node, this.#module));
     }
-    return this.#withDefault(
-      own,
-      initial ? this.#constants.evaluate(initial, this.#module) : parseJson(tag?.default ?? ""),
-    );
+    const documented = tag?.default === undefined ? undefined : valueInTag(tag.default, own.schema.type);
+    return this.#withDefault(own, initial ? this.#constants.evaluate(initial, this.#module) : documented);
   }
 
   /** A parameter with no type has that of its default. */
@@ -141,12 +180,16 @@ export class Signature {
       return converter.convert(initial.typeAnnotation!, { module });
     }
     if (initial?.type === "NewExpression" && initial.callee!.name === "Date") return DATE;
-    const owner = initial?.object && this.#declarations.resolve(initial.object, module, "type");
+    const owner = initial?.object && this.declarations.resolve(initial.object, module, "type");
     if (owner?.kind === "code" && owner.nodes[0].type === "TSEnumDeclaration") {
       return converter.convert({ ...initial!, type: "TSTypeReference", typeName: initial!.object }, { module });
     }
     const schema = initial && shapeOfValue(this.#constants.evaluate(initial, module), false);
     if (schema) return schema;
+    if (initial?.type === "LogicalExpression") return this.#infer(target, initial.right, converter);
+    if (initial && GIVES_TEXT.test(module.textOf(initial))) return { type: "string" };
+    const maker = initial?.callee && findFunction(initial.callee, module, this.declarations);
+    if (maker?.fn.returnType) return converter.convert(maker.fn.returnType, { module: maker.module });
     const name = target.name ?? "name";
     const example = module.isTypeScript ? `${name}: string` : `@param {string} ${name}`;
     const message = `The parameter ${module.textOf(target)} has no type.`;

@@ -1,20 +1,19 @@
 // A function with @mcpTool in its comment.
 import type { Comment } from "acorn";
-import type { JsonObject } from "../../../base/json.ts";
 import { didYouMean } from "../../../base/nearest.ts";
 import type { Problem } from "../../../base/problem.ts";
 import { snakeCase } from "../../../base/text.ts";
 import type { ToolDefinition } from "../../runtime.ts";
 import type { Binding } from "../binding.ts";
+import { hasMarks, withoutMarks } from "../marks.ts";
 import type { ModuleGraph } from "../module_graph.ts";
-import { bare, declarationIn, type Module, type Node } from "../syntax.ts";
-import { exportsOf } from "./declarations.ts";
-import { type DocComment, isDocComment, parseDocComment, unwrap } from "./doc_comment.ts";
-import { DATE } from "./shapes.ts";
+import { declarationIn, type Module, type Node } from "../syntax.ts";
+import { Declarations, exportsOf } from "./declarations.ts";
+import { type DocComment, isDocComment, parseDocComment } from "./doc_comment.ts";
+import { findFunction, type FoundFunction } from "./functions.ts";
+import type { AskSchema } from "./scope.ts";
 import { Signature } from "./signature.ts";
-
-const FLAGS = ["readOnly", "destructive", "idempotent"];
-const FUNCTIONS = ["FunctionDeclaration", "FunctionExpression", "ArrowFunctionExpression", "TSDeclareFunction"];
+import { optionsIn } from "./tool_comment.ts";
 
 export function taggedComments(module: Module): Comment[] {
   return module.comments.filter((comment) =>
@@ -41,71 +40,76 @@ function isAbove(comment: Comment, statement: Node, module: Module): boolean {
 }
 
 /** `fileId` is the id of a default export that has no name. */
-export function defineTaggedTool(comment: Comment, graph: ModuleGraph, fileId: string): ToolDefinition {
+export function defineTaggedTool(
+  comment: Comment,
+  graph: ModuleGraph,
+  fileId: string,
+  askSchema: AskSchema,
+): ToolDefinition {
   const module = graph.entry!;
   if (!isDocComment(comment)) {
     throw module.problemAt(comment.start, "@mcpTool is in an ordinary comment.", "Write the comment as /** ... */.");
   }
-  const { fn, name, exportName, start } = functionBelow(comment, module);
-  const doc = parseDocComment(comment);
-  const signature = new Signature(fn, doc.tags, graph);
+  const declarations = new Declarations(graph);
+  const { found, name, exportName, statement } = functionBelow(comment, module, declarations);
+  const doc = documentationOf(comment, statement, module, found);
+  const signature = new Signature(found, doc.tags, declarations, askSchema);
   const { schema: input, parameters } = signature.input();
-  const hasDates = JSON.stringify(input).includes(`"format":"${DATE.format}"`);
-  const binding: Binding = { export: exportName, parameters, ...hasDates && { dates: input } };
-  const id = name === undefined ? fileId : snakeCase(name);
-  const options = { id, ...optionsIn(doc, module), input, output: signature.output() };
-  return { line: module.placeOf(start).line, options, binding };
+  const output = signature.output();
+  const binding: Binding = { export: exportName, parameters, ...hasMarks(input) && { marked: input } };
+  const options = {
+    id: name === undefined ? fileId : snakeCase(name),
+    ...optionsIn(doc, (offset, message, hint) => module.problemAt(offset, message, hint)),
+    input: withoutMarks(input),
+    output: output && withoutMarks(output),
+  };
+  return { line: module.placeOf(statement.start).line, options, binding };
+}
+
+/** A bare tag is often added beside the comment that a function already has, or on another name for it. */
+function documentationOf(tagged: Comment, statement: Node, module: Module, found: FoundFunction): DocComment {
+  const own = parseDocComment(tagged);
+  if (own.description) return own;
+  const home = found.original && found.module.statements.find(({ end }) => end >= found.original!.end);
+  const others = [...attachedTo(statement, module), ...home ? attachedTo(home, found.module) : []]
+    .filter((comment) => comment !== tagged);
+  const other = others.find(isDocComment);
+  if (!other) return { ...own, description: others.map(({ value }) => value.trim()).join("\n") };
+  const { description, tags } = parseDocComment(other);
+  return { description, tags: [...own.tags, ...tags.filter(({ tag }) => tag !== "mcptool")] };
+}
+
+/** The comments above a statement, up to a blank line. */
+function attachedTo(statement: Node, module: Module): Comment[] {
+  const comments = module.commentsBefore(statement);
+  const isApart = ({ end }: Comment, index: number): boolean =>
+    /\n\s*\n/.test(module.text.slice(end, (comments[index + 1] ?? statement).start));
+  return comments.slice(comments.findLastIndex(isApart) + 1).filter(({ start, value }) =>
+    module.startsLine(start) && !module.text.startsWith("#!", start) &&
+    !/^[\s*]*(deno-|eslint-|prettier-|@ts-|@permissions)/.test(value)
+  );
 }
 
 function functionBelow(
   comment: Comment,
   module: Module,
-): { fn: Node; name?: string; exportName: string; start: number } {
+  declarations: Declarations,
+): { found: FoundFunction; name?: string; exportName: string; statement: Node } {
   const statement = module.statementAfter(comment.end);
   const declaration = statement && isAbove(comment, statement, module) ? declarationIn(statement) : undefined;
   const named = declaration?.declarations?.[0] ?? declaration;
-  const fn = named && bare(named.init ?? named);
-  if (!statement || !fn || !FUNCTIONS.includes(fn.type) || fn.generator) {
-    const hint = "Put the comment right above a plain or async function at the top level of the file.";
+  const found = named && findFunction(named, module, declarations);
+  if (!statement || !found) {
+    const hint = "Put the comment right above a plain or async function at the top level of the file. " +
+      "A wrapper must be local code that passes on (...args).";
     throw module.problemAt(comment.start, "This @mcpTool comment is not on a function that can be a tool.", hint);
   }
   const { start, type } = statement;
   const name = named.id?.name;
-  if (type === "ExportDefaultDeclaration") return { fn, name, exportName: "default", start };
+  if (type === "ExportDefaultDeclaration") return { found, name, exportName: "default", statement };
   const [exportName] = type === "ExportNamedDeclaration"
     ? [name]
     : exportsOf(module).entries().find(([, { local, from }]) => local === name && from === undefined) ?? [];
   if (exportName === undefined) throw module.problemAt(start, `${name} is not exported.`, "Write `export` before it.");
-  return { fn, name, exportName, start };
-}
-
-function optionsIn({ description, tags }: DocComment, module: Module): JsonObject {
-  const options: JsonObject = {};
-  const paragraphs = [description];
-  for (const { tag, text, offset } of tags) {
-    const [firstLine, ...laterLines] = text.split("\n").map((line) => line.trim());
-    const flag = FLAGS.find((name) => name.toLowerCase() === tag);
-    if (tag === "mcptool") {
-      if (/\s/.test(firstLine)) {
-        const hint = "Only an id may follow the tag. Put the description before it.";
-        throw module.problemAt(offset, `"${firstLine}" is not a valid id.`, hint);
-      }
-      if (firstLine) options.id = firstLine;
-    } else if (tag === "title") options.name = firstLine;
-    else if (tag === "timeout") {
-      options.timeout = Number(firstLine.replace(/\s*s(ec(ond)?s?)?$/, "") || NaN);
-      if (!Number.isFinite(options.timeout)) {
-        throw module.problemAt(offset, `"${firstLine}" is not a number of seconds.`, "Write it as in @timeout 120.");
-      }
-    } else if (flag) options[flag] = firstLine.toLowerCase() !== "false";
-    else {
-      if (tag === "description") paragraphs.push(unwrap(text));
-      const suggestion = didYouMean(tag, [...FLAGS, "timeout"]);
-      if (suggestion) throw module.problemAt(offset, `@${tag} is not a tag.${suggestion}`, "Correct or remove it.");
-      continue;
-    }
-    // These tags end with their line, and some people put them first.
-    paragraphs.push(laterLines.join("\n").trim());
-  }
-  return { ...options, description: paragraphs.filter(Boolean).join("\n\n") };
+  return { found, name, exportName, statement };
 }

@@ -1,15 +1,17 @@
 // The generic types that TypeScript has built in.
 import type { Schema } from "../../../schemas/schema.ts";
+import { DATE, marked } from "../marks.ts";
 import {
-  DATE,
   type Field,
   field,
   type Fields,
   fieldsOf,
   literalsOf,
   membersOf,
+  NEVER,
   object,
   present,
+  SIGNAL,
   union,
 } from "./shapes.ts";
 
@@ -38,16 +40,32 @@ function sift(keep: boolean): Utility {
 }
 
 export function record(keys: Schema, value: Schema, optional = false): Schema | undefined {
+  if (value === NEVER) return object(new Map());
   const names = literalsOf(keys);
   if (names) return object(new Map(names.map((name) => [String(name), field(value, optional)])));
   const isOpen = membersOf(keys).every(({ type }) => type === "string" || type === "number");
   return isOpen ? { type: "object", additionalProperties: field(value).schema } : undefined;
 }
 
+const set: Utility = (args, open) => args[0] && marked(array(args, open)!, "Set");
+const map: Utility = ([keys, value]) =>
+  keys?.type === "string" && value
+    ? marked({ type: "object", additionalProperties: present(value) }, "Map")
+    : undefined;
+
 export const UTILITY_TYPES: ReadonlyMap<string, Utility> = new Map(Object.entries<Utility>({
   Array: array,
   ReadonlyArray: array,
+  Iterable: array,
+  Set: set,
+  ReadonlySet: set,
+  Map: map,
+  ReadonlyMap: map,
   Date: () => DATE,
+  URL: () => marked({ type: "string", format: "uri" }, "URL"),
+  AbortSignal: () => SIGNAL,
+  PropertyKey: () => ({ type: ["string", "number"] }),
+  NoInfer: same,
   Readonly: same,
   Awaited: same,
   Record: ([keys, value]) => value && record(keys, value),
@@ -103,7 +121,8 @@ export function intersection(
 /** `keyof T`. */
 export function keysOf(type: Schema): Schema | undefined {
   const names = [...fieldsOf(type)?.keys() ?? []];
-  return names.length > 0 ? { type: "string", enum: names } : undefined;
+  if (names.length > 0) return { type: "string", enum: names };
+  return type.type === "object" || Object.keys(type).length === 0 ? { type: "string" } : undefined;
 }
 
 /** `T["key"]` and `T[number]`. */
