@@ -4,6 +4,7 @@ import type { CommandLine } from "../base/program.ts";
 import type { Dialect } from "./dialect.ts";
 import type { FormatName } from "./formats/format.ts";
 import type { Machine } from "./machine.ts";
+import type { SkillsRule } from "./skills_rule.ts";
 
 /** The name of our entry among an agent's servers. */
 export const ENTRY_NAME = "mcp-discovery";
@@ -55,6 +56,8 @@ export interface Agent {
   /** The variables that move its files. */
   overrides: string[];
   places(machine: Machine): Places;
+  /** Left out, it finds only the skills that lie right in its skills folders. */
+  skills?: SkillsRule;
   format: FormatName;
   /** It writes its config only while it holds a folder of the same name plus `.lock`. */
   locksConfig?: boolean;

@@ -34,6 +34,10 @@ export const LIMITS = {
   serverCallSeconds: 300,
   serverTools: 2000,
   skillFolders: 1000,
+  // The copies that are kept of each shared skill, and what one may hold.
+  skillBackups: 5,
+  skillBackupBytes: 8 * MIB,
+  skillBackupFiles: 1000,
   nestedCalls: 16,
   idleHosts: 8,
   idleHttpSessions: 100,

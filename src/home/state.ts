@@ -39,8 +39,14 @@ export interface State {
   path?: string;
   /** The connected agents, by name. */
   agents: Record<string, AgentPaths>;
-  /** The links that we made to skills, each with its target, and the folders that we made to hold them. */
-  skills?: { links: Record<string, string>; folders: string[] };
+  skills?: {
+    /** The links that we made, each with its target. */
+    links: Record<string, string>;
+    /** The folders that we made to hold them. */
+    folders: string[];
+    /** The paths where someone else has had a skill, or has removed our link. We link there only when asked. */
+    reserved?: string[];
+  };
   additions?: Addition[];
 }
 
@@ -59,7 +65,7 @@ function parseState(bytes: Uint8Array, file: string): State | undefined {
 }
 
 function isWellFormed({ path = "", agents, additions = [], skills }: State): boolean {
-  if (skills && !(isObject(skills.links) && Array.isArray(skills.folders))) return false;
+  if (skills && !(isObject(skills.links) && [skills.folders, skills.reserved ?? []].every(Array.isArray))) return false;
   return Array.isArray(additions) && additions.every(isObject) && typeof path === "string" && isObject(agents) &&
     Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
 }

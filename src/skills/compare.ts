@@ -5,7 +5,7 @@ import { compareText } from "../base/text.ts";
 
 const DEEPEST = 8;
 
-function namesIn(folder: string): string[] {
+export function contentOf(folder: string): string[] {
   // What tools leave behind is no part of a skill.
   const isContent = (name: string): boolean => !name.startsWith(".") && !["__pycache__", "node_modules"].includes(name);
   return [...Deno.readDirSync(folder)].map(({ name }) => name).filter(isContent).sort(compareText);
@@ -15,7 +15,7 @@ function namesIn(folder: string): string[] {
 export function areCopies(a: string, b: string, depth = 0): boolean {
   const [first, second] = [statOf(a), statOf(b)];
   if (first?.isDirectory && second?.isDirectory) {
-    const [names, others] = [a, b].map((folder) => attempt(() => namesIn(folder)) ?? []);
+    const [names, others] = [a, b].map((folder) => attempt(() => contentOf(folder)) ?? []);
     return names.join("/") === others.join("/") &&
       (depth >= DEEPEST || names.every((name) => areCopies(join(a, name), join(b, name), depth + 1)));
   }

@@ -1,5 +1,6 @@
 // Finds the skills in the agents' folders.
 import { basename, join } from "node:path";
+import type { SkillsRule } from "../agents/skills_rule.ts";
 import { readBounded } from "../base/file_cache.ts";
 import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
@@ -12,22 +13,32 @@ import type { Root } from "./roots.ts";
 export const SKILL_FILE = "SKILL.md";
 /** These work on macOS and Windows, whose file names have no case, and nowhere else. */
 const MISNAMED = ["skill.md", "Skill.md", "SKILL.MD"];
-/** Codex unpacks its own skills here. */
-const SHIPPED_FOLDER = ".system";
-/** Hermes copies its own among the user's, and names them here, one `name:hash` a line. */
-const SHIPPED_LIST = ".bundled_manifest";
-const DEEPEST = 4;
 const SKIPPED = ["node_modules", "venv", "site-packages", "__pycache__"];
+/** A SKILL.md in these folders of a skill is an example or a template. */
+const SUPPORT_FOLDERS = ["references", "templates", "assets", "scripts"];
+
+/** The way from a root to a folder. */
+interface Route {
+  names: string[];
+  /** The real path of the nearest skill that it passes through. */
+  outer?: string;
+}
 
 /** One skill in one place. Links to it, other than ours, are further sightings. */
 export interface Sighting extends Frontmatter {
   root: Root;
+  route: Route;
   path: string;
   realPath: string;
-  /** It lies deeper than the root itself, where only some agents look. */
-  isNested: boolean;
   /** It came with an agent. */
   isShipped: boolean;
+}
+
+/** Whether an agent with this rule looks there. */
+export function reaches(rule: SkillsRule, { names, outer }: Route): boolean {
+  const isEntered = (name: string, index: number): boolean =>
+    !name.startsWith(".") || rule.hiddenExcept?.includes(name) === false || index === 0 && name === rule.shippedFolder;
+  return names.length <= rule.depth && (outer === undefined || !!rule.looksInsideSkills) && names.every(isEntered);
 }
 
 export interface Findings {
@@ -40,43 +51,63 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
   const findings: Findings = { sightings: [], problems: [], watch: { folders: [], paths: [] } };
   const { sightings, problems, watch } = findings;
 
-  function search(root: Root, shipped: ReadonlySet<string>): void {
+  function search(root: Root): void {
+    const lists = root.rules.flatMap(({ shippedList }) => shippedList ? [join(root.path, shippedList)] : []);
+    const lines = lists.flatMap((list) => decodeText(attempt(() => readBounded(list)) ?? new Uint8Array()).split("\n"));
+    const shipped = new Set(lines.map((line) => line.split(":")[0].trim()));
+    watch.paths.push(...root.aliases, ...lists);
+
+    const isReached = (route: Route): boolean => root.rules.some((rule) => reaches(rule, route));
     const visited = new Set<string>();
-    const queue = [{ folder: root.path, depth: 1, isShipped: false }];
+    const queue: Route[] = [{ names: [] }];
+    let isCutShort = false;
     // Breadth first, so that a folder full of something else uses up the limit last.
-    for (const { folder, depth, isShipped } of queue) {
-      watch.folders.push(folder);
-      for (const name of namesIn(folder, problems)) {
-        const path = join(folder, name);
-        const isShippedFolder = name === SHIPPED_FOLDER && depth === 1;
-        if ((name.startsWith(".") && !isShippedFolder) || SKIPPED.includes(name) || isOurLink(path)) continue;
-        const realPath = realPathOf(path);
-        if (realPath === undefined || !statOf(realPath)?.isDirectory) continue;
-        const file = join(realPath, SKILL_FILE);
-        watch.paths.push(file, realPathOf(file) ?? file);
-        const isSkill = statOf(file) !== undefined;
-        const misnamed = !isSkill && MISNAMED.find((name) => statOf(join(realPath, name)));
-        if (isSkill) {
-          const frontmatter = readSkill(join(path, SKILL_FILE), basename(path));
-          const cameWithAgent = isShipped || shipped.has(frontmatter.name);
-          sightings.push({ ...frontmatter, root, path, realPath, isNested: depth > 1, isShipped: cameWithAgent });
-        } else if (misnamed) {
-          const message = "This skill is not shared, as its file is not named exactly SKILL.md.";
-          problems.push({ file: join(path, misnamed), message, hint: "Rename it." });
-        } else if (root.isNested && depth < DEEPEST && !visited.has(realPath) && visited.size < LIMITS.skillFolders) {
-          visited.add(realPath);
-          queue.push({ folder: path, depth: depth + 1, isShipped: isShipped || isShippedFolder });
-        }
+    for (const route of queue) {
+      const path = join(root.path, ...route.names);
+      const realPath = realPathOf(path);
+      const isRoot = route.names.length === 0;
+      if (!isRoot && (realPath === undefined || !statOf(realPath)?.isDirectory)) continue;
+      const sighting = realPath === undefined ? undefined : look(root, route, path, realPath, shipped);
+      const outer = sighting && !isRoot ? realPath : route.outer;
+      const onward = (name: string): Route => ({ names: [...route.names, name], outer });
+      if (!isRoot && (sighting?.isShipped || !isReached(onward("any")) || visited.has(realPath!))) continue;
+      if (visited.size >= LIMITS.skillFolders) {
+        isCutShort ||= outer === undefined;
+        continue;
       }
+      visited.add(realPath ?? path);
+      watch.folders.push(path);
+      for (const name of namesIn(path, outer === undefined ? problems : [])) {
+        const isSkipped = SKIPPED.includes(name) || (sighting && !isRoot && SUPPORT_FOLDERS.includes(name));
+        if (!isSkipped && !isOurLink(join(path, name)) && isReached(onward(name))) queue.push(onward(name));
+      }
+    }
+    if (isCutShort) {
+      const message = `Only the first ${LIMITS.skillFolders} folders in here were searched for skills.`;
+      problems.push({ file: root.path, message, hint: "Move out what holds no skills.", severity: "warning" });
     }
   }
 
-  for (const root of roots) {
-    const list = join(root.path, SHIPPED_LIST);
-    const lines = decodeText(attempt(() => readBounded(list)) ?? new Uint8Array()).split("\n");
-    watch.paths.push(...root.aliases, list);
-    search(root, new Set(lines.map((line) => line.split(":")[0].trim())));
+  /** Records the skill in a folder, if it is one. */
+  function look(root: Root, route: Route, path: string, realPath: string, shipped: Set<string>): Sighting | undefined {
+    // An agent's config may name a skill's own folder. A stray file does not make one of an agent's skills folder.
+    if (route.names.length === 0 && basename(path) === "skills") return undefined;
+    const file = join(realPath, SKILL_FILE);
+    watch.paths.push(file, realPathOf(file) ?? file);
+    if (!statOf(file)) {
+      const misnamed = route.outer === undefined && MISNAMED.find((name) => statOf(join(realPath, name)));
+      const message = "This skill is not shared, as its file is not named exactly SKILL.md.";
+      if (misnamed) problems.push({ file: join(path, misnamed), message, hint: "Rename it." });
+      return undefined;
+    }
+    const frontmatter = readSkill(join(path, SKILL_FILE), basename(path));
+    const isShipped = shipped.has(frontmatter.name) ||
+      root.rules.some(({ shippedFolder }) => shippedFolder && shippedFolder === route.names[0]);
+    sightings.push({ ...frontmatter, root, route, path, realPath, isShipped });
+    return sightings.at(-1);
   }
+
+  roots.forEach(search);
   return findings;
 }
 

@@ -3,12 +3,13 @@ import { isMap, isScalar, parseDocument, type YAMLError } from "yaml";
 import type { Problem } from "../base/problem.ts";
 
 const VALID_NAME = /^[\p{Ll}\p{Lo}\p{N}]+(-[\p{Ll}\p{Lo}\p{N}]+)*$/u;
+const YAML_OPTIONS = { prettyErrors: false, logLevel: "error" } as const;
 const LONGEST = { name: 64, description: 1024 };
 
 export interface Frontmatter {
   /** As declared, else the folder's. */
   name: string;
-  /** False if agents would skip it. They only warn of the other problems. */
+  /** False if agents would skip it. Otherwise its problems are warnings. */
   isUsable: boolean;
   problems: Problem[];
 }
@@ -35,16 +36,21 @@ export function readFrontmatter(whole: string, file: string, folderName: string)
 
   const text = lines.slice(1, end).join("\n");
   const lineAt = (offset: number): number => text.slice(0, offset).split("\n").length + 1;
-  const { contents, errors: [error] } = parseDocument(text, { prettyErrors: false, logLevel: "error" });
-  if (error) {
-    return unusable(lineAt(error.pos[0]), `This skill's frontmatter is not valid YAML: ${error.message}.`, mend(error));
-  }
+  const { contents, errors: [error] } = parseDocument(text, YAML_OPTIONS);
   const field = (key: string): { line: number; value: string } => {
+    if (error) {
+      // As most agents do, read what is not YAML as the rest of its key's line and the indented lines below.
+      const found = new RegExp(`^${key}:(.*(?:\\n[ \\t].*)*)`, "m").exec(text);
+      const alone = parseDocument(found?.[0] ?? "", YAML_OPTIONS);
+      const value = alone.errors.length > 0 ? found![1] : alone.get(key);
+      return { line: lineAt(found?.index ?? 0), value: String(value ?? "").trim() };
+    }
     const pair = isMap(contents)
       ? contents.items.find((item) => isScalar(item.key) && item.key.value === key)
       : undefined;
-    const value = isScalar(pair?.value) ? String(pair.value.value ?? "").trim() : "";
-    return { line: pair ? lineAt(pair.key.range[0]) : 1, value };
+    // `description: [what it does]` is a list to YAML.
+    const value = isScalar(pair?.value) ? pair.value.value : pair?.value;
+    return { line: pair ? lineAt(pair.key.range[0]) : 1, value: String(value ?? "").trim() };
   };
   const [name, description] = [field("name"), field("description")];
   if (description.value === "") {
@@ -53,17 +59,25 @@ export function readFrontmatter(whole: string, file: string, folderName: string)
   }
 
   const problems: Problem[] = [];
+  const warn = (line: number, message: string, hint: string): void =>
+    void problems.push({ file, line, message, hint, severity: "warning" });
+  if (error) {
+    const message = `This skill's frontmatter is not valid YAML, so some agents skip it: ${error.message}.`;
+    warn(lineAt(error.pos[0]), message, hintFor(error));
+  }
+  const garbled = lines.slice(0, end).findIndex((line) => line.includes("\ufffd"));
+  if (garbled >= 0) warn(garbled + 1, "This line is not UTF-8 text.", "Save the file as UTF-8.");
   const nameFault = checkName(name.value, folderName);
-  if (nameFault) problems.push({ file, line: name.line, ...nameFault });
+  if (nameFault) warn(name.line, nameFault.message, nameFault.hint);
   const { length } = [...description.value];
   if (length > LONGEST.description) {
     const message = `This skill's description has ${length} characters, and the limit is ${LONGEST.description}.`;
-    problems.push({ file, line: description.line, message, hint: "Move the detail into the body." });
+    warn(description.line, message, "Move the detail into the body.");
   }
   return { name: name.value || folderName, isUsable: true, problems };
 }
 
-function mend({ code }: YAMLError): string {
+function hintFor({ code }: YAMLError): string {
   if (code === "DUPLICATE_KEY") return "Keep one of the two.";
   if (code === "TAB_AS_INDENT") return "Indent with spaces.";
   return `Put the value in quotes if it holds ": " or begins with a sign.`;

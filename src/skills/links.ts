@@ -4,7 +4,7 @@ import { attempt, removeIfEmpty, unlessMissing } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { type State, updateState } from "../home/state.ts";
-import type { Links } from "./plan.ts";
+import type { Links, Plan } from "./plan.ts";
 
 export interface LinkChange {
   action: "link" | "unlink";
@@ -12,7 +12,7 @@ export interface LinkChange {
   target: string;
 }
 
-function leadsTo(path: string, target: string): boolean {
+export function leadsTo(path: string, target: string): boolean {
   const found = attempt(() => Deno.readLinkSync(path));
   // Windows gives a junction's target in its long form.
   return found !== undefined && resolve(dirname(path), found.replace(/^\\\\\?\\(?=\w:)/, "")) === target;
@@ -21,6 +21,14 @@ function leadsTo(path: string, target: string): boolean {
 /** The recorded links that are still as we made them. One that was replaced or redirected is the user's. */
 export function ourLinks({ skills }: State): Links {
   return new Map(Object.entries(skills?.links ?? {}).filter(([path, target]) => leadsTo(path, target)));
+}
+
+/** A recorded link that is no longer as we made it was removed by someone else. */
+export function reservedPaths({ skills }: State, existing: Links): Set<string> {
+  return new Set([
+    ...skills?.reserved ?? [],
+    ...Object.keys(skills?.links ?? {}).filter((path) => !existing.has(path)),
+  ]);
 }
 
 export function changesBetween(existing: Links, wanted: Links): LinkChange[] {
@@ -34,7 +42,11 @@ export function changesBetween(existing: Links, wanted: Links): LinkChange[] {
 }
 
 /** Returns the changes that were made, and a problem for each of the others. */
-export function applyChanges(home: Home, changes: LinkChange[]): { made: LinkChange[]; problems: Problem[] } {
+export function applyChanges(
+  home: Home,
+  changes: LinkChange[],
+  { links, reserved }: Pick<Plan, "links" | "reserved">,
+): { made: LinkChange[]; problems: Problem[] } {
   const made: LinkChange[] = [];
   const problems: Problem[] = [];
   const carryOut = (change: LinkChange, work: () => void): void => {
@@ -60,7 +72,12 @@ export function applyChanges(home: Home, changes: LinkChange[]): { made: LinkCha
       Deno.symlinkSync(change.target, change.path, { type: Deno.build.os === "windows" ? "junction" : "dir" });
     });
   }
-  updateState(home, tidy);
+  updateState(home, (state) => {
+    const now = ourLinks(state);
+    const failed = new Set(problems.map(({ file }) => file));
+    const removedSincePlan = [...links.keys()].filter((path) => !now.has(path) && !failed.has(path));
+    tidy(state, now, [...reserved, ...removedSincePlan].sort());
+  });
   return { made, problems };
 }
 
@@ -76,11 +93,12 @@ function record(state: State, added: LinkChange[]): void {
 }
 
 /** Forgets links that are gone, and removes the folders that we made for them once nothing is in them. */
-function tidy(state: State): void {
-  const links = ourLinks(state);
+function tidy(state: State, links: Links, reserved: string[]): void {
   const folders = (state.skills?.folders ?? []).toSorted((a, b) => b.length - a.length).filter((folder) => {
     removeIfEmpty(folder);
     return attempt(() => Deno.lstatSync(folder).isDirectory);
   });
-  state.skills = links.size + folders.length > 0 ? { links: Object.fromEntries(links), folders } : undefined;
+  state.skills = links.size + folders.length + reserved.length > 0
+    ? { links: Object.fromEntries(links), folders, reserved }
+    : undefined;
 }

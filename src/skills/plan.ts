@@ -1,10 +1,12 @@
 // Decides which links should exist, so that every connected agent sees each shared skill, and sees it once.
-import { basename, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { attempt } from "../base/files.ts";
+import { matcher } from "../base/glob.ts";
 import type { Problem } from "../base/problem.ts";
+import { shellWord } from "../base/text.ts";
 import { type Selection, selects } from "../home/selection.ts";
 import { areCopies } from "./compare.ts";
-import { type Sighting, SKILL_FILE } from "./find.ts";
+import { reaches, type Sighting, SKILL_FILE } from "./find.ts";
 import type { Reader, Root } from "./roots.ts";
 
 /** Links by path, with where each leads. */
@@ -18,6 +20,8 @@ export interface Skill {
   sightings: Sighting[];
   /** The folders that hold a link of ours to it. */
   linkedInto: Root[];
+  /** The skill whose folder it lies in. */
+  outer?: Skill;
   isShared: boolean;
   /** Why it is selected and yet not shared, as the end of a sentence that begins with its name. */
   withheld?: string;
@@ -29,21 +33,31 @@ export interface Situation {
   selection: Selection;
   /** Our links, as they are now. */
   existing: Links;
+  /** The paths that have held something of someone else's, or whose link someone else removed. */
+  reserved: ReadonlySet<string>;
+  /** Patterns for the skills that the user has just asked to share. These may be linked at reserved paths. */
+  named: string[];
 }
 
 export interface Plan {
   skills: Skill[];
   links: Links;
+  /** What is reserved once the links are made. */
+  reserved: Set<string>;
   problems: Problem[];
 }
 
-export function sees({ roots, isNested }: Reader, { sightings, linkedInto }: Skill): boolean {
+export function sees(reader: Reader, { sightings, linkedInto, outer }: Skill): boolean {
+  const { roots, rule } = reader;
   return linkedInto.some((root) => roots.includes(root)) ||
-    sightings.some((sighting) => roots.includes(sighting.root) && (isNested || !sighting.isNested));
+    sightings.some(({ root, route }) => roots.includes(root) && reaches(rule, route)) ||
+    (!!outer && !!rule.looksInsideSkills && sees(reader, outer));
 }
 
-export function planLinks({ sightings, connected, selection, existing }: Situation): Plan {
-  const plan: Plan = { skills: [], links: new Map(), problems: [] };
+export function planLinks({ sightings, connected, selection, existing, reserved, named }: Situation): Plan {
+  const linkFolders = new Set(selection.include.length > 0 ? connected.map(({ roots }) => roots[0].path) : []);
+  const taken = [...reserved, ...sightings.map(({ path }) => path)].filter((path) => linkFolders.has(dirname(path)));
+  const plan: Plan = { skills: [], links: new Map(), reserved: new Set(taken), problems: [] };
   const linked = new Set(existing.values());
   const readersOf = (root: Root): Reader[] => connected.filter(({ roots }) => roots.includes(root));
   // A link in a folder that several agents read saves each of them one of its own.
@@ -60,14 +74,22 @@ export function planLinks({ sightings, connected, selection, existing }: Situati
       if (!origin.isUsable && existing.get(path) !== origin.realPath) continue;
       if (plan.links.has(path) || (!existing.has(path) && attempt(() => Deno.lstatSync(path)))) {
         const message = `${reader.name} cannot have the skill ${origin.path}, as something else has this name.`;
-        plan.problems.push({ file: path, message, hint: "Rename or remove one of them." });
+        plan.problems.push({ file: path, message, hint: "Rename or remove one of them.", severity: "warning" });
+        if (!plan.links.has(path)) plan.reserved.add(path);
         continue;
       }
+      // Installers remove a skill and then copy the new one in. Through a link, that would overwrite this skill.
+      if (reserved.has(path) && !existing.has(path) && ![skill.name, basename(path)].some(matcher(named))) {
+        plan.problems.push(vacated(path, skill));
+        continue;
+      }
+      plan.reserved.delete(path);
       plan.links.set(path, origin.realPath);
       skill.linkedInto.push(root);
     }
   }
 
+  const byFolder = new Map<string | undefined, Skill>();
   for (const namesakes of groupByName(sightings)) {
     // The one that agents have been given keeps the name.
     const rank = ({ realPath, isUsable, isShipped }: Sighting): number =>
@@ -76,8 +98,10 @@ export function planLinks({ sightings, connected, selection, existing }: Situati
     const [holder, ...rivals] = skills;
     const own = skills.filter(({ origin }) => !origin.isShipped);
     plan.skills.push(...own);
+    for (const skill of own) byFolder.set(skill.origin.realPath, skill);
     if (own.length === 0 || !selects(selection, holder.name, basename(holder.origin.path))) continue;
 
+    holder.outer = byFolder.get(holder.origin.route.outer);
     link(holder, rivals);
     holder.isShared = holder.origin.isUsable || holder.linkedInto.length > 0;
     if (!holder.isShared) holder.withheld = "has invalid frontmatter";
@@ -111,6 +135,18 @@ function distinguish(namesakes: Sighting[]): Skill[] {
   return skills;
 }
 
+function vacated(path: string, { name, origin }: Skill): Problem {
+  const fix = `mcp-discovery share skills ${shellWord(name)}`;
+  return {
+    file: path,
+    message: `What was here has been removed, and may be about to be replaced, so ${origin.path} is not linked here.`,
+    hint: `To link it, run \`${fix}\`.`,
+    code: "vacated",
+    severity: "warning",
+    fix,
+  };
+}
+
 function clash({ name, origin: rival }: Skill, { origin: holder }: Skill): Problem {
   const [file, other] = rival.isShipped
     ? [holder.path, `a different one that comes with ${rival.root.label}, which keeps its own`]
@@ -119,5 +155,6 @@ function clash({ name, origin: rival }: Skill, { origin: holder }: Skill): Probl
     file: join(file, SKILL_FILE),
     message: `The skill "${name}" has the same name as ${other}.`,
     hint: rival.isShipped ? "Rename it to give it to that agent too." : "Both stay as they are. Rename or delete one.",
+    severity: "warning",
   };
 }

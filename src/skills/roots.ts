@@ -1,11 +1,18 @@
 // The folders that hold skills, and who reads them.
 import { basename, dirname } from "node:path";
+import { readConfigBytes } from "../agents/config.ts";
+import { valueAt } from "../agents/formats/format.ts";
+import { json } from "../agents/formats/json.ts";
+import { yaml } from "../agents/formats/yaml.ts";
 import type { LocatedAgent } from "../agents/locate.ts";
-import { resolveLinks } from "../base/files.ts";
+import type { Machine } from "../agents/machine.ts";
+import { type SkillsRule, TOP_LEVEL_ONLY } from "../agents/skills_rule.ts";
+import { attempt, decodeText, resolveLinks } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 
-/** These agents also find skills in folders within their folders. */
-const READS_NESTED = ["codex", "cursor", "hermes", "opencode", "copilot"];
+/** For the folders that are no one agent's. */
+const ANY_DEPTH: SkillsRule = { depth: Infinity };
 
 export interface Root {
   /** With links resolved: people often link one agent's whole folder to another's. It need not exist. */
@@ -14,35 +21,68 @@ export interface Root {
   aliases: string[];
   /** The agent whose own folder it is, else the folder itself. */
   label: string;
-  isNested: boolean;
+  /** Its owner's, and those of the other agents on this machine that read it. */
+  rules: SkillsRule[];
 }
 
 export interface Reader {
   name: string;
   /** Its own first. */
   roots: Root[];
-  isNested: boolean;
+  rule: SkillsRule;
+}
+
+export interface RootMap {
+  roots: Root[];
+  readers: Reader[];
+  /** The files in which agents may name more folders. */
+  configs: string[];
+  problems: Problem[];
 }
 
 /** Ours comes first, and then the agents' in their order. */
-export function mapRoots(home: Home, agents: LocatedAgent[]): { roots: Root[]; readers: Reader[] } {
+export function mapRoots(home: Home, agents: LocatedAgent[], machine: Machine): RootMap {
   const roots = new Map<string, Root>();
-  const rootAt = (alias: string, label: string, isNested: boolean): Root => {
+  const configs: string[] = [];
+  const problems: Problem[] = [];
+
+  function rootAt(alias: string, label: string, rule: SkillsRule | undefined): Root {
     const path = resolveLinks(alias);
-    const root = roots.get(path) ?? { path, aliases: [], label, isNested };
+    const root = roots.getOrInsert(path, { path, aliases: [], label, rules: [] });
     if (!root.aliases.includes(alias)) root.aliases.push(alias);
-    roots.set(path, root);
+    if (rule && !root.rules.includes(rule)) root.rules.push(rule);
     return root;
-  };
-  rootAt(home.skills, home.skills, true);
-  const isCommon = (folder: string): boolean => basename(dirname(folder)) === ".agents";
-  for (const { agent: { name }, skills: [own] } of agents) {
-    if (own && !isCommon(own)) rootAt(own, name, READS_NESTED.includes(name));
   }
-  const readers = agents.filter(({ skills }) => skills.length > 0).map(({ agent: { name }, skills }) => ({
-    name,
-    roots: skills.map((folder) => rootAt(folder, folder, isCommon(folder))),
-    isNested: READS_NESTED.includes(name),
-  }));
-  return { roots: [...roots.values()], readers };
+
+  function moreFolders({ agent, config }: LocatedAgent): string[] {
+    const listIn = (file: string, path: string[]): string[] => {
+      configs.push(file);
+      // The agent gets no folders from a broken config either, and `doctor` reports it.
+      const text = decodeText(attempt(() => readConfigBytes({ agent, config: file })) ?? new Uint8Array());
+      const value = valueAt(attempt(() => (agent.format === "yaml" ? yaml : json).parse(text)), path);
+      return [value].flat().flatMap((item) => typeof item === "string" && item.trim() || []);
+    };
+    return (agent.skills?.moreFolders?.({ config, machine, listIn }) ?? []).flatMap((written) => {
+      const folder = /^~($|[/\\])/.test(written) ? machine.inHome(written.slice(1)) : written;
+      if (/\$\{?\w/.test(folder)) {
+        const message = `The skills in ${written} are not known here, as its variable is set only for ${agent.title}.`;
+        problems.push({ file: config, message, hint: "Write the folder out in full.", severity: "warning" });
+      }
+      // A relative one starts wherever the agent is run, so it is a project's.
+      return machine.path.isAbsolute(folder) ? [machine.path.resolve(folder)] : [];
+    });
+  }
+
+  rootAt(home.skills, home.skills, ANY_DEPTH);
+  const isCommon = (folder: string): boolean => basename(dirname(folder)) === ".agents";
+  for (const { agent, skills: [own] } of agents) {
+    if (own && !isCommon(own)) rootAt(own, agent.name, agent.skills ?? TOP_LEVEL_ONLY);
+  }
+  for (const folder of agents.flatMap(({ skills }) => skills).filter(isCommon)) rootAt(folder, folder, ANY_DEPTH);
+  const readers = agents.filter(({ skills }) => skills.length > 0).map((located): Reader => {
+    const { agent: { name, skills: rule = TOP_LEVEL_ONLY }, skills, isFound } = located;
+    const folders = [...skills, ...isFound ? moreFolders(located) : []];
+    return { name, rule, roots: folders.map((folder) => rootAt(folder, folder, isFound ? rule : undefined)) };
+  });
+  return { roots: [...roots.values()], readers, configs, problems };
 }

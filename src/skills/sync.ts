@@ -1,47 +1,55 @@
 // Brings the links in line with the skills, the settings and the connected agents.
 import { join } from "node:path";
 import { knownAgents } from "../agents/known_agents.ts";
-import { openLock } from "../base/files.ts";
-import type { Problem } from "../base/problem.ts";
+import { Machine } from "../agents/machine.ts";
+import { openLock, resolveLinks } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import type { Selection } from "../home/selection.ts";
 import { readState, type State } from "../home/state.ts";
+import { backUpSkills } from "./backups.ts";
 import { type Findings, findSkills } from "./find.ts";
-import { applyChanges, changesBetween, type LinkChange, ourLinks } from "./links.ts";
-import { planLinks, type Skill } from "./plan.ts";
+import { applyChanges, changesBetween, type LinkChange, ourLinks, reservedPaths } from "./links.ts";
+import { type Plan, planLinks } from "./plan.ts";
 import { mapRoots, type Reader } from "./roots.ts";
 
-export interface SkillsReport {
-  skills: Skill[];
+export interface SkillsReport extends Plan {
   /** The agents that are on this machine. */
   readers: Reader[];
   changes: LinkChange[];
-  problems: Problem[];
   watch: Findings["watch"];
 }
 
-/** Changes nothing. `changes` is what `syncSkills` would do. */
-export function inspectSkills(home: Home, selection: Selection, state: State = readState(home)): SkillsReport {
+/** Changes nothing. `changes` is what `syncSkills` would do. `named` are patterns that the user has asked to share. */
+export function inspectSkills(
+  home: Home,
+  selection: Selection,
+  state: State = readState(home),
+  named: string[] = [],
+): SkillsReport {
   const agents = knownAgents(state);
-  const { roots, readers } = mapRoots(home, agents);
+  const { roots, readers, configs, problems: rootProblems } = mapRoots(home, agents, Machine.current());
   const existing = ourLinks(state);
   const { sightings, problems, watch } = findSkills(roots, (path) => existing.has(path));
   const connected = readers.filter(({ name }) => state.agents[name]);
-  const plan = planLinks({ sightings, connected, selection, existing });
+  const reserved = reservedPaths(state, existing);
+  const plan = planLinks({ sightings, connected, selection, existing, reserved, named });
   return {
-    skills: plan.skills,
+    ...plan,
     readers: readers.filter(({ name }) => agents.some(({ agent, isFound }) => isFound && agent.name === name)),
     changes: changesBetween(existing, plan.links),
-    problems: [...problems, ...plan.problems],
-    watch,
+    problems: [...rootProblems, ...problems, ...plan.problems],
+    watch: { ...watch, paths: [...watch.paths, ...configs.flatMap((file) => [file, resolveLinks(file)])] },
   };
 }
 
 /** The selection is read under the lock, so that a slow run cannot undo a later one. */
-export function syncSkills(home: Home, currentSelection: () => Selection): SkillsReport {
+export function syncSkills(home: Home, currentSelection: () => Selection, named: string[] = []): SkillsReport {
   using lock = openLock(join(home.run, "skills.lock"));
   lock.lockSync(true);
-  const report = inspectSkills(home, currentSelection());
-  const { made, problems } = applyChanges(home, report.changes);
-  return { ...report, changes: made, problems: [...report.problems, ...problems] };
+  const report = inspectSkills(home, currentSelection(), readState(home), named);
+  // Before any link is made through which a skill could be overwritten.
+  const shared = report.skills.filter(({ isShared }) => isShared).map(({ origin }) => origin.realPath);
+  const unsaved = backUpSkills(home, shared);
+  const { made, problems } = applyChanges(home, report.changes, report);
+  return { ...report, changes: made, problems: [...report.problems, ...unsaved, ...problems] };
 }

@@ -52,8 +52,8 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(ours, [], "deploy");
   });
 
-  await t.step("invalid frontmatter is a problem, and the skill is shared once it is mended", async () => {
-    const folder = saveSkill(sandbox, ".codex/skills/tidy", skillText("tidy", "Use when: untidy"));
+  await t.step("invalid frontmatter is a problem, and the skill is shared once it is fixed", async () => {
+    const folder = saveSkill(sandbox, ".codex/skills/tidy", skillText("tidy", ""));
     const [problem] = await until("it is reported", async () => {
       const { problems } = await sandbox.json("status");
       return problems.length > 0 && problems;
@@ -63,6 +63,31 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(folder, ["claude", "hermes"], "tidy");
     Deno.removeSync(folder, { recursive: true });
     await expectLinks(folder, [], "tidy");
+  });
+
+  await t.step("frontmatter that agents read although it is not YAML is shared, with a warning", async () => {
+    const folder = saveSkill(sandbox, ".codex/skills/loose", skillText("loose", "When: x\nargument-hint: [a] [b]"));
+    await expectLinks(folder, ["claude", "hermes"], "loose");
+    assert.match(await sandbox.ok("check"), /SKILL\.md:3: warning: .*not valid YAML/);
+    Deno.removeSync(folder, { recursive: true });
+  });
+
+  await t.step("Hermes gets no link to a skill that its external_dirs give it", async () => {
+    const config = inHome(".hermes/config.yaml");
+    const text = Deno.readTextFileSync(config);
+    sandbox.save(config, `${text}skills:\n  external_dirs: [~/.claude/skills]\n`);
+    await expectLinks(review, ["codex"], "review");
+    sandbox.save(config, text);
+    await expectLinks(review, ["codex", "hermes"], "review");
+  });
+
+  await t.step("a link that is removed stays away until it is asked for, and the skill has a copy", async () => {
+    Deno.removeSync(inHome(".hermes/skills/review"));
+    assert.match((await sandbox.run("share", "skills")).stderr, /run `mcp-discovery share skills review`/);
+    assert.deepEqual(linksTo(review), [".codex/skills/review"]);
+    await sandbox.ok("share", "skills", "review");
+    assert.equal(linksTo(review).length, 2);
+    assert.ok(Object.values(snapshot(join(sandbox.home, "backups", "skills"))).includes(skillText("review")));
   });
 
   await t.step({
@@ -124,5 +149,14 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await sandbox.ok("teardown", "--yes");
     assert.deepEqual(agentsFiles(), before);
     assert.match(await sandbox.ok("teardown", "--yes"), /Nothing to do/);
+  });
+
+  await t.step("with no copy of state.json either, setup knows its links again", async () => {
+    await sandbox.ok("setup", "--yes");
+    await sandbox.ok("stop");
+    for (const file of ["state.json", "backups/state.json"]) Deno.removeSync(join(sandbox.home, file));
+    assert.match(await sandbox.ok("setup", "--yes"), /Take these links for ours/);
+    await sandbox.ok("teardown", "--yes");
+    assert.deepEqual(linksTo(review), []);
   });
 });

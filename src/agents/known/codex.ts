@@ -16,6 +16,7 @@ export const codex: Agent = {
     const folder = machine.override("CODEX_HOME") ?? machine.inHome(".codex");
     return { configs: [join(folder, "config.toml")], skills: [join(folder, "skills"), machine.commonSkills()] };
   },
+  skills: { depth: 6, looksInsideSkills: true, shippedFolder: ".system" },
   format: "toml",
   rootKey: "mcp_servers",
   entry: { filterKeys: ["enabled_tools", "disabled_tools"] },

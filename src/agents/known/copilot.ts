@@ -12,6 +12,12 @@ export const copilot: Agent = {
     const folder = machine.override("COPILOT_HOME") ?? machine.inHome(".copilot");
     return { configs: [join(folder, "mcp-config.json")], skills: [join(folder, "skills"), machine.commonSkills()] };
   },
+  skills: {
+    depth: Infinity,
+    // It does not expand `~`.
+    moreFolders: ({ config, machine: { path }, listIn }) =>
+      listIn(path.join(path.dirname(config), "settings.json"), ["skillDirectories"]).filter(path.isAbsolute),
+  },
   format: "json",
   rootKey: "mcpServers",
   // `tools` says which are offered. It approves none.

@@ -15,6 +15,7 @@ export const cursor: Agent = {
       machine.inHome(".codex", "skills"),
     ],
   }),
+  skills: { depth: Infinity },
   format: "json",
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },

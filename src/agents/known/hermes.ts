@@ -22,6 +22,34 @@ export const hermes: Agent = {
     const folder = /^[\w-]+$/.test(profile) && profile !== "default" ? join(root, "profiles", profile) : root;
     return { configs: [join(folder, "config.yaml")], skills: [join(folder, "skills")] };
   },
+  skills: {
+    depth: Infinity,
+    looksInsideSkills: true,
+    hiddenExcept: [
+      ".git",
+      ".github",
+      ".hub",
+      ".archive",
+      ".venv",
+      ".tox",
+      ".nox",
+      ".pytest_cache",
+      ".mypy_cache",
+      ".ruff_cache",
+    ],
+    shippedList: ".bundled_manifest",
+    moreFolders({ config, machine: { path, userHome }, listIn }) {
+      const folder = path.dirname(config);
+      return listIn(config, ["skills", "external_dirs"])
+        .map((entry) =>
+          entry.replace(
+            /\$(\{(HERMES_)?HOME\}|(HERMES_)?HOME\b)/g,
+            (name) => name.includes("HERMES") ? folder : userHome,
+          )
+        )
+        .map((entry) => entry.startsWith("~") ? entry : path.resolve(folder, entry));
+    },
+  },
   format: "yaml",
   rootKey: "mcp_servers",
   entry: { filterKeys: ["tools.include", "tools.exclude"] },

@@ -23,6 +23,17 @@ export const opencode: Agent = {
       skills: [join(usual, "skills"), machine.commonSkills(), machine.inHome(".claude", "skills")],
     };
   },
+  skills: {
+    depth: Infinity,
+    looksInsideSkills: true,
+    moreFolders({ config, machine, listIn }) {
+      const inFolder = (name: string): string => machine.path.join(machine.path.dirname(config), name);
+      // Of the files that it merges, the last to have a list wins.
+      const files = [...["config.json", "opencode.json", "opencode.jsonc"].map(inFolder), config];
+      const lists = [...new Set(files)].map((file) => listIn(file, ["skills", "paths"]));
+      return [inFolder("skill"), inFolder("skills"), ...lists.findLast((list) => list.length > 0) ?? []];
+    },
+  },
   format: "json",
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },

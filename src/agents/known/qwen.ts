@@ -12,6 +12,7 @@ export const qwen: Agent = {
     const folder = machine.override("QWEN_HOME") ?? machine.inHome(".qwen");
     return { configs: [join(folder, "settings.json")], skills: [join(folder, "skills"), machine.commonSkills()] };
   },
+  skills: { depth: 1, moreFolders: ({ config, listIn }) => listIn(config, ["skills", "directories"]) },
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },

@@ -17,6 +17,16 @@ export const windsurf: Agent = {
       skills: [join(former, "skills")],
     };
   },
+  skills: {
+    depth: 1,
+    // Only since it became Devin Desktop.
+    moreFolders({ config, machine }) {
+      const folder = machine.path.dirname(config);
+      return machine.path.basename(folder) === "devin"
+        ? [machine.path.join(folder, "skills"), machine.commonSkills()]
+        : [];
+    },
+  },
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["disabledTools"] },

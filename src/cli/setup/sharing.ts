@@ -4,7 +4,8 @@ import { formatProblem } from "../../base/problem.ts";
 import { printable } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { selects, type ShareKind } from "../../home/selection.ts";
-import type { State } from "../../home/state.ts";
+import { type State, updateState } from "../../home/state.ts";
+import { findLostLinks } from "../../skills/lost_links.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
 import { overviewOf, savedSelection } from "../sharing/overview.ts";
 import {
@@ -17,7 +18,7 @@ import {
   type Reselect,
 } from "../sharing/plans.ts";
 import type { Action } from "./plan.ts";
-import type { Step } from "./step.ts";
+import type { SetupContext, Step } from "./step.ts";
 
 /** The state as it will be after the step that connects the agents. */
 function onceConnected(state: State, agents: LocatedAgent[]): State {
@@ -38,27 +39,47 @@ export function planUnlinking(home: Home, state: State, leaving: string[]): Acti
   return selection && state.skills ? planLinking(home, selection, { ...state, agents }) : [];
 }
 
+/** Gives the state as it will be once links whose record was lost are ours again. */
+async function planRecovery({ home, state, agents }: SetupContext): Promise<{ state: State; actions: Action[] }> {
+  const wasSharing = attempt(() => savedSelection(home, "skills").include.length > 0);
+  const lost = wasSharing ? await findLostLinks(home, state, agents) : new Map<string, string>();
+  if (lost.size === 0) return { state, actions: [] };
+  const withLost = ({ skills }: State): State["skills"] => ({
+    folders: [],
+    ...skills,
+    links: { ...skills?.links, ...Object.fromEntries(lost) },
+  });
+  const description = `Take these links for ours, as state.json has lost its record: ${inBrief([...lost.keys()])}`;
+  const apply = (): void => updateState(home, (saved) => void (saved.skills = withLost(saved)));
+  return { state: { ...state, skills: withLost(state) }, actions: [{ description, apply }] };
+}
+
 export const skillsStep: Step = {
-  setup({ home, state, agents }) {
+  async setup(context) {
+    const { home, agents } = context;
+    const { state, actions: recovering } = await planRecovery(context);
     const before = savedSelection(home, "skills");
     const reselect: Reselect = (saved) => saved.include.length > 0 ? saved : { ...saved, include: ["*"] };
     const after = reselect(before);
     const expected = onceConnected(state, agents);
     return {
       actions: [
+        ...recovering,
         ...planSelection(home, "skills", before, reselect, "Share every skill with every agent, later ones too"),
         ...planLinking(home, after, expected),
       ],
       notes: inspectSkills(home, after, expected).problems.map(formatProblem),
     };
   },
-  teardown({ home, state }) {
-    const unlinking = planLinking(home, NOTHING, state, () => NOTHING);
+  async teardown(context) {
+    const { home } = context;
+    const { state, actions: recovering } = await planRecovery(context);
+    const unlinking = planLinking(home, NOTHING, state, { current: () => NOTHING });
     // The daemon may have made more links since this was planned, and a record may outlive its links.
     const sweep = { description: "Forget the links to skills", apply: () => void syncSkills(home, () => NOTHING) };
     const stopping = planStopping(home, "skills");
     const needsSweep = unlinking.length === 0 && (state.skills || stopping.length > 0);
-    return { actions: [...stopping, ...unlinking, ...needsSweep ? [sweep] : []] };
+    return { actions: [...recovering, ...stopping, ...unlinking, ...needsSweep ? [sweep] : []] };
   },
 };
 

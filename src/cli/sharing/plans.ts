@@ -63,11 +63,11 @@ export function planLinking(
   home: Home,
   selection: Selection,
   state: State,
-  current = (): Selection => savedSelection(home, "skills"),
+  { named = [], current = () => savedSelection(home, "skills") }: { named?: string[]; current?: () => Selection } = {},
 ): Action[] {
   if (selection.include.length === 0 && !state.skills) return [];
   let outcome: SkillsReport | undefined;
-  const { changes } = inspectSkills(home, selection, state);
+  const { changes } = inspectSkills(home, selection, state, named);
   const groups = [...Map.groupBy(changes, ({ action, path }) => `${action} ${dirname(path)}`).values()];
   return groups.map((group) => {
     const [{ action, path }] = group;
@@ -77,7 +77,7 @@ export function planLinking(
         ? `Link skills into ${dirname(path)}: ${names}`
         : `Remove our links from ${dirname(path)}: ${names}`,
       apply(): void {
-        outcome ??= syncSkills(home, current);
+        outcome ??= syncSkills(home, current, named);
         const problem = outcome.problems.find(({ file }) => group.some((change) => change.path === file));
         if (problem) throw new ProblemError(problem);
       },

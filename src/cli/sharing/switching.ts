@@ -52,9 +52,10 @@ export async function switchSharing(
     ? `Stop sharing ${what}`
     : `Share ${what}${options.all ? ", later ones too" : ""}`;
   const state = readState(home);
+  const named = verb === "unshare" ? [] : options.all ? ["*"] : patterns;
   const actions = [
     ...planSelection(home, kind, before, reselect, description),
-    ...kind === "skills" ? planLinking(home, after, state) : [],
+    ...kind === "skills" ? planLinking(home, after, state, { named }) : [],
   ];
   const isAlone = verb === "share" && Object.keys(state.agents).length === 0;
   const notes = isAlone ? ["No agent is connected yet. Run `mcp-discovery connect`."] : [];
