@@ -1,6 +1,6 @@
 import { agentNamed, AGENTS } from "../../agents/registry.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { formatProblem } from "../../base/problem.ts";
+import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { Toolbox } from "../../session/toolbox.ts";
@@ -14,7 +14,7 @@ export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
   const tools = plural(daemon.catalog().tools.length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);
   const lines = [`${tools}, ${plural(problems.length, "problem")}`, ...problems.map(formatProblem)];
-  return failed(lines.join("\n"), ownCommand(home, "check"));
+  return (problems.some(isError) ? failed : warning)(lines.join("\n"), ownCommand(home, "check"));
 }
 
 export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
