@@ -21,5 +21,7 @@ export const BRACED_WITH_DEFAULT = /\$\{(?<name>\w+)(?::-(?<fallback>[^}]*))?\}/
 export const ENV_PREFIXED = /\$\{env:(?<name>\w+)\}/g;
 /** `{env:NAME}` */
 export const ENV_WITHOUT_DOLLAR = /\{env:(?<name>\w+)\}/g;
+/** `${file:PATH}` */
+export const BRACED_FILE = /\$\{file:(?<file>[^}]+)\}/g;
 /** `${input:ID}` and the like, which only an editor can fill in. */
 export const EDITOR_ONLY = /\$\{(?<foreign>(?:input|command|config)(?=:)|workspaceFolderBasename)[^}]*\}/g;

@@ -13,6 +13,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "connect": () => import("./commands/connect.ts"),
   "disconnect": () => import("./commands/disconnect.ts"),
   "teardown": () => import("./commands/teardown.ts"),
+  "server": () => import("./commands/server.ts"),
   "share": () => import("./commands/share.ts"),
   "unshare": () => import("./commands/unshare.ts"),
   "serve": () => import("./commands/serve.ts"),

@@ -5,7 +5,7 @@ import type { Problem } from "../base/problem.ts";
 import type { Catalog, DescribedSource } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
-import { selectionOf, type ShareKind } from "../home/selection.ts";
+import { isInUseBy, type ShareKind } from "../home/selection.ts";
 import type { Settings } from "../home/settings.ts";
 import { listingsFolder } from "../servers/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../servers/shared_server.ts";
@@ -55,7 +55,7 @@ export class Sharing {
   /** With no settings to go by, all stays as it is. */
   update(settings: Settings | undefined, requests: Map<string, Request>, hasNewEnvironment: boolean): void {
     if (settings) {
-      const includes = (kind: ShareKind): boolean => selectionOf(settings, kind).include.length > 0;
+      const includes = (kind: ShareKind): boolean => isInUseBy(settings, kind);
       // Links that are no longer wanted still have to be removed.
       const hasLinks = (): boolean => !!attempt(() => this.#linkCount.get(this.home.state)?.value);
       this.#switch("skills", includes("skills") || hasLinks(), EMPTY_REPORT);

@@ -1,6 +1,5 @@
 // The survey role: looks once at the agents' skills or servers, prints a report and exits.
 import { join } from "node:path";
-import { knownAgents } from "../agents/known_agents.ts";
 import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import { messageOf, ProblemError } from "../base/problem.ts";
 import { Home } from "../home/home.ts";
@@ -31,12 +30,13 @@ async function surveySkills(home: Home): Promise<SurveyReport> {
 }
 
 async function surveyServers(home: Home, previous: SharedServer[]): Promise<SurveyReport> {
-  const [{ takeInventory }, { entryFiles, REWRITE_MS }, { listingsFolder }] = await Promise.all([
+  const [{ takeInventory }, { entryFiles, REWRITE_MS }, { listingsFolder }, { serverOwners }] = await Promise.all([
     import("../servers/inventory.ts"),
     import("../servers/entries.ts"),
     import("../servers/listings.ts"),
+    import("../servers/own_list.ts"),
   ]);
-  const agents = knownAgents(readState(home));
+  const agents = serverOwners(home, readState(home));
   let inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);
   const isAsBefore = (server: SharedServer): boolean =>
     inventory.shared.some((now) => JSON.stringify(now) === JSON.stringify(server));

@@ -20,7 +20,8 @@ export const SETTINGS_VERSION = 1;
 // Written out, as TypeBox's builder would be loaded at every start for this alone.
 const NAMES = { type: "array", items: { type: "string", minLength: 1 } } as const;
 const SELECTION = { type: "object", properties: { include: NAMES, exclude: NAMES } } as const;
-const AGENT = { type: "object", properties: { allowed_tools: NAMES, disabled_tools: NAMES } } as const;
+const SHARE = { type: "object", properties: { skills: SELECTION, servers: SELECTION } } as const;
+const AGENT = { type: "object", properties: { allowed_tools: NAMES, disabled_tools: NAMES, share: SHARE } } as const;
 const SCHEMA = {
   type: "object",
   properties: {
@@ -29,7 +30,9 @@ const SCHEMA = {
     disabled_tools: NAMES,
     pass_env: NAMES,
     agents: { type: "object", additionalProperties: AGENT },
-    share: { type: "object", properties: { skills: SELECTION, servers: SELECTION } },
+    share: SHARE,
+    // Its entries are checked one by one, in src/servers/own_list.ts, so that a bad one costs nothing else.
+    mcpServers: {},
   },
 } as const;
 
@@ -60,7 +63,7 @@ export function parseSettings(text: string, file: string): SettingsReading {
   }
   if (!tree) return { settings: {}, problems: [] };
 
-  const repeated = findRepeatedKey(tree);
+  const repeated = findRepeatedKey(tree, findNodeAtLocation(tree, ["mcpServers"]));
   if (repeated) {
     const problem = at(repeated.offset, `"${repeated.value}" is given twice.`, `Keep one. ${UNREADABLE_HINT}`);
     return { settings: undefined, problems: [problem] };
@@ -76,15 +79,15 @@ export function parseSettings(text: string, file: string): SettingsReading {
 }
 
 /** The second of two equal keys would silently undo the first, allowlist and all. */
-function findRepeatedKey(node: Node): Node | undefined {
-  const children = node.children ?? [];
+export function findRepeatedKey(node: Node, except?: Node): Node | undefined {
+  const children = node === except ? [] : node.children ?? [];
   const seen = new Set<string>();
   for (const property of node.type === "object" ? children : []) {
     const [key] = property.children!;
     if (seen.has(key.value)) return key;
     seen.add(key.value);
   }
-  return children.map(findRepeatedKey).find(Boolean);
+  return children.map((child) => findRepeatedKey(child, except)).find(Boolean);
 }
 
 /**

@@ -1,20 +1,20 @@
-import { knownAgents } from "../agents/known_agents.ts";
-import type { LocatedAgent } from "../agents/locate.ts";
 import { Stamps } from "../base/stamps.ts";
 import { ProblemError, UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { selectionOf, selects } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
+import type { Owner } from "./declarations.ts";
 import type { ServerEntry } from "./definition.ts";
 import { entryFiles, readEntries, REWRITE_MS } from "./entries.ts";
+import { isOwn, serverOwners } from "./own_list.ts";
 import type { ServerReference } from "./shared_server.ts";
 
 /** Follows one server's entry, so that a call never goes by an older definition than the one on disk. */
 export class EntryFollower {
   readonly #stamps = new Stamps();
   readonly #settings: SettingsFile;
-  #owner?: LocatedAgent;
+  #owner?: Owner;
   #entry?: ServerEntry;
 
   constructor(private readonly home: Home, private readonly reference: ServerReference) {
@@ -25,8 +25,12 @@ export class EntryFollower {
   async current(): Promise<ServerEntry> {
     const { name, agent, config } = this.reference;
     const refuse = (reason: string): UserError => new UserError(`The server "${name}" ${reason}.`);
-    if (!selects(selectionOf(this.#settings.read().settings ?? {}, "servers"), name)) throw refuse("is not shared");
-    this.#owner ??= { ...knownAgents(readState(this.home)).find((known) => known.agent.name === agent)!, config };
+    const selection = selectionOf(this.#settings.read().settings ?? {}, "servers");
+    if (!isOwn({ agent }) && !selects(selection, name)) throw refuse("is not shared");
+    this.#owner ??= {
+      ...serverOwners(this.home, readState(this.home)).find((known) => known.agent.name === agent)!,
+      config,
+    };
     if (this.#stamps.haveChanged(entryFiles(this.#owner)) || !this.#entry) this.#entry = await this.#read(this.#owner);
 
     if (!this.#entry) throw refuse(`is no longer in ${config}`);
@@ -35,7 +39,7 @@ export class EntryFollower {
     return this.#entry;
   }
 
-  async #read(owner: LocatedAgent): Promise<ServerEntry | undefined> {
+  async #read(owner: Owner): Promise<ServerEntry | undefined> {
     const find = async (): Promise<ServerEntry | undefined> =>
       (await readEntries(owner)).find(({ name }) => name === this.reference.name);
     const found = await find().catch(() => undefined);

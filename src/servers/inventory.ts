@@ -1,10 +1,11 @@
-// Every agent's servers, with those that are the same taken as one, and which of them are shared.
-import type { LocatedAgent } from "../agents/locate.ts";
+// The user's own servers and every agent's, with those that are the same taken as one, and which of them are shared.
 import { type Problem, ProblemError } from "../base/problem.ts";
-import { type Selection, selects } from "../home/selection.ts";
+import { type Selection, selects, selectsFor } from "../home/selection.ts";
+import type { Owner } from "./declarations.ts";
 import { listingKey, type ServerEntry } from "./definition.ts";
 import { readEntries } from "./entries.ts";
-import type { SharedServer } from "./shared_server.ts";
+import { isOwn, ownListProblems } from "./own_list.ts";
+import type { ServerReference, SharedServer } from "./shared_server.ts";
 
 export interface Server {
   /** The entry that others would run. */
@@ -27,65 +28,100 @@ export interface Inventory {
 
 /** `previous` is what was shared until now: a name stays with the server that has it. */
 export async function takeInventory(
-  agents: LocatedAgent[],
+  owners: Owner[],
   selection: Selection,
   previous: SharedServer[],
 ): Promise<Inventory> {
-  const entries: ServerEntry[] = [];
-  const unreadable = new Map<string, Problem>();
-  for (const owner of agents) {
-    try {
-      entries.push(...await readEntries(owner));
-    } catch (error) {
-      if (!(error instanceof ProblemError)) throw error;
-      unreadable.set(owner.agent.name, { ...error.problem, hint: "Fix it. Its servers cannot start until then." });
-    }
-  }
+  const { entries, unreadable, problems } = await readAll(owners);
+  // One's own servers need no `share`, though a single agent may still opt out.
+  const selectionFor = (entry: { agent: string }): Selection =>
+    isOwn(entry) ? { ...selection, include: ["*"], exclude: [] } : selection;
   // Someone may be in the middle of editing. Until the file can be read, what it said last stands.
   const kept = previous.filter(({ reference }) =>
-    unreadable.has(reference.agent) && selects(selection, reference.name)
+    unreadable.has(reference.agent) && selects(selectionFor(reference), reference.name)
   );
   const before = new Map(previous.map((server) => [server.reference.name, server]));
-  const isHolder = ({ name, agent }: ServerEntry): boolean => before.get(name)?.reference.agent === agent;
-  entries.sort((a, b) => Number(isHolder(b)) - Number(isHolder(a)));
+  const rank = (entry: ServerEntry): number =>
+    isOwn(entry) ? 0 : before.get(entry.name)?.reference.agent === entry.agent ? 1 : 2;
+  entries.sort((a, b) => rank(a) - rank(b));
 
   const shared = new Map(kept.map((server) => [server.reference.name, server]));
-  const problems: Problem[] = [];
-  const servers = [...Map.groupBy(entries, ({ identity }) => identity).values()].map((same): Server => {
+  const servers = groupSame(entries).map((same): Server => {
+    const choice = selectionFor(same[0]);
+    const names = isOwn(same[0]) ? [same[0].name] : same.map(({ name }) => name);
     const enabled = same.filter(({ isEnabled }) => isEnabled);
-    const origin = enabled.find(({ name }) => selects(selection, name)) ?? enabled[0] ?? same[0];
-    const server = { origin, entries: same, isSelected: selects(selection, ...same.map(({ name }) => name)) };
+    const origin = same.find(isOwn) ?? enabled.find(({ name }) => selects(choice, name)) ?? enabled[0] ?? same[0];
+    const server = { origin, entries: same, isSelected: selects(choice, ...names) };
     if (!server.isSelected) return server;
     const by = origin.disabledBy ? `, by ${origin.disabledBy}` : "";
-    if (!origin.isEnabled) return { ...server, withheld: `is switched off in ${origin.agent}${by}` };
+    if (!origin.isEnabled) return { ...server, withheld: `is switched off in ${sourceOf(origin)}${by}` };
 
     const holder = shared.get(origin.name);
     if (holder && holder.reference.key === listingKey(origin)) return { ...server, shared: holder };
-    // Each agent runs a plugin from its own copy, so their definitions differ.
-    const isSamePlugin = ({ name, agent, plugin }: ServerEntry): boolean =>
-      name === origin.name && agent === holder?.reference.agent && plugin === origin.plugin;
-    if (origin.plugin && entries.some(isSamePlugin)) {
-      return { ...server, withheld: `is shared from ${holder!.reference.agent}` };
+    const rival = entries.find(({ name, agent }) => name === origin.name && agent === holder?.reference.agent);
+    // Each agent runs a plugin from its own copy, so those definitions differ without anything being wrong.
+    if (rival && (isOwn(rival) || (origin.plugin && origin.plugin === rival.plugin))) {
+      return { ...server, withheld: `gives way to the one in ${sourceOf(rival)}` };
     }
     if (holder || origin.obstacle) {
       const withheld = origin.obstacle ?? `differs from the one of that name in ${holder!.reference.config}`;
-      problems.push(notShared(origin, withheld, origin.obstacle ? undefined : "Rename one, or make them the same."));
+      const hint = origin.obstacle ? undefined : "Rename one, or make them the same.";
+      if (!isOwn(origin)) problems.push(notShared(origin, withheld, hint));
       return { ...server, withheld };
     }
-    const owners = new Set([
-      ...entries.filter((entry) => same.includes(entry) || entry.name === origin.name).map(({ agent }) => agent),
+    const { true: optedIn = [], false: optedOut = [] } = Object.groupBy(
+      Object.keys(choice.agents ?? {}),
+      (agent) => `${selectsFor(choice, agent, ...names)}` as const,
+    );
+    const leftOut = new Set([
+      ...entries.filter((entry) => !isOwn(entry) && (same.includes(entry) || entry.name === origin.name)).map((
+        { agent },
+      ) => agent),
       ...before.get(origin.name)?.owners.filter((agent) => unreadable.has(agent)) ?? [],
+      ...optedOut,
     ]);
-    shared.set(origin.name, share(origin, enabled, [...owners].sort()));
+    const onlyFor = selectsFor(choice, undefined, ...names) ? undefined : optedIn;
+    shared.set(origin.name, { reference: { ...referenceTo(origin, enabled), onlyFor }, owners: [...leftOut].sort() });
     return { ...server, shared: shared.get(origin.name) };
   });
   return { servers, shared: [...shared.values()], unreadable: [...unreadable.values()], problems };
 }
 
-function share(origin: ServerEntry, enabled: ServerEntry[], owners: string[]): SharedServer {
+/** The agent that an entry comes from, or our own file. */
+export function sourceOf(entry: ServerEntry): string {
+  return isOwn(entry) ? "config.json" : entry.agent;
+}
+
+/** `unreadable` is by owner. */
+async function readAll(
+  owners: Owner[],
+): Promise<{ entries: ServerEntry[]; unreadable: Map<string, Problem>; problems: Problem[] }> {
+  const [entries, unreadable, problems] = [[] as ServerEntry[], new Map<string, Problem>(), [] as Problem[]];
+  for (const owner of owners) {
+    try {
+      const found = await readEntries(owner);
+      entries.push(...found);
+      if (isOwn({ agent: owner.agent.name })) problems.push(...await ownListProblems(owner, found));
+    } catch (error) {
+      if (!(error instanceof ProblemError)) throw error;
+      unreadable.set(owner.agent.name, { ...error.problem, hint: "Fix it. Its servers cannot start until then." });
+    }
+  }
+  return { entries, unreadable, problems };
+}
+
+/** Two of the user's own stay apart even if they are the same, as for two accounts at one address. */
+function groupSame(entries: ServerEntry[]): ServerEntry[][] {
+  return [...Map.groupBy(entries, ({ identity }) => identity).values()].flatMap((same) => {
+    const [, ...further] = same.filter(isOwn);
+    return [same.filter((entry) => !further.includes(entry)), ...further.map((entry) => [entry])];
+  }).sort(([a], [b]) => Number(isOwn(b)) - Number(isOwn(a)));
+}
+
+function referenceTo(origin: ServerEntry, enabled: ServerEntry[]): ServerReference {
   const { name, agent, config, callSeconds } = origin;
   const filters = enabled.map(({ filter }) => filter).filter((rules) => rules.some(([, isShown]) => !isShown));
-  return { reference: { name, agent, config, key: listingKey(origin), filters, callSeconds }, owners };
+  return { name, agent, config, key: listingKey(origin), filters, callSeconds };
 }
 
 function notShared({ name, files }: ServerEntry, reason: string, hint?: string): Problem {

@@ -27,20 +27,32 @@ export function redactorFor(endpoint: Endpoint, inherited: Environment, filledIn
   return { output: hider([...own, ...credentials]), listing: hider(credentials) };
 }
 
+/** What looks like a credential among the values that a server is given, each with the name that it goes by there. */
+export function credentialsIn(endpoint: Endpoint): Named[] {
+  return valuesOf(endpoint).flatMap(withPieces).filter(isCredential);
+}
+
 function valuesOf(endpoint: Endpoint): Named[] {
   if (endpoint.transport !== "stdio") return [["", endpoint.url], ...Object.entries(endpoint.headers)];
   const args = endpoint.args.flatMap((arg, index): Named[] => {
-    const [, flag, value] = /^(-[\w-]+|\w+)=(.*)$/s.exec(arg) ?? [];
+    const [, flag, value] = /^(-[\w-]+|\w+)=(.*)$/s.exec(arg) ?? /^([\w-]+): *(?!\/\/)(.*)$/s.exec(arg) ?? [];
     if (flag) return [[flag, value]];
     return arg.startsWith("-") ? [] : [[/^-[\w-]+$/.exec(endpoint.args[index - 1])?.[0] ?? "", arg]];
   });
   return [...Object.entries(endpoint.env), ...args];
 }
 
-/** A value, and the parts of it that may be printed alone: the token after "Bearer", the password in a URL. */
+/** A value, and the parts of it that may be printed alone: the token after "Bearer", the password in a URL or a script. */
 function withPieces([name, value]: Named): Named[] {
   const words = value.split(/[\s"']+/).filter((word) => !/^(bearer|basic)$/i.test(word));
-  return [[name, value], ...words.flatMap((word): Named[] => [[name, word], ...piecesOfUrl(URL.parse(word))])];
+  const inLine = value.matchAll(/(?<![\w-])(?:(\w+)=|(--[\w-]+)[= ])["']?([^\s"';&]+)/g).map((
+    [, key, flag, given],
+  ): Named => [key ?? flag, given]);
+  return [
+    [name, value],
+    ...inLine,
+    ...words.flatMap((word): Named[] => [[name, word], ...piecesOfUrl(URL.parse(word))]),
+  ];
 }
 
 function piecesOfUrl(url: URL | null): Named[] {

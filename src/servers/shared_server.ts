@@ -17,12 +17,18 @@ export interface ServerReference {
   /** One from each agent that has the server and hides some of its tools. */
   filters: ToolFilter[];
   callSeconds?: number;
+  /** The only agents that get it, where it is not shared with all. */
+  onlyFor?: string[];
 }
 
 export interface SharedServer {
   reference: ServerReference;
-  /** The agents that have it themselves, even switched off, or that have another server of its name. */
+  /** The agents that have it themselves, even switched off, that have another of its name, or that opted out. */
   owners: string[];
+}
+
+export function isGivenTo({ reference: { onlyFor }, owners }: SharedServer, agent: string | undefined): boolean {
+  return !owners.includes(agent!) && (onlyFor?.includes(agent!) ?? true);
 }
 
 export function isUpstream({ runtime }: Pick<Source, "runtime">): boolean {

@@ -2,7 +2,7 @@
 import type { Catalog, Source, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
-import { serverOf } from "../servers/shared_server.ts";
+import { isGivenTo, isUpstream, serverOf } from "../servers/shared_server.ts";
 
 export class LiveServers {
   /** By source: the tools that this caller's own copy of a server has announced since it started. */
@@ -20,7 +20,7 @@ export class LiveServers {
 
   /** The catalog's tools, disabled ones too, without the servers that the caller has itself. */
   toolsOf({ tools, disabledTools, sources }: Catalog): Tool[] {
-    const owned = sources.filter(({ owners }) => owners?.includes(this.agent!));
+    const owned = sources.filter((source) => isUpstream(source) && !isGivenTo(serverOf(source), this.agent));
     const changed = sources.filter(({ id, launch }) => this.#announced.get(id)?.launch === launch);
     const replaced = new Set([...owned, ...changed].map(({ id }) => id));
     const rest = [...tools, ...disabledTools].filter(({ source }) => !replaced.has(source));

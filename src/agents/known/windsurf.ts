@@ -1,6 +1,6 @@
 import type { Agent } from "../agent.ts";
 import { filterOf, names } from "../dialect.ts";
-import { ENV_PREFIXED } from "../variables.ts";
+import { BRACED_FILE, ENV_PREFIXED } from "../variables.ts";
 
 export const windsurf: Agent = {
   name: "windsurf",
@@ -32,7 +32,7 @@ export const windsurf: Agent = {
   entry: { filterKeys: ["disabledTools"] },
   variables: { patterns: [ENV_PREFIXED] },
   dialect: {
-    references: [/\$\{file:(?<file>[^}]+)\}/g],
+    references: [BRACED_FILE],
     read: ({ entry }) => ({ filter: filterOf(undefined, names(entry.disabledTools)) }),
   },
   inherits: { isDesktop: true },

@@ -6,7 +6,7 @@ import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
 import { PLAN_OPTIONS } from "../setup/plan.ts";
-import { type Item, overviewOf, savedSelection } from "../sharing/overview.ts";
+import { isInUse, type Item, overviewOf } from "../../manage/overview.ts";
 import { parseKind, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
 
 export const command: Command<SwitchOptions> = {
@@ -25,7 +25,7 @@ export const command: Command<SwitchOptions> = {
 };
 
 async function list(home: Home, kinds: ShareKind[], { json, dryRun }: SwitchOptions): Promise<void> {
-  const isSharing = kinds.some((kind) => savedSelection(home, kind).include.length > 0);
+  const isSharing = kinds.some((kind) => isInUse(home, kind));
   if (isSharing && !dryRun) await (await reachDaemon(home)).refresh();
   const overviews = await Promise.all(kinds.map(async (kind) => ({ kind, ...await overviewOf(home, kind) })));
   const problems = overviews.flatMap((overview) => [...overview.problems, ...overview.faults]);

@@ -1,8 +1,8 @@
 import { formatProblem, type Problem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { ShareKind } from "../../home/selection.ts";
-import { type Overview, overviewOf, savedSelection } from "../sharing/overview.ts";
-import { refreshSharing } from "../sharing/switching.ts";
+import { isInUse, type Overview, overviewOf } from "../../manage/overview.ts";
+import { refreshServers } from "../../manage/refresh.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
 const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview | undefined>>>();
@@ -11,8 +11,8 @@ const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview 
 function look(context: DoctorContext): Promise<Record<ShareKind, Overview | undefined>> {
   const { home, daemon } = context;
   const lookAt = async (kind: ShareKind): Promise<Overview | undefined> => {
-    if (savedSelection(home, kind).include.length === 0) return undefined;
-    await refreshSharing(daemon, { waitsForServers: kind === "servers" });
+    if (!isInUse(home, kind)) return undefined;
+    await (kind === "servers" ? refreshServers(daemon) : daemon.refresh());
     return overviewOf(home, kind);
   };
   return overviews.getOrInsertComputed(context, async () => ({

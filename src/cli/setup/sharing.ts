@@ -7,7 +7,7 @@ import { selects, type ShareKind } from "../../home/selection.ts";
 import { type State, updateState } from "../../home/state.ts";
 import { findLostLinks } from "../../skills/lost_links.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
-import { overviewOf, savedSelection } from "../sharing/overview.ts";
+import { overviewOf, savedSelection } from "../../manage/overview.ts";
 import {
   changeSelection,
   inBrief,

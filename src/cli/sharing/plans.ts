@@ -9,7 +9,7 @@ import { editSettings } from "../../home/settings_edit.ts";
 import type { State } from "../../home/state.ts";
 import { inspectSkills, type SkillsReport, syncSkills } from "../../skills/sync.ts";
 import type { Action } from "../setup/plan.ts";
-import { savedSelection } from "./overview.ts";
+import { savedSelection } from "../../manage/overview.ts";
 
 const MOST_NAMED = 5;
 

@@ -7,12 +7,12 @@ import { DaemonClient } from "../../daemon/client.ts";
 import type { Home } from "../../home/home.ts";
 import { selects, type ShareKind } from "../../home/selection.ts";
 import { readState } from "../../home/state.ts";
-import { Toolbox } from "../../session/toolbox.ts";
+import { refreshServers } from "../../manage/refresh.ts";
 import { type Invocation, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printProblems } from "../output.ts";
 import { carryOut, type PlanOptions } from "../setup/plan.ts";
-import { type Item, overviewOf, savedSelection } from "./overview.ts";
+import { type Item, overviewOf, savedSelection } from "../../manage/overview.ts";
 import { EVERYTHING, excluding, including, NOTHING, planLinking, planSelection, type Reselect } from "./plans.ts";
 
 export type SwitchOptions = PlanOptions & { all?: boolean };
@@ -64,25 +64,11 @@ export async function switchSharing(
 
   if (verb === "unshare") await new DaemonClient(home).refresh();
   else {
-    await refreshSharing(await reachDaemon(home), { waitsForServers: kind === "servers" });
+    const daemon = await reachDaemon(home);
+    await (kind === "servers" ? refreshServers(daemon) : daemon.refresh());
     if (!options.json) await report(home, kind, isNamed);
   }
   return code;
-}
-
-/** Has the daemon take in what is shared now, with this shell's variables for the servers that need them. */
-export async function refreshSharing(
-  daemon: DaemonClient,
-  { waitsForServers }: { waitsForServers: boolean },
-): Promise<void> {
-  if (!waitsForServers) return void await daemon.refresh();
-  const toolbox = new Toolbox(daemon, {});
-  const lent: Promise<boolean>[] = [];
-  // As each turns out to need them, so that one which hangs does not hold the others up.
-  const stopLending = daemon.onChange(() => lent.push(toolbox.lendVariables()));
-  await daemon.refresh({ tool: "*" });
-  stopLending();
-  if ((await Promise.all([...lent, toolbox.lendVariables()])).includes(true)) await daemon.refresh();
 }
 
 async function report(home: Home, kind: ShareKind, isNamed: (item: Item) => boolean): Promise<void> {

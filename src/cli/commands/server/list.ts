@@ -1,0 +1,44 @@
+import { plural, shorten } from "../../../base/text.ts";
+import { type Item, overviewOf } from "../../../manage/overview.ts";
+import { type Command, JSON_OPTION } from "../../command.ts";
+import { reachDaemon } from "../../daemon_access.ts";
+import { formatTable, print, printError, printJson, printProblems } from "../../output.ts";
+
+const LONGEST_STATE = 48;
+
+export const command: Command<{ json?: boolean }> = {
+  summary: "List your own servers and the shared ones, with what each runs",
+  details: "`mcp-discovery share servers` also lists those that only their own agent has.",
+  options: [JSON_OPTION],
+  async run({ home, options }) {
+    await (await reachDaemon(home)).refresh();
+    const { items, problems, faults } = await overviewOf(home, "servers");
+    const servers = items.filter(({ isSelected }) => isSelected);
+    if (options.json) return printJson({ servers: servers.map(serverRecord), problems: [...problems, ...faults] });
+    if (servers.length === 0) print("There are no servers yet. To add one: `mcp-discovery server add`.");
+    else print(formatTable([["server", "from", "state", "runs"], ...servers.map(toRow)]));
+    printProblems([...problems, ...faults], printError);
+  },
+};
+
+export function serverRecord(
+  { name, source, plugin, path, runs, needsSignIn, toolIds, agents, note, problems }: Item,
+): object {
+  return {
+    name,
+    source,
+    plugin: plugin ?? null,
+    path,
+    runs: runs ?? null,
+    needs_sign_in: needsSignIn ?? false,
+    tools: toolIds ?? null,
+    agents,
+    note: note ?? null,
+    problems,
+  };
+}
+
+function toRow({ name, source, plugin, runs = "", toolIds, note }: Item): string[] {
+  const state = note ? shorten(note, LONGEST_STATE) : toolIds ? plural(toolIds.length, "tool") : "starting";
+  return [name, plugin ? `${source} (${plugin})` : source, state, runs].map((cell) => cell.replace(/\s+/g, " "));
+}

@@ -1,0 +1,152 @@
+// Who has what: every skill and server on the machine, as `share` and `doctor` show them.
+import { basename, dirname } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { type Problem, ProblemError } from "../base/problem.ts";
+import { compareText } from "../base/text.ts";
+import { CatalogReader } from "../catalog/reader.ts";
+import type { Home } from "../home/home.ts";
+import { isInUseBy, type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
+import { type Settings, SettingsFile } from "../home/settings.ts";
+import { readState, type State } from "../home/state.ts";
+import { listingKey, type ServerEntry } from "../servers/definition.ts";
+import { NEEDS_SIGN_IN } from "../servers/entries.ts";
+import { type Server, sourceOf, takeInventory } from "../servers/inventory.ts";
+import { listingProblems, readListing } from "../servers/listings.ts";
+import { isOwn, serverOwners } from "../servers/own_list.ts";
+import { isGivenTo, isUpstream, offeredTools, serverOf } from "../servers/shared_server.ts";
+import { summaryOf } from "../servers/summary.ts";
+import { sees } from "../skills/plan.ts";
+import { inspectSkills } from "../skills/sync.ts";
+
+/** One skill or server. No secret is here. */
+export interface Item {
+  name: string;
+  /** Every name that selects it. */
+  aliases: string[];
+  /** The agent that it comes from, or the folder where that is no one agent's. */
+  source: string;
+  /** A skill's folder, or the config that defines a server. */
+  path: string;
+  isShared: boolean;
+  /** The agents that can use it, as their own or through us. */
+  agents: string[];
+  /** What keeps it from others although it is selected, as the end of a sentence that begins with its name. */
+  note?: string;
+  /** How many tools a shared server has, once that is known. */
+  tools?: number;
+  /** The plugin or extension that brings it. */
+  plugin?: string;
+
+  // The rest is for servers only.
+  toolIds?: string[];
+  isSelected?: boolean;
+  /** It is in the user's own list. */
+  isOwn?: boolean;
+  /** Its command line or its address. */
+  runs?: string;
+  needsSignIn?: boolean;
+  /** The agents that do not get it from us, as they have it or another of its name. */
+  keptBy?: string[];
+  /** Why it does not work, or not wholly. */
+  problems?: Problem[];
+}
+
+export interface Overview {
+  items: Item[];
+  /** What is in the way of sharing something. */
+  problems: Problem[];
+  /** What is shared and does not work. */
+  faults: Problem[];
+}
+
+function savedSettings(home: Home): Settings {
+  const { settings, problems } = new SettingsFile(home).read();
+  if (!settings) throw new ProblemError({ ...problems[0], hint: "Fix the file first." });
+  return settings;
+}
+
+export function savedSelection(home: Home, kind: ShareKind): Selection {
+  return selectionOf(savedSettings(home), kind);
+}
+
+/** Whether the settings ask for anything of this kind. */
+export function isInUse(home: Home, kind: ShareKind): boolean {
+  return isInUseBy(savedSettings(home), kind);
+}
+
+export async function overviewOf(
+  home: Home,
+  kind: ShareKind,
+  selection: Selection = savedSelection(home, kind),
+  state: State = readState(home),
+): Promise<Overview> {
+  const look = kind === "skills" ? skillsOverview : serversOverview;
+  const overview = await look(home, selection, state);
+  overview.items.sort((a, b) => compareText(a.name, b.name));
+  return overview;
+}
+
+function skillsOverview(home: Home, selection: Selection, state: State): Overview {
+  const { skills, readers, changes, problems } = inspectSkills(home, selection, state);
+  const items = skills.map((skill): Item => {
+    const { name, origin, isShared, withheld } = skill;
+    const missing = changes.filter(({ action, target }) => action === "link" && target === origin.realPath);
+    const linkedInto = skill.linkedInto.filter((root) => !missing.some(({ path }) => dirname(path) === root.path));
+    return {
+      name,
+      aliases: [name, basename(origin.path)],
+      source: origin.root.label,
+      path: origin.path,
+      isShared,
+      agents: readers.filter((reader) => sees(reader, { ...skill, linkedInto })).map((reader) => reader.name),
+      note: withheld,
+    };
+  });
+  return { items, problems, faults: [] };
+}
+
+async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
+  const reader = new CatalogReader(home);
+  const previous = reader.current().sources.filter(isUpstream).map(serverOf);
+  reader.close();
+  const { servers, unreadable, problems } = await takeInventory(serverOwners(home, state), selection, previous);
+  const namesakes = Map.groupBy(servers.flatMap(({ entries }) => entries), ({ name }) => name);
+  const items = servers.flatMap((server) => serverItem(home, state, server, namesakes.get(server.origin.name)!));
+  return { items, problems: [...unreadable, ...problems], faults: items.flatMap((item) => item.problems!) };
+}
+
+/** None if it turned out to be this program. */
+function serverItem(
+  home: Home,
+  state: State,
+  { origin, entries, isSelected, shared, withheld }: Server,
+  namesakes: ServerEntry[],
+): Item[] {
+  const listing = readListing(home, listingKey(origin));
+  if (listing?.isSelf) return [];
+  const toolIds = shared && listing && offeredTools(shared.reference, listing.tools).map(({ id }) => id);
+  const hasIt = (agent: string): boolean =>
+    entries.some((entry) => entry.agent === agent && entry.isEnabled) ||
+    (!!toolIds?.length && agent in state.agents && isGivenTo(shared!, agent));
+  const fault = shared && listing?.fault;
+  return [{
+    name: origin.name,
+    aliases: entries.map(({ name }) => name),
+    source: sourceOf(origin),
+    path: origin.config,
+    plugin: origin.plugin,
+    isSelected,
+    isOwn: isOwn(origin),
+    isShared: !!shared && !(fault && !toolIds?.length),
+    agents: AGENTS.map(({ name }) => name).filter(hasIt),
+    keptBy: AGENTS.map(({ name }) => name).filter((name) =>
+      [...entries, ...namesakes].some(({ agent }) => agent === name)
+    ),
+    note: withheld ?? fault?.reason.replace("is not shared: it ", "").replace(/(\. It printed)?:[^]*/, ""),
+    tools: toolIds?.length,
+    toolIds,
+    runs: origin.definition && summaryOf(origin.definition),
+    needsSignIn: origin.obstacle === NEEDS_SIGN_IN,
+    problems: shared && listing ? listingProblems(shared.reference, listing) : [],
+  }];
+}

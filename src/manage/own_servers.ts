@@ -1,0 +1,86 @@
+// Adds servers to the user's own list and removes them, with their secrets in `.env`.
+import { ENTRY_NAME } from "../agents/agent.ts";
+import { isObject, type JsonObject } from "../base/json.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/problem.ts";
+import { shellWord } from "../base/text.ts";
+import type { Environment } from "../home/dotenv.ts";
+import { DotenvEdit } from "../home/dotenv_edit.ts";
+import type { Home } from "../home/home.ts";
+import { editSettings } from "../home/settings_edit.ts";
+import { OWN_KEY } from "../servers/own_list.ts";
+
+export type NewServer = { command: string; args: string[]; env: Environment } | { url: string; headers: Environment };
+
+/** Puts a value in `.env`, and gives the reference that stands for it. `key` is what the server calls it. */
+export type KeepSecret = (key: string, value: string) => string;
+
+const labelOf = (name: string): string => `the server ${name}`;
+
+/** Gives the names of the variables that now hold its values. A value with a `${REFERENCE}` stays in the entry. */
+export function addServer(home: Home, name: string, server: NewServer): string[] {
+  if (!/^[a-z\d][\w.-]*$/i.test(name) || name === ENTRY_NAME || name === OWN_KEY) {
+    throw new UserError(`A server cannot be named "${name}". Use letters, digits, "_", "-" and ".", as in "github".`);
+  }
+  return saveServer(home, name, (keepSecret) => {
+    const kept = (values: Environment): Environment | undefined => {
+      const pairs = Object.entries(values).map((
+        [key, value],
+      ) => [key, /\$\{\w.*\}/.test(value) ? value : keepSecret(key, value)]);
+      return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
+    };
+    if ("url" in server) return { url: server.url, headers: kept(server.headers) };
+    return { command: server.command, args: server.args.length > 0 ? server.args : undefined, env: kept(server.env) };
+  });
+}
+
+/** Writes the entry that `build` gives, or throws and writes nothing. Gives the names of the variables that it kept. */
+export function saveServer(home: Home, name: string, build: (keepSecret: KeepSecret) => JsonObject): string[] {
+  const variables = new Set<string>();
+  editList(home, (list, dotenv) => {
+    if (Object.hasOwn(list, name)) {
+      throw new UserError(
+        `There is already a server "${name}" in ${home.config}.\n` +
+          `  Edit it there, or run \`mcp-discovery server remove ${shellWord(name)}\` first.`,
+      );
+    }
+    const entry = build((key, value) => {
+      // Every tool gets all of .env, so a server's DEBUG or PATH must not go in under that name.
+      const wanted = `${name}_${key}`.toUpperCase().replace(/[^A-Z\d]+/g, "_").replace(/^(?=\d)/, "_");
+      const variable = dotenv.add(wanted, value, labelOf(name));
+      variables.add(variable);
+      return `\${${variable}}`;
+    });
+    return { ...list, [name]: entry };
+  });
+  return [...variables];
+}
+
+/** The variables that were added for it go too, unless another server refers to them. Gives their names. */
+export function removeServer(home: Home, name: string): string[] {
+  let variables: string[] = [];
+  editList(home, (list, dotenv) => {
+    if (!Object.hasOwn(list, name)) {
+      throw new UserError(
+        `There is no server "${name}" in ${home.config}.${didYouMean(name, Object.keys(list))}\n` +
+          "  To stop sharing one that an agent has, run `mcp-discovery unshare servers NAME`.",
+      );
+    }
+    const { [name]: _, ...rest } = list;
+    const words = new Set(JSON.stringify(rest).match(/\w+/g));
+    variables = dotenv.remove(labelOf(name), (variable) => words.has(variable));
+    return rest;
+  });
+  return variables;
+}
+
+function editList(home: Home, change: (list: JsonObject, dotenv: DotenvEdit) => JsonObject): void {
+  home.create();
+  editSettings<unknown>(home, [OWN_KEY], (list = {}) => {
+    if (!isObject(list)) throw new UserError(`"${OWN_KEY}" in ${home.config} is not a set of names and servers.`);
+    const dotenv = new DotenvEdit(home);
+    const changed = change(list, dotenv);
+    dotenv.save();
+    return changed;
+  });
+}

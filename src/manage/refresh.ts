@@ -1,0 +1,20 @@
+import { LIMITS } from "../base/limits.ts";
+import type { DaemonClient } from "../daemon/client.ts";
+import { idPrefix } from "../servers/shared_server.ts";
+import { Toolbox } from "../session/toolbox.ts";
+
+/**
+ * Waits until the daemon has learned what one server offers, or every server. One that failed is tried again. Those
+ * that need variables from this shell get them.
+ */
+export async function refreshServers(daemon: DaemonClient, name?: string): Promise<void> {
+  const toolbox = new Toolbox(daemon, {});
+  const lent: Promise<boolean>[] = [];
+  // As each turns out to need them, so that one which hangs does not hold the others up.
+  const stopLending = daemon.onChange(() => lent.push(toolbox.lendVariables()));
+  await daemon.refresh({ tool: name === undefined ? "*" : idPrefix(name) }, {
+    timeoutMs: name === undefined ? undefined : LIMITS.serverStartSeconds * 1000 + 5000,
+  });
+  stopLending();
+  if ((await Promise.all([...lent, toolbox.lendVariables()])).includes(true)) await daemon.refresh();
+}

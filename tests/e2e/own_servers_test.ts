@@ -1,0 +1,59 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { sandboxTest } from "../support/sandbox.ts";
+import { MockServer, saveClaudeServers } from "../support/sharing.ts";
+import { until } from "../support/wait.ts";
+
+sandboxTest("the user's own servers reach every open session", async (box, t) => {
+  const mock = new MockServer(box, "mock");
+  const { command, args, env } = mock.entry();
+  const [config, dotenv] = ["config.json", ".env"].map((name) => join(box.home, name));
+  box.configure("{\n  // Mine\n}\n");
+  box.save(dotenv, "DB_TOKEN=another");
+  saveClaudeServers(box, { db: { command: "other" } });
+  const client = await box.connect({ args: ["--agent", "codex"] });
+  const secret = `it's #1 "secret"`;
+
+  await t.step("`server add` starts it once, and keeps its values in .env", async () => {
+    const flags = ["--env", `TOKEN=${secret}`, "--env", `DENO_DIR=${env.DENO_DIR}`];
+    const output = await box.ok("server", "add", "db", ...flags, "--", command, ...args, "--json", "--home");
+    assert.match(output, /It has 10 tools: db_echo, .*\nNot given to claude-code/);
+    assert.equal(mock.events("start").length, 1);
+    assert.match(Deno.readTextFileSync(config), /\/\/ Mine/);
+    assert.match(Deno.readTextFileSync(config), /"TOKEN": "\$\{DB_TOKEN_2\}"/);
+    const facts = JSON.parse(await client.text("db_facts"));
+    assert.deepEqual([facts.env.TOKEN, facts.args], [secret, ["--json", "--home"]]);
+    assert.match((await box.run("server", "add", "db", "https://example.com")).stderr, /already a server "db"/);
+  });
+
+  await t.step("`server remove` takes it and its variables away", async () => {
+    await box.ok("server", "remove", "db");
+    assert.equal(Deno.readTextFileSync(dotenv), "DB_TOKEN=another\n");
+    await until("its tools have gone", async () => (await client.ids()).length === 0);
+  });
+
+  await t.step("`server add` says why one failed", async () => {
+    const { code, stderr } = await box.run("server", "add", "lost", "--", "no-such-program");
+    assert.equal(code, 1);
+    assert.match(stderr, /"lost".*no-such-program/);
+  });
+
+  await t.step("a pasted snippet works at once, and a bad one costs nothing else", async () => {
+    box.configure(`{ "disabled_tools": ["pasted_echo"], "mcpServers": {
+      "number": 3,
+      "typo": { "comand": "x" },
+      "pasted": ${JSON.stringify(mock.entry({ args: ["--api-key", "sesame", "${DB_TOKEN}"] }))},
+      "twice": { "disabled": true }, "twice": { "disabled": true }
+    } }`);
+    await until("it is listed", async () => (await client.ids()).length === 9);
+    assert.deepEqual(JSON.parse(await client.text("pasted_facts")).args, ["--api-key", "sesame", "another"]);
+    const { servers, problems } = await box.json("server", "list");
+    assert.match(servers.find(({ name }) => name === "pasted").runs, / plain --api-key \[hidden\] \$\{DB_TOKEN\}$/);
+    assert.deepEqual(problems.map(({ line, severity = "error" }) => `${line} ${severity}`).sort(), [
+      "2 error",
+      "3 error",
+      "3 warning",
+      "5 error",
+    ]);
+  });
+});

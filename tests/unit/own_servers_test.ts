@@ -1,0 +1,93 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import * as fc from "fast-check";
+import { agentNamed } from "../../src/agents/registry.ts";
+import { DotenvEdit } from "../../src/home/dotenv_edit.ts";
+import { Home } from "../../src/home/home.ts";
+import { readEntries } from "../../src/servers/entries.ts";
+import { takeInventory } from "../../src/servers/inventory.ts";
+import { ownList } from "../../src/servers/own_list.ts";
+import { isGivenTo } from "../../src/servers/shared_server.ts";
+import { summaryOf } from "../../src/servers/summary.ts";
+import { check } from "../support/stress.ts";
+
+const home = new Home(Deno.makeTempDirSync());
+addEventListener("unload", () => Deno.removeSync(home.root, { recursive: true }));
+
+function withServers(owner, mcpServers) {
+  Deno.writeTextFileSync(owner.config, JSON.stringify({ mcpServers }));
+  return owner;
+}
+const cursor = { agent: agentNamed("cursor"), config: join(home.root, "cursor.json"), skills: [] };
+
+Deno.test("a server is shown without its secrets", async () => {
+  const cases = [
+    ["npx -y mcp-server-neo4j-cypher --token=hunter2", "npx -y mcp-server-neo4j-cypher --token=[hidden]"],
+    ["run postgres://me:hunter2@db/x ghp_0123456789abcdefgh", "run postgres://me:[hidden]@db/x [hidden]"],
+    ["remote --header 'X-Api-Key: hunter2' --key ${K:-hunter2}", "remote --header 'X-Api-Key: [hidden]' --key ${K}"],
+    ["docker run -e TOKEN=hunter2 -e MODE=fast", "docker run -e TOKEN=[hidden] -e MODE=fast"],
+    ["sh -c 'env API_KEY=hunter2 run --password sesame'", "sh -c 'env API_KEY=[hidden] run --password [hidden]'"],
+    ["https://h/s/0123456789abcdefgh/mcp?k=hunter2&t=${T}", "https://h/s/[hidden]/mcp?k=[hidden]&t=${T}"],
+  ];
+  for (const [given, shown] of cases) {
+    const entry = given.startsWith("https") ? { url: given } : { command: given };
+    const [{ definition }] = await readEntries(withServers(ownList(home), { s: entry }));
+    assert.equal(summaryOf(definition), shown);
+  }
+});
+
+Deno.test("one's own servers need no share, win a name, and stay apart from each other", async () => {
+  const url = "https://example.com/mcp";
+  const owners = [
+    withServers(ownList(home), { db: { command: "mine" }, work: { url }, private: { url } }),
+    withServers(cursor, { db: { command: "theirs" }, same: { url } }),
+  ];
+  for (const include of [[], ["*"]]) {
+    const { shared, problems } = await takeInventory(owners, { include, exclude: ["work"] }, []);
+    assert.deepEqual([problems, shared.map(({ reference, owners }) => [reference.name, reference.agent, owners])], [
+      [],
+      [
+        ["db", "mcp-discovery", ["cursor"]],
+        ["work", "mcp-discovery", ["cursor"]],
+        ["private", "mcp-discovery", []],
+      ],
+    ]);
+  }
+});
+
+Deno.test("one agent's choice of servers overrules the common one", async () => {
+  const owners = [
+    withServers(ownList(home), { own: { command: "own" } }),
+    withServers(cursor, { all: { command: "all" }, one: { command: "one" }, none: { command: "none" } }),
+  ];
+  const agents = { codex: { include: ["one"], exclude: [] }, hermes: { include: [], exclude: ["all", "own"] } };
+  const { shared } = await takeInventory(owners, { include: ["all"], exclude: ["one"], agents }, []);
+  const namesFor = (agent) =>
+    shared.filter((server) => isGivenTo(server, agent)).map(({ reference }) => reference.name);
+  assert.deepEqual(["codex", "hermes", "gemini", undefined].map(namesFor), [
+    ["own", "all", "one"],
+    [],
+    ["own", "all"],
+    ["own", "all"],
+  ]);
+});
+
+Deno.test("a value that is added to .env reads back the same, or is refused", () => {
+  const before = "# Mine\r\nA='a'\r\n";
+  Deno.writeTextFileSync(home.dotenv, before);
+  const value = fc.array(fc.constantFrom(..."a é#$='\"`\\n\n")).map((all) => all.join(""));
+  return check(
+    fc.property(value, (text) => {
+      const edit = new DotenvEdit(home);
+      try {
+        edit.add("B", text, "me");
+      } catch (error) {
+        assert.match(error.message, /Cannot add B/);
+        return assert.match(text, /['\n]/);
+      }
+      assert.deepEqual(edit.variables, { A: "a", B: text });
+      assert.deepEqual([edit.remove("me", () => false), edit.variables], [["B"], { A: "a" }]);
+    }),
+    300,
+  );
+});
