@@ -1,7 +1,7 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
 import { decodeText, isWithin } from "../base/files.ts";
-import { type Problem, ProblemError, UserError } from "../base/problem.ts";
+import { isError, type Problem, ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
 import { grantedOnly, type Permissions } from "../home/permissions.ts";
@@ -68,7 +68,7 @@ export async function pack(release: Release, selection: Selection, runtimes: Run
 function skillProblems({ skillFiles }: Selection): Problem[] {
   return skillsIn([...skillFiles.keys()]).flatMap((name) => {
     const file = skillFiles.get(`${SKILLS}${name}/${SKILL_FILE}`)!;
-    return readFrontmatter(decodeText(Deno.readFileSync(file)), file, name).problems;
+    return readFrontmatter(decodeText(Deno.readFileSync(file)), file, name).problems.filter(isError);
   });
 }
 
