@@ -10,7 +10,13 @@ else if (first === ROLES.host) (await import("./src/runtimes/deno/host_main.ts")
 else if (first === ROLES.indexer) (await import("./src/runtimes/deno/indexer_main.ts")).main(rest);
 else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).main(rest);
 else if (first === ROLES.survey) await (await import("./src/daemon/survey_main.ts")).main(rest);
-else if (first === ROLES.keeper) (await import("./src/servers/keeper_main.ts")).main();
+else if (first === ROLES.hub) await (await import("./src/hub/hub_main.ts")).main(rest);
+else if (first === ROLES.lister) (await import("./src/servers/lister_main.ts")).main();
+else if (first === ROLES.checker) (await import("./src/session/checker_main.ts")).main();
+else if (first === ROLES.releasedKeeper) (await import("./src/servers/released_keeper_main.ts")).main();
 else if (first === ROLES.sdk) (await import("./src/cli/sdk_main.ts")).main();
 else if (first === ROLES.complete) await (await import("./src/cli/completion/complete.ts")).main(rest);
-else await (await import("./src/cli/main.ts")).main(Deno.args);
+else {
+  if (Deno.args.includes("serve")) await (await import("./src/hub/relay.ts")).relay(Deno.args);
+  await (await import("./src/cli/main.ts")).main(Deno.args);
+}

@@ -33,6 +33,7 @@ export const LAYOUT: Record<MessageName, Field[]> = {
     {"number":12,"name":"line","type":"uint32","label":"optional"},
     {"number":13,"name":"binding","type":"string","label":"plain"},
     {"number":14,"name":"openWorld","type":"bool","label":"optional"},
+    {"number":15,"name":"extras","type":"bytes","label":"optional"},
   ],
   Source: [
     {"number":1,"name":"id","type":"string","label":"plain"},
@@ -44,6 +45,7 @@ export const LAYOUT: Record<MessageName, Field[]> = {
     {"number":7,"name":"launch","type":"string","label":"plain"},
     {"number":8,"name":"owners","type":"string","label":"repeated"},
     {"number":9,"name":"needs","type":"string","label":"repeated"},
+    {"number":10,"name":"offer","type":"bytes","label":"optional"},
     {"number":14,"name":"permissions","type":"Permissions","label":"optional"},
     {"number":15,"name":"build","type":"string","label":"optional"},
   ],

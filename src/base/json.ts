@@ -12,6 +12,14 @@ const ExactJson = JSON as unknown as {
 /** A number holds every integer of up to 15 digits. */
 const LONG_INTEGER = /[\s:,[]-?\d{16,}[\s,}\]]/;
 
+export function isRawJson(value: unknown): value is { rawJSON: string } {
+  return ExactJson.isRawJSON(value);
+}
+
+export function mayHoldLongInteger(json: string): boolean {
+  return LONG_INTEGER.test(json);
+}
+
 export function isObject(value: unknown): value is JsonObject {
   return typeof value === "object" && value !== null && !Array.isArray(value) && !ExactJson.isRawJSON(value);
 }
@@ -50,6 +58,7 @@ export function parseKeepingDigits(text: string, paths: string[][]): unknown {
     return isRounded ? ExactJson.rawJSON(source!) : value;
   });
   for (const path of paths) {
+    if (path.length === 0) return exact;
     const [to, from] = [plain, exact].map((root) => path.slice(0, -1).reduce((part, key) => part?.[key], root));
     const key = path.at(-1)!;
     if (isObject(to) && key in to) to[key] = from[key];

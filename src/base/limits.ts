@@ -33,6 +33,12 @@ export const LIMITS = {
   serverStartSeconds: 60,
   serverCallSeconds: 300,
   serverTools: 2000,
+  // Of each of a server's prompts, resources and templates, and of all three together.
+  serverResources: 2000,
+  offerBytes: 1 * MIB,
+  serverInstructionCharacters: 8000,
+  // Our instructions and all servers' together. Claude Code shows the model no more.
+  instructionCharacters: 2048,
   skillFolders: 1000,
   // The copies that are kept of each shared skill, and what one may hold.
   skillBackups: 5,

@@ -6,7 +6,11 @@ export const ROLES = {
   confinedHost: "__confined_host",
   cell: "__cell",
   survey: "__survey",
-  keeper: "__keeper",
+  lister: "__lister",
+  checker: "__checker",
+  hub: "__hub",
+  /** Started by a `serve` from before the hub, still open after an upgrade: this name must stay. */
+  releasedKeeper: "__keeper",
   /** Started by the agent SDKs, which are released apart: this name must stay. */
   sdk: "__sdk",
   /** Started by completion scripts, which users save: this name must stay. */

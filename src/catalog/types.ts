@@ -20,6 +20,7 @@ export interface Tool {
   timeoutSeconds?: number;
   line?: number;
   binding: string;
+  extras?: string;
 }
 
 export interface Source {
@@ -32,6 +33,7 @@ export interface Source {
   launch: string;
   owners?: string[];
   needs?: string[];
+  offer?: string;
   permissions?: Permissions;
   build?: string;
 }

@@ -1,21 +1,24 @@
 import type { Home } from "../home/home.ts";
-import type { Log } from "../home/log.ts";
+import type { ServeFlags } from "../hub/protocol.ts";
 import { serveOverHttp } from "../mcp/http/server.ts";
 import { BearerToken } from "../mcp/http/token.ts";
-import type { ToolService } from "../mcp/service.ts";
-import { print } from "./output.ts";
+import { openService } from "../mcp/open_service.ts";
+import { Backend } from "../session/backend.ts";
+import { workingFolder } from "../session/folder.ts";
+import { print, printError } from "./output.ts";
 
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM"];
 
 /** Says where to connect, and serves until a signal. The token is never printed: output tends to end up in logs. */
-export async function serveUntilStopped(
-  service: ToolService,
-  { home, port, log }: { home: Home; port: number; log: Log },
-): Promise<void> {
+export async function serveUntilStopped(home: Home, flags: ServeFlags, port: number): Promise<void> {
+  const backend = Backend.of(home);
+  const options = { ...flags, cwd: workingFolder(flags.cwd) };
+  const service = openService(backend, options, (warning) => printError(`warning: ${warning}`));
   const token = new BearerToken(home);
-  const server = serveOverHttp(service, { port, token, log });
+  const server = serveOverHttp(service, { port, token, log: service.session.toolbox.log });
   const stopped = new Promise<void>((resolve) => STOP_SIGNALS.forEach((name) => Deno.addSignalListener(name, resolve)));
   print(`Listening on ${server.url}\nThe bearer token is in ${token.path}`);
   await stopped;
   await server.close();
+  await Promise.all([service.close(), backend.close()]);
 }

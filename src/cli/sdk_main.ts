@@ -1,59 +1,60 @@
 // The role that an agent SDK starts. It runs that agent's calls, and says when the list is worth reading again.
 // It is `serve` without MCP, which would hand back the number 5 and the string "5" as the same text.
-import process from "node:process";
-import { onLines } from "../../sdk/typescript/lines.ts";
 import { type Opening, PROTOCOL_VERSION, type SdkReply, type SdkRequest } from "../../sdk/typescript/protocol.ts";
+import { parseKeepingDigits } from "../base/json.ts";
 import { messageOf } from "../base/problem.ts";
-import { DaemonClient } from "../daemon/client.ts";
 import { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
-import { type CallResult, Runner } from "../session/runner.ts";
-import { Toolbox } from "../session/toolbox.ts";
+import { Channel } from "../process/channel.ts";
+import { standardPipe } from "../process/pipes.ts";
 import { isContent, valueOf } from "../runtimes/deno/results.ts";
-import { catchUp, workingFolder } from "./daemon_access.ts";
-
-interface Session {
-  toolbox: Toolbox;
-  runner: Runner;
-}
+import { Backend } from "../session/backend.ts";
+import { workingFolder } from "../session/folder.ts";
+import type { CallResult } from "../session/runner.ts";
+import { Session } from "../session/session.ts";
+import { printError } from "./output.ts";
 
 export function main(): void {
   const running = new Map<number, AbortController>();
-  let session: Session | undefined;
+  let opened: { session: Session; backend: Backend } | undefined;
 
   async function receive(request: SdkRequest): Promise<void> {
-    if (request.type === "open") session = await open(request);
+    if (request.type === "open") opened = await open(request, send);
     else if (request.type === "close") await close();
     else if (request.type === "cancel") running.get(request.call)?.abort();
-    else if (request.type === "call" && session) {
+    else if (request.type === "call" && opened) {
       const { call, id } = request;
       const cancellation = new AbortController();
       running.set(call, cancellation);
-      const result = await session.runner.call(id, request.arguments, { signal: cancellation.signal });
+      const result = await opened.session.runner.call(id, request.arguments, { signal: cancellation.signal });
       running.delete(call);
       send({ type: "result", call, ...spell(result) });
     }
   }
 
   async function close(): Promise<never> {
-    session?.toolbox.close();
-    await session?.runner.close();
+    await Promise.all([opened?.session.close(), opened?.backend.close(), channel.drained()]);
     Deno.exit(0);
   }
 
-  const refuse = (error: unknown): void => send({ type: "refused", error: messageOf(error) }, close);
-  onLines(process.stdin, (line) => Promise.try(() => receive(JSON.parse(line))).catch(refuse));
-  process.stdin.once("end", close);
-  process.stdout.on("error", close);
+  const send = (reply: SdkReply): void => channel.send(JSON.stringify(reply));
+  const refuse = (error: unknown): Promise<never> => (send({ type: "refused", error: messageOf(error) }), close());
+  const channel = new Channel(standardPipe(), Infinity, {
+    onLine: (line) => Promise.try(() => receive(parseKeepingDigits(line, [["arguments"]]) as SdkRequest)).catch(refuse),
+  });
+  channel.ended.then(close);
 }
 
-async function open({ version, home: root, cwd, agent, allow }: Opening): Promise<Session> {
+async function open(
+  { version, home: root, cwd, agent, allow }: Opening,
+  send: (reply: SdkReply) => void,
+): Promise<{ session: Session; backend: Backend }> {
   if (version > PROTOCOL_VERSION) throw new Error("it is older than this SDK. Upgrade mcp-discovery.");
   const home = new Home(root);
   home.create();
-  const daemon = new DaemonClient(home);
-  const toolbox = new Toolbox(daemon, { agent, allow });
-  const runner = new Runner(toolbox, { cwd: workingFolder(cwd) });
+  const backend = Backend.of(home);
+  const session = new Session(backend, { agent, allow, cwd: workingFolder(cwd) });
+  const { toolbox } = session;
   const settingsFile = new SettingsFile(home);
   const announce = (): void => {
     const { settings } = settingsFile.read();
@@ -63,12 +64,11 @@ async function open({ version, home: root, cwd, agent, allow }: Opening): Promis
     send({ type: "changed", allowed: settings ? own?.allowed_tools ?? ["*"] : [], disabled, callable });
   };
 
-  await catchUp(daemon);
-  await toolbox.prepareForCalls();
-  daemon.keepAlive();
+  await backend.catchUp(toolbox.variables, (warning) => printError(`warning: ${warning}`));
+  await session.prepareForCalls();
   toolbox.onChange(announce);
   announce();
-  return { toolbox, runner };
+  return { session, backend };
 }
 
 function spell(result: CallResult): Partial<Extract<SdkReply, { type: "result" }>> {
@@ -78,8 +78,4 @@ function spell(result: CallResult): Partial<Extract<SdkReply, { type: "result" }
   } catch (error) {
     return { error: messageOf(error) };
   }
-}
-
-function send(reply: SdkReply, onSent?: () => void): void {
-  process.stdout.write(`${JSON.stringify(reply)}\n`, onSent);
 }

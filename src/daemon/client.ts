@@ -9,7 +9,7 @@ import { PathWatcher } from "../base/watch.ts";
 import { CatalogReader } from "../catalog/reader.ts";
 import { removeAbandonedSegments } from "../catalog/locations.ts";
 import type { Catalog } from "../catalog/types.ts";
-import { inheritedEnvironment } from "../home/environment.ts";
+import { type Environment, inheritedEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { logPath } from "../home/log.ts";
 import { SettingsFile } from "../home/settings.ts";
@@ -52,7 +52,13 @@ export type Answer =
   /** It has been stopped, or cannot start. */
   | { state: "absent" };
 
+export function cannotStart(home: Home): string {
+  return `The daemon could not start. See ${logPath(home)}, or run \`mcp-discovery start --foreground\`.`;
+}
+
 export class DaemonClient {
+  /** What a daemon that this starts takes its basics from, if not from this process. */
+  variables?: Environment;
   readonly #reader: CatalogReader;
   readonly #listeners = new Set<() => void>();
   #watcher?: PathWatcher;
@@ -249,7 +255,7 @@ export class DaemonClient {
     const { spawn } = await import("node:child_process");
     const { command, args } = selfCommand([ROLES.daemon, home.root]);
     // It outlives whoever woke it, so it takes none of their secrets, streams or folder.
-    const env = inheritedEnvironment(home, new SettingsFile(home).read().settings);
+    const env = inheritedEnvironment(home, new SettingsFile(home).read().settings, this.variables);
     const daemon = spawn(command, args, {
       env,
       cwd: neutralFolder(),

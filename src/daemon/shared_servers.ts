@@ -1,4 +1,4 @@
-// Gives each shared server its tools, from the listings that keepers write.
+// Gives each shared server its tools, from the listings in the cache.
 import { FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
@@ -10,7 +10,7 @@ import { type Listing, listingPath, listingProblems, parseListing } from "../ser
 import { describeServer, isUpstream, type ServerReference, type SharedServer } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
 
-/** Each takes a keeper and a server, which may be downloading itself. */
+/** Each takes a lister and a server, which may be downloading itself. */
 const MOST_AT_ONCE = 4;
 
 export class SharedServers {
@@ -64,7 +64,9 @@ export class SharedServers {
       const tools = listing?.tools ?? lastTools.get(name) ?? [];
       this.#lastTools.set(name, tools);
       this.problems.push(...listing ? listingProblems(reference, listing) : this.#unlearnedProblems(reference));
-      return listing?.isSelf ? [] : [describeServer(server, tools, tools.length === 0 && listing?.fault?.needs || [])];
+      return listing?.isSelf
+        ? []
+        : [describeServer(server, { tools, offer: listing?.offer }, tools.length === 0 && listing?.fault?.needs || [])];
     });
     this.#listings.retain(new Set(keys.values().map((key) => listingPath(this.home, key))));
     this.#startLearning();
@@ -85,10 +87,12 @@ export class SharedServers {
   #startLearning(): void {
     for (const [key, job] of this.#learning.entries().take(MOST_AT_ONCE)) {
       if (job.dismiss) continue;
-      const keeper = import("../servers/keeper.ts")
-        .then(({ learn }) => learn(this.home, job.reference, this.environment()));
-      job.dismiss = () => void keeper.then(({ dismiss }) => dismiss(), () => {});
-      keeper.then(({ ended }) => ended.then(describeEnding), (error) => `could not start (${error})`).then((how) => {
+      const { reference } = job;
+      const lister = import("../servers/lister.ts").then(({ startLister }) =>
+        startLister(this.home, { reference, environment: this.environment(), variables: Deno.env.toObject() })
+      );
+      job.dismiss = () => void lister.then(({ kill }) => kill(), () => {});
+      lister.then(({ ended }) => ended.then(describeEnding), (error) => `could not start (${error})`).then((how) => {
         if (this.#learning.get(key) !== job) return;
         this.#learning.delete(key);
         this.#unlearned.set(key, how);

@@ -6,6 +6,8 @@ export interface Caller {
   agent?: string;
   /** The `--allow` globs, which only narrow what the settings allow. */
   allow?: string[];
+  /** Its environment, where that is not this process's. */
+  variables?: Record<string, string>;
 }
 
 /** Says why a caller may not use a tool, as the end of a sentence that begins with its name; undefined if it may. */

@@ -18,9 +18,9 @@ const isBasic = matcher([
   ...["APPDATA", "LOCALAPPDATA", "PROGRAMDATA", "PROGRAMFILES", "PROGRAMFILES(X86)"],
 ]);
 
-/** What this process hands on: the basics, with the user's own PATH, and `pass_env`. Never an agent's keys. */
-export function inheritedEnvironment(home: Home, settings: Settings | undefined): Environment {
-  return withSavedPath(home, passedVariables(settings));
+/** What this process, or a session with these variables, hands on: the basics, with the user's PATH, and `pass_env`. */
+export function inheritedEnvironment(home: Home, settings: Settings | undefined, from?: Environment): Environment {
+  return withSavedPath(home, passedVariables(settings, from));
 }
 
 function withSavedPath(home: Home, variables: Environment): Environment {
@@ -28,11 +28,10 @@ function withSavedPath(home: Home, variables: Environment): Environment {
   return saved ? { ...variables, PATH: saved } : variables;
 }
 
-function passedVariables(settings: Settings | undefined): Environment {
+/** Never an agent's keys. */
+export function passedVariables(settings: Settings | undefined, from: Environment = Deno.env.toObject()): Environment {
   const isPassed = matcher(settings?.pass_env ?? []);
-  const inherited = Object.entries(Deno.env.toObject()).filter(([name]) =>
-    isBasic(name.toUpperCase()) || isPassed(name)
-  );
+  const inherited = Object.entries(from).filter(([name]) => isBasic(name.toUpperCase()) || isPassed(name));
   // Windows spells it "Path".
   return Object.fromEntries(inherited.map(([name, value]) => [name.toUpperCase() === "PATH" ? "PATH" : name, value]));
 }
@@ -42,12 +41,13 @@ export class ToolEnvironment {
   readonly #cache = new FileCache(parseDotenv);
   #inherited?: { settings: Settings | undefined; variables: Environment };
 
-  constructor(private readonly home: Home) {}
+  /** `from` is a session's variables, where they are not this process's. */
+  constructor(private readonly home: Home, private readonly from?: Environment) {}
 
   read(settings: Settings | undefined): Dotenv {
     const passed = (of: Settings | undefined): string => String(of?.pass_env);
     if (!this.#inherited || passed(this.#inherited.settings) !== passed(settings)) {
-      this.#inherited = { settings, variables: passedVariables(settings) };
+      this.#inherited = { settings, variables: passedVariables(settings, this.from) };
     }
     const { variables, problems } = this.#readDotenv();
     return { variables: { ...withSavedPath(this.home, this.#inherited.variables), ...variables }, problems };

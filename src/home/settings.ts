@@ -29,6 +29,8 @@ const SCHEMA = {
     tools_dirs: NAMES,
     disabled_tools: NAMES,
     pass_env: NAMES,
+    hub: { type: "boolean" },
+    pool: SELECTION,
     agents: { type: "object", additionalProperties: AGENT },
     share: SHARE,
     // Its entries are checked one by one, in src/servers/own_list.ts, so that a bad one costs nothing else.

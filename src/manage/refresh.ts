@@ -11,10 +11,10 @@ export async function refreshServers(daemon: DaemonClient, name?: string): Promi
   const toolbox = new Toolbox(daemon, {});
   const lent: Promise<boolean>[] = [];
   // As each turns out to need them, so that one which hangs does not hold the others up.
-  const stopLending = daemon.onChange(() => lent.push(toolbox.lendVariables()));
+  const stopLending = daemon.onChange(() => lent.push(toolbox.listWithOwnVariables()));
   await daemon.refresh({ tool: name === undefined ? "*" : idPrefix(name) }, {
     timeoutMs: name === undefined ? undefined : LIMITS.serverStartSeconds * 1000 + 5000,
   });
   stopLending();
-  if ((await Promise.all([...lent, toolbox.lendVariables()])).includes(true)) await daemon.refresh();
+  if ((await Promise.all([...lent, toolbox.listWithOwnVariables()])).includes(true)) await daemon.refresh();
 }

@@ -1,5 +1,26 @@
-/** What the model is told about this server. Some agents repeat it for every tool, so it is kept short. */
-export function instructionsFor(toolsFolder: string): string {
+import { LIMITS } from "../base/limits.ts";
+import { shorten } from "../base/text.ts";
+import { idPrefix } from "../servers/shared_server.ts";
+
+/** Less than this of a server's instructions tells the model nothing. */
+const SHORTEST_SHARE = 80;
+
+/** What the model is told: our own instructions, and each server's within an equal share of the room that is left. */
+export function instructionsFor(toolsFolder: string, byServer: Map<string, string>): string {
+  const own = ownInstructions(toolsFolder);
+  let room = LIMITS.instructionCharacters - own.length;
+  // The shortest first, so that what they do not need goes to the others.
+  const parts = [...byServer].map(([name, text]) => `\n\nFor ${idPrefix(name)}* tools: ${text}`)
+    .sort((a, b) => a.length - b.length).slice(0, Math.max(0, Math.floor(room / SHORTEST_SHARE)));
+  return own + parts.map((part, index) => {
+    const cut = shorten(part, Math.floor(room / (parts.length - index)));
+    room -= cut.length;
+    return cut;
+  }).join("");
+}
+
+/** Some agents repeat it for every tool, so it is kept short. */
+function ownInstructions(toolsFolder: string): string {
   return `These are the user's own tools, shared by all their agents. To add one, save tool_NAME.ts in ${toolsFolder}:
 
 /**

@@ -53,7 +53,9 @@ function listedOutputSchema({ outputSchema }: Tool): Schema | undefined {
 function listTool(tool: Tool, listedName: string): McpTool {
   const { name, description, readOnly, destructive, idempotent, openWorld } = tool;
   const title = name === listedName ? undefined : name;
+  const extras = JSON.parse(tool.extras ?? "{}");
   const annotations = {
+    ...extras.annotations,
     title,
     readOnlyHint: readOnly,
     destructiveHint: destructive,
@@ -61,6 +63,7 @@ function listTool(tool: Tool, listedName: string): McpTool {
     openWorldHint: openWorld,
   };
   return {
+    ...extras,
     name: listedName,
     title,
     description,

@@ -1,6 +1,7 @@
-// What one `serve` offers, on any transport and in either era of the protocol.
+// What one session offers over MCP, on any transport and in either era of the protocol.
 import {
   type CallToolResult,
+  type InputRequiredResult,
   McpServer,
   ProtocolError,
   ProtocolErrorCode,
@@ -8,128 +9,137 @@ import {
 } from "@modelcontextprotocol/server";
 import { agentNamed } from "../agents/registry.ts";
 import { trimWhenIdle } from "../base/idle_memory.ts";
+import type { JsonObject } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
-import type { Tool } from "../catalog/types.ts";
 import { CallFailure } from "../session/errors.ts";
-import type { CallOptions, Runner } from "../session/runner.ts";
-import type { Toolbox } from "../session/toolbox.ts";
+import type { CallOptions } from "../session/limited.ts";
+import type { CallResult } from "../session/runner.ts";
+import type { Session } from "../session/session.ts";
 import { checkArguments } from "../session/validation.ts";
 import { CALL_TOOL, search, SEARCH_TOOL } from "./builtins.ts";
+import { type Change, followChanges } from "./changes.ts";
+import { isModern } from "./clients.ts";
 import { instructionsFor } from "./instructions.ts";
 import { Listing } from "./listing.ts";
+import { handleOffers } from "./offer_handlers.ts";
+import { askInResult, Requests } from "./requests.ts";
 import { errorResult, toMcpResult, valueResult } from "./results.ts";
+import { Subscriptions } from "./subscriptions.ts";
+
+/** Prompts and resources are declared even while there are none, as a server may be added at any moment. */
+const CAPABILITIES = {
+  tools: { listChanged: true },
+  prompts: { listChanged: true },
+  resources: { listChanged: true, subscribe: true },
+  completions: {},
+};
 
 export class ToolService {
+  readonly subscriptions: Subscriptions;
   readonly #listing: Listing;
+  readonly #requests = new Requests();
 
   /** `ready` resolves when the list is worth showing. Some agents ask only once. */
-  constructor(
-    private readonly toolbox: Toolbox,
-    private readonly runner: Runner,
-    private readonly ready: Promise<unknown>,
-  ) {
-    this.#listing = new Listing(agentNamed(toolbox.caller.agent));
+  constructor(readonly session: Session, private readonly ready: Promise<unknown>) {
+    this.#listing = new Listing(agentNamed(session.options.agent));
+    this.subscriptions = new Subscriptions(session.offers, ready);
   }
 
   /** A server object speaks one era of the protocol, so each connection gets its own. */
   createServer(): McpServer {
+    const { toolbox, offers } = this.session;
     const mcp = new McpServer({ name: "mcp-discovery", version: VERSION }, {
-      capabilities: { tools: { listChanged: true } },
-      instructions: instructionsFor(this.toolbox.toolsFolder()),
+      capabilities: CAPABILITIES,
+      instructions: instructionsFor(toolbox.toolsFolder(), offers.instructions()),
     });
-    mcp.server.setRequestHandler("tools/list", async ({ params }) => {
-      if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
+    const beforeListing = async (): Promise<void> => {
       await this.ready;
       trimWhenIdle();
-      return { tools: this.#listing.of(this.toolbox.tools()) };
+      this.session.refreshStaleListings();
+    };
+    mcp.server.setRequestHandler("tools/list", async ({ params }) => {
+      if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
+      await beforeListing();
+      return { tools: this.#listing.of(toolbox.tools()) };
     });
     mcp.server.setRequestHandler(
       "tools/call",
-      ({ params }, context) => this.#call(params.name, params.arguments, callOptionsOf(context)),
+      ({ params: { name, arguments: args } }, context) =>
+        this.#requests.serve(mcp, context, `tool ${name}`, (options) => this.#call(name, args, options, context)),
     );
+    handleOffers(mcp, { offers, requests: this.#requests, subscriptions: this.subscriptions, beforeListing });
     // Over HTTP the SDK asks this, to check the arguments that a schema has clients repeat in headers.
     mcp.toolInputSchemaJson = (name) => {
-      const id = this.#idOf(name);
-      const schema = this.toolbox.tools().find((tool) => tool.id === id)?.inputSchema;
+      const schema = toolbox.find(this.#idOf(name))?.tool.inputSchema;
       return schema?.includes("x-mcp-header") ? JSON.parse(schema) : undefined;
     };
     return mcp;
   }
 
-  /** Calls back when what `tools/list` gives has changed. An edit to a tool's body alone is no such change. */
-  async onListChanged(listener: () => void): Promise<void> {
+  /** For the transport, which knows the connections. */
+  async onChange(listener: (change: Change) => void): Promise<void> {
     await this.ready;
-    let last = this.toolbox.tools();
-    this.toolbox.onChange(() => {
-      trimWhenIdle();
-      const before = last;
-      const after = this.toolbox.tools();
-      last = after;
-      if (before.length !== after.length || after.some((tool, index) => !looksTheSame(tool, before[index]))) listener();
-    });
+    followChanges(this.session, (change) => (trimWhenIdle(), listener(change)));
+  }
+
+  /** Sends a change to one connection. The SDK knows what a modern one listens for. */
+  tell(mcp: McpServer, change: Change): void {
+    const { server } = mcp;
+    const isLegacy = server.getClientCapabilities() !== undefined && server.getNegotiatedProtocolVersion()! < "2026";
+    if (change.kind === "updated" && isLegacy && !this.subscriptions.isFollowedBy(change.uri, mcp)) return;
+    const sending = change.kind === "updated"
+      ? server.sendResourceUpdated({ uri: change.uri })
+      : server.notification({ method: `notifications/${change.kind}/list_changed` });
+    sending.catch(() => {});
+  }
+
+  close(): Promise<void> {
+    this.#requests.close();
+    return this.session.close();
   }
 
   #idOf(name: string): string {
-    return this.#listing.idOf(name, () => this.toolbox.tools());
+    return this.#listing.idOf(name, () => this.session.toolbox.tools());
   }
 
-  async #call(name: string, args: unknown, options: CallOptions): Promise<CallToolResult> {
+  async #call(
+    name: string,
+    args: unknown,
+    options: CallOptions,
+    context: ServerContext,
+  ): Promise<CallToolResult | InputRequiredResult> {
+    const { toolbox, runner } = this.session;
     trimWhenIdle();
     try {
       if (name === SEARCH_TOOL.id) {
         const { query = "" } = checkArguments(SEARCH_TOOL, args);
-        return valueResult(await search(this.toolbox, query as string));
+        return valueResult(await search(toolbox, query as string));
       }
       if (name === CALL_TOOL.id) {
         const { id, arguments: inner } = checkArguments(CALL_TOOL, args);
-        return toMcpResult(await this.runner.call(this.#idOf(id as string), inner, options));
+        return this.#resultOf(await runner.call(this.#idOf(id as string), inner, options));
       }
     } catch (error) {
       if (error instanceof CallFailure) return errorResult(error.message);
       throw error;
     }
-    const result = await this.runner.call(this.#idOf(name), args, options);
-    if (result.kind === "error" && result.cause === "unknown") {
-      throw new ProtocolError(ProtocolErrorCode.InvalidParams, result.message);
+    const result = await runner.call(this.#idOf(name), args, options);
+    if (result.kind !== "error") return this.#resultOf(result);
+    const { cause, message, protocolError } = result;
+    if (cause === "unknown") throw new ProtocolError(ProtocolErrorCode.InvalidParams, message);
+    if (!protocolError) return errorResult(message);
+    if (protocolError.code === ProtocolErrorCode.UrlElicitationRequired && isModern(context)) {
+      // An older server's way to send the user to a page first. A modern client asks, and repeats the call once.
+      const pages: JsonObject[] = Object(protocolError.data).elicitations ?? [];
+      if (options.answers || !options.client?.elicitation?.url || !(pages.length > 0)) return errorResult(message);
+      return askInResult({ ...pages.map((params) => ({ method: "elicitation/create", params })) } as never);
     }
-    if (result.kind === "error" && result.protocolError) {
-      throw new ProtocolError(result.protocolError.code, result.message, result.protocolError.data);
-    }
-    return toMcpResult(result);
+    throw new ProtocolError(protocolError.code, message, protocolError.data);
   }
-}
 
-const LISTED_FIELDS = [
-  "id",
-  "name",
-  "description",
-  "inputSchema",
-  "outputSchema",
-  "readOnly",
-  "destructive",
-  "idempotent",
-  "openWorld",
-] as const;
-
-function looksTheSame(a: Tool, b: Tool): boolean {
-  return a === b || LISTED_FIELDS.every((field) => a[field] === b[field]);
-}
-
-function callOptionsOf({ mcpReq: request }: ServerContext): CallOptions {
-  const progressToken = request._meta?.progressToken;
-  let highest = -Infinity;
-  return {
-    signal: request.signal,
-    onProgress({ done, total, message }) {
-      // The protocol wants numbers that only rise, and a client may hang up over a malformed notification.
-      if (progressToken === undefined || !Number.isFinite(done) || done <= highest) return;
-      const params = {
-        progressToken,
-        progress: highest = done,
-        total: Number.isFinite(total) ? total : undefined,
-        message: typeof message === "string" ? message : undefined,
-      };
-      request.notify({ method: "notifications/progress", params }).catch(() => {});
-    },
-  };
+  #resultOf(result: CallResult): CallToolResult {
+    const mcpResult = toMcpResult(result);
+    if (result.kind !== "content") return mcpResult;
+    return { ...mcpResult, content: this.session.offers.withLinks(result.tool.source, mcpResult.content) as never };
+  }
 }

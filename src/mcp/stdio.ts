@@ -1,22 +1,43 @@
-import type { McpServer } from "@modelcontextprotocol/server";
+import type { JSONRPCMessage, McpServer } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import type { Log } from "../home/log.ts";
+import type { Channel } from "../process/channel.ts";
+import { type Change, LIST_CHANGES } from "./changes.ts";
+import { ChannelTransport } from "./channel_transport.ts";
 import type { ToolService } from "./service.ts";
-import { StdioTransport } from "./stdio_transport.ts";
 
-/** Speaks MCP on standard input and output. Resolves when the client has gone. */
-export function serveOverStdio(service: ToolService, log: Log): Promise<void> {
+/** Time for a session whose hub died to repeat its opening, before it is told that it may have missed changes. */
+const RESUME_MS = 250;
+
+/** Speaks MCP on standard input and output, or on a relay's channel. Resolves when the client has gone. */
+export function serveOverChannel(service: ToolService, channel: Channel, { isResumed = false } = {}): Promise<void> {
   const servers = new Set<McpServer>();
-  const transport = new StdioTransport();
+  /** How to end what each `subscriptions/listen` began. The SDK answers those itself. */
+  const listens = new Map<unknown, () => void>();
+
+  function prepare(message: JSONRPCMessage): Promise<unknown> | undefined {
+    if (!("method" in message)) return undefined;
+    if (message.method === "notifications/cancelled") {
+      listens.get(message.params?.requestId)?.();
+      listens.delete(message.params?.requestId);
+    }
+    const listening = message.method === "subscriptions/listen"
+      ? service.subscriptions.listen(message.params)
+      : undefined;
+    if (listening && "id" in message) listens.set(message.id, listening.end);
+    return listening?.begun;
+  }
+
   serveStdio(() => {
     const server = service.createServer();
     servers.add(server);
     server.server.onclose = () => void servers.delete(server);
     return server;
-  }, { transport, onerror: (error) => log(`[serve] ${error.message}`) });
-
-  service.onListChanged(() => {
-    for (const { server } of servers) server.sendToolListChanged().catch(() => {});
+  }, {
+    transport: new ChannelTransport(channel, prepare),
+    onerror: (error) => service.session.toolbox.log(`[serve] ${error.message}`),
   });
-  return transport.closed;
+  const tellAll = (change: Change): void => servers.forEach((server) => service.tell(server, change));
+  service.onChange(tellAll);
+  if (isResumed) setTimeout(() => LIST_CHANGES.forEach(tellAll), RESUME_MS);
+  return channel.ended;
 }

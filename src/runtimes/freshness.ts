@@ -8,7 +8,7 @@ export function isCurrent(
   hashes: FileHashes,
   realPath: string | undefined = realPathOf(source.id),
 ): boolean {
-  // A shared server has no files of ours. Its keeper looks at its definition before each call.
+  // A shared server has no files of ours. Its definition is looked at before each call.
   if (source.files.length === 0) return true;
   return source.files[0].path === realPath && source.files.every(({ path, hash }) => hashes.of(path) === hash);
 }

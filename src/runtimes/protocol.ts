@@ -2,7 +2,8 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Place } from "../base/problem.ts";
-import type { Description, Outcome, Progress } from "./runtime.ts";
+import type { Progress } from "./exchange.ts";
+import type { Description, Outcome } from "./runtime.ts";
 
 /** An indexer is sent one path at a time. */
 export type DescribeRequest =

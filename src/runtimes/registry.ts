@@ -15,9 +15,7 @@ export class Runtimes {
     let runtime = this.#started.get(name);
     if (!runtime) {
       if (!Object.hasOwn(RUNTIMES, name)) throw new Error(`This version has no "${name}" runtime. Restart the agent.`);
-      runtime = RUNTIMES[name]().then((module) => module.createRuntime(this.context), (cause) => {
-        throw new Error("Part of mcp-discovery is gone, as happens in an upgrade. Restart the agent.", { cause });
-      });
+      runtime = importPart(RUNTIMES[name]).then((module) => module.createRuntime(this.context));
       this.#started.set(name, runtime);
     }
     return runtime;
@@ -30,4 +28,11 @@ export class Runtimes {
   close(): void {
     for (const runtime of this.#started.values()) runtime.then((started) => started.close(), () => {});
   }
+}
+
+/** For code that is loaded long after the process started. */
+export function importPart<Module>(load: () => Promise<Module>): Promise<Module> {
+  return load().catch((cause) => {
+    throw new Error("Part of mcp-discovery is gone, as happens in an upgrade. Restart the agent.", { cause });
+  });
 }

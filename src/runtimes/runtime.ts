@@ -1,12 +1,14 @@
-// What a language, or any other kind of source, implements: describe a source, and call its tools.
+// What a language implements: describe a source, and call its tools.
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../base/problem.ts";
-import type { Source, Tool } from "../catalog/types.ts";
+import type { Source } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import type { Permissions } from "../home/permissions.ts";
+import type { SpareChild } from "../process/spare_child.ts";
+import type { Exchange } from "./exchange.ts";
 import type { Urgency } from "./load_queue.ts";
 
 export interface RuntimeContext {
@@ -20,6 +22,8 @@ export interface Runtime {
   /** Learns a source's tools, in another process. A source that will not load is a description too, not an error. */
   describe(id: string, signal: AbortSignal, urgency?: Urgency): Promise<Description>;
   startHost(source: Source, options: HostOptions): Host;
+  /** Starts the process that the next host is most likely to need. */
+  prepareSpare?(spare: SpareChild, environment: Environment): void;
   /** Lets the processes that `describe` keeps end by themselves, and waits for that. */
   finish?(): Promise<void>;
   /** Ends the processes that `describe` keeps. */
@@ -53,14 +57,12 @@ export interface HostOptions {
   environment: Environment;
   /** Wait for a debugger on this port, with no time limit. */
   inspectPort?: number;
-  /** Told when the host's tools have come to differ from the published ones, and with nothing when they no longer do. */
-  onTools?(tools: Tool[] | undefined): void;
+  /** Holds a process that has been started ahead of need. */
+  spare?: SpareChild;
 }
 
 /** A process that runs the tools of one source. */
 export interface Host {
-  /** It may hold a browser or a connection, so it is not stopped for being idle or for ignoring a cancellation. */
-  readonly holdsState?: boolean;
   /** Resolves when the source has loaded, or to the reason why it did not. */
   readonly loaded: Promise<string | undefined>;
   /** Why it can take no more calls, as soon as that is known. */
@@ -78,22 +80,12 @@ export interface Host {
   stop(): void;
 }
 
-export interface HostCall {
+export interface HostCall extends Exchange {
   binding: string;
   arguments: JsonObject;
   agent: string | undefined;
-  signal: AbortSignal;
-  /** Its time limit runs from here. Until then it is only waiting. */
-  onStart(): void;
-  onProgress(progress: Progress): void;
   /** Serves the tool's own `context.call`. */
   callTool(id: string, args: unknown): Promise<Outcome>;
-}
-
-export interface Progress {
-  done: number;
-  total?: number;
-  message?: string;
 }
 
 export type Outcome =
@@ -101,8 +93,15 @@ export type Outcome =
   | { kind: "value"; value?: unknown }
   /** An MCP result, to be passed on as it is. */
   | { kind: "content"; result: { content: JsonObject[]; structuredContent?: unknown; isError?: boolean } }
-  /** `isInvalid`: the tool did not run, as its own schema refused the arguments. The message lists why. */
-  | { kind: "error"; message: string; isInvalid?: boolean; protocolError?: ProtocolFault };
+  | Failure;
+
+export interface Failure {
+  kind: "error";
+  message: string;
+  /** The tool did not run, as its own schema refused the arguments. The message lists why. */
+  isInvalid?: boolean;
+  protocolError?: ProtocolFault;
+}
 
 /** What an MCP server answered instead of a result, to be passed on as it is. */
 export interface ProtocolFault {

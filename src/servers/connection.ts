@@ -1,6 +1,7 @@
 // One session with one server, from its start to its end.
 import {
   Client,
+  isInputRequiredResult,
   ProtocolError,
   SdkError,
   SdkErrorCode,
@@ -10,21 +11,26 @@ import {
   type Tool as McpTool,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { isObject, type JsonObject } from "../base/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { messageOf } from "../base/problem.ts";
 import { hang, shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
-import { within } from "../base/waiting.ts";
-import { describeEnding } from "../process/ending.ts";
+import { sleep, within } from "../base/waiting.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Log } from "../home/log.ts";
-import type { Outcome, Progress } from "../runtimes/runtime.ts";
+import { describeEnding } from "../process/ending.ts";
+import type { Client as Caller, Exchange, Question, Root } from "../runtimes/exchange.ts";
+import type { Failure } from "../runtimes/runtime.ts";
 import type { Endpoint } from "./definition.ts";
 import { NEEDS_SIGN_IN } from "./entries.ts";
 import { type Fault, ServerFailure } from "./failure.ts";
 import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from "./handshake.ts";
+import { fetchLists, type Lists } from "./lists.ts";
+import { answerAll, answerUnaddressed, ELICIT, LIST_ROOTS, UnservedQuestion } from "./questions.ts";
+import { remoteFetch, restoreDigits } from "./remote_fetch.ts";
 import { ServerProcess } from "./server_process.ts";
+import { Subscriptions } from "./subscriptions.ts";
 
 /** Our own limits apply instead of the SDK's. */
 const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
@@ -32,6 +38,9 @@ const NO_TIMEOUT = { timeout: 2 ** 31 - 1 };
 const ANY_OBJECT = {
   "~standard": { version: 1, vendor: "mcp-discovery", validate: (value: unknown) => ({ value: Object(value) }) },
 } as const;
+/** Between the rounds of a request that asks nothing, and only wants to be repeated. */
+const ROUND_PAUSE_MS = 250;
+const PULSE_MS = 5000;
 const TRY_AGAIN = "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
 const NOT_FOUND = "Give its command's full path, or run `mcp-discovery setup` in a shell that finds the command.";
 
@@ -40,8 +49,15 @@ export interface ConnectionOptions {
   environment: Environment;
   log: Log;
   redact(text: string): string;
-  onToolsChanged(): void;
+  /** What the server is told that its client can do. */
+  elicitation: Caller["elicitation"];
+  roots: Root[] | undefined;
+  onListChanged(): void;
+  onResourceUpdated(uri: string): void;
 }
+
+/** What a server gave for one request. */
+export type Answer = { kind: "result"; result: JsonObject } | Failure;
 
 /** The server has forgotten this session, so the call did not run. */
 export class SessionExpired extends Error {}
@@ -50,17 +66,26 @@ export class Connection {
   readonly #lost = Promise.withResolvers<Fault | undefined>();
   /** Resolves if the server goes, or stops being of use, before `close`: to the fault, if it is one. */
   readonly lost = this.#lost.promise;
-  readonly #onProgress = new Map<unknown, (progress: Progress) => void>();
+  /** The requests in flight, by progress token. */
+  readonly #exchanges = new Map<unknown, Exchange>();
+  /** Who was sent each URL question of an older server, by its id. */
+  readonly #askedOf = new Map<unknown, Caller>();
   readonly #definitions = new Map<string, McpTool>();
   /** What is waiting for the server, to be told if it is lost. */
   readonly #waiting = new Set<(failure: ServerFailure) => void>();
   #fault?: Fault;
   #client?: Client;
   #process?: ServerProcess;
+  #remote?: ReturnType<typeof remoteFetch>;
+  #subscriptions?: Subscriptions;
+  #roots?: Root[];
+  #pulse?: Promise<void>;
   #lastToken = 0;
   #isClosed = false;
 
-  constructor(private readonly endpoint: Endpoint, private readonly options: ConnectionOptions) {}
+  constructor(private readonly endpoint: Endpoint, private readonly options: ConnectionOptions) {
+    this.#roots = options.roots;
+  }
 
   get isUsable(): boolean {
     return !this.#fault && !this.#isClosed;
@@ -70,12 +95,16 @@ export class Connection {
     return this.#client?.getServerVersion()?.name;
   }
 
-  /** Resolves to the server's tools, as it lists them. Throws a `ServerFailure`. */
-  async open(seconds: number): Promise<unknown[]> {
+  get pid(): number | undefined {
+    return this.#process?.pid;
+  }
+
+  /** Throws a `ServerFailure`. */
+  async open(seconds: number): Promise<Lists> {
     const giveUp = (): void => void this.#lose(`did not list its tools within ${seconds} s`);
     const timer = setTimeout(giveUp, seconds * 1000);
     try {
-      return await this.#unlessLost(this.#greet().then(() => this.listTools()));
+      return await this.#unlessLost(this.#greet().then(() => this.list()));
     } catch (error) {
       throw this.#explain(error, this.#process ? "could not be started" : "could not be reached");
     } finally {
@@ -83,41 +112,36 @@ export class Connection {
     }
   }
 
-  async listTools(): Promise<unknown[]> {
-    const tools: unknown[] = [];
-    const cursors = new Set<unknown>();
-    let cursor: unknown;
-    while (!cursors.has(cursor)) {
-      cursors.add(cursor);
-      const page = await this.#listPage(cursor);
-      if (!Array.isArray(page.tools)) throw new Error("its answer to tools/list holds no list");
-      if (tools.length + page.tools.length > LIMITS.serverTools) {
-        throw new Error(`it lists more than ${LIMITS.serverTools} tools`);
-      }
-      tools.push(...page.tools);
-      cursor = page.nextCursor || undefined;
-    }
+  async list(): Promise<Lists> {
+    const client = this.#client!;
+    const known = { capabilities: client.getServerCapabilities() ?? {}, instructions: client.getInstructions() };
+    const lists = await fetchLists((method, params) => this.#listPage(method, params), known, this.options.log);
     // Over HTTP, a schema can ask for arguments to be repeated in headers. Results are not ours to judge.
-    for (const tool of tools.filter(isObject) as McpTool[]) {
+    for (const tool of lists.tools.filter(isObject) as McpTool[]) {
       this.#definitions.set(tool.name, { name: tool.name, inputSchema: tool.inputSchema });
     }
-    return tools;
+    return lists;
   }
 
   /** Throws a `ServerFailure` if the server is lost, and `SessionExpired`. */
-  async call(name: string, args: JsonObject, signal: AbortSignal, report: (p: Progress) => void): Promise<Outcome> {
+  async request(method: string, params: JsonObject, exchange: Exchange): Promise<Answer> {
+    const { signal } = exchange;
     // The SDK's own bookkeeping drops progress that arrives together with the result.
     const progressToken = ++this.#lastToken;
-    this.#onProgress.set(progressToken, report);
+    this.#exchanges.set(progressToken, exchange);
     try {
-      const params = { name, arguments: args, _meta: { progressToken } };
-      const options = { ...NO_TIMEOUT, signal, toolDefinition: this.#definitions.get(name) };
-      return { kind: "content", result: forAnyClient(await this.#unlessLost(this.#client!.callTool(params, options))) };
+      const sent = { ...params, _meta: { ...exchange.meta, progressToken } };
+      return {
+        kind: "result",
+        result: withoutServerInfo(await this.#unlessLost(this.#converse(method, sent, exchange))),
+      };
     } catch (error) {
       if (signal.aborted) return { kind: "error", message: "The call was cancelled." };
       if (error instanceof ProtocolError) {
-        return { kind: "error", message: error.message, protocolError: { code: error.code, data: error.data } };
+        const data = isNestedDeeperThan(LIMITS.jsonDepth, error.data) ? undefined : error.data;
+        return { kind: "error", message: error.message, protocolError: { code: error.code, data } };
       }
+      if (error instanceof UnservedQuestion) return { kind: "error", message: error.message };
       const status = statusOf(error);
       // The protocol says 404, and many servers say 400.
       if ((status === 404 || status === 400) && this.#client!.transport?.sessionId) throw new SessionExpired();
@@ -127,14 +151,30 @@ export class Connection {
       }
       throw this.#explain(error, "failed");
     } finally {
-      this.#onProgress.delete(progressToken);
+      this.#exchanges.delete(progressToken);
     }
   }
 
+  /** Has the server tell of changes to just these resources. */
+  follow(uris: Set<string>): Promise<void> {
+    return this.#unlessLost((this.#subscriptions ??= new Subscriptions(this.#client!)).follow(uris));
+  }
+
+  offerRoots(roots: Root[] | undefined): void {
+    if (!this.#roots || !roots || JSON.stringify(roots) === JSON.stringify(this.#roots)) return;
+    this.#roots = roots;
+    if (this.#client!.getProtocolEra() === "legacy") this.#client!.sendRootsListChanged().catch(noop);
+  }
+
   /** Gives up on a server that does not answer a simple question. Any answer will do, even an error. */
-  async checkPulse(seconds: number): Promise<void> {
-    const answered = this.#unlessLost(this.#listPage(undefined)).then(() => true, () => true);
-    if (!await within(seconds * 1000, answered)) this.#lose("stopped answering");
+  checkPulse(): Promise<void> {
+    const asking = (): Promise<boolean> =>
+      this.#unlessLost(this.#listPage("tools/list", {}))
+        .then(() => true, (error) => error instanceof ProtocolError || statusOf(error) !== undefined);
+    return this.#pulse ??= within(PULSE_MS, asking()).then((hasAnswered) => {
+      this.#pulse = undefined;
+      if (!hasAnswered) this.#lose(hasAnswered === undefined ? "stopped answering" : "dropped the connection");
+    });
   }
 
   async close(): Promise<void> {
@@ -143,13 +183,34 @@ export class Connection {
     if (transport instanceof StreamableHTTPClientTransport) {
       await within(1000, transport.terminateSession().catch(noop));
     }
-    await Promise.all([this.#client?.close().catch(noop), this.#process?.stop()]);
+    await Promise.all([this.#client && within(1000, this.#client.close().catch(noop)), this.#process?.stop()]);
+    this.#remote?.close();
+  }
+
+  /** A modern server answers with its questions, and is then sent the same request with their answers. */
+  async #converse(method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject> {
+    const client = this.#client!;
+    const options = { ...NO_TIMEOUT, signal: exchange.signal, allowInputRequired: true };
+    let round: JsonObject = client.getProtocolEra() === "modern" ? { inputResponses: exchange.answers } : {};
+    for (;;) {
+      const sent = { ...params, ...round } as JsonObject & { name: string };
+      const result: JsonObject = method === "tools/call"
+        ? await client.callTool(sent, { ...options, toolDefinition: this.#definitions.get(sent.name) })
+        : await client.request({ method, params: sent }, ANY_OBJECT, options) as JsonObject;
+      if (!isInputRequiredResult(result)) return this.#remote ? restoreDigits(result) : result;
+      const questions = (result.inputRequests ?? {}) as Record<string, Question>;
+      if (Object.keys(questions).length === 0) await sleep(ROUND_PAUSE_MS);
+      round = { inputResponses: await answerAll(questions, exchange, this.#roots), requestState: result.requestState };
+    }
   }
 
   async #greet(): Promise<void> {
     const { endpoint, options: { environment, log, redact } } = this;
     const connect = (transport: Transport, mode: Negotiation): Promise<Client> => this.#connect(transport, mode);
-    if (endpoint.transport !== "stdio") return void await greetRemote(endpoint, connect);
+    if (endpoint.transport !== "stdio") {
+      this.#remote = remoteFetch(environment);
+      return void await greetRemote(endpoint, connect, this.#remote.fetch);
+    }
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
     this.#process.ended.then((ending) =>
@@ -160,19 +221,17 @@ export class Connection {
 
   async #connect(transport: Transport, mode: Negotiation): Promise<Client> {
     if (!this.isUsable) throw new Error("it was stopped");
-    // No roots are offered: servers let them replace the folders that their definition names.
+    const { elicitation, roots, onListChanged } = this.options;
+    const onChange = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
     const client = this.#client = new Client({ name: "mcp-discovery", version: VERSION }, {
       versionNegotiation: { mode },
-      listChanged: { tools: { autoRefresh: false, debounceMs: 0, onChanged: this.options.onToolsChanged } },
-    });
-    // Some servers announce changes without having said that they would.
-    client.setNotificationHandler("notifications/tools/list_changed", this.options.onToolsChanged);
-    client.setNotificationHandler(
-      "notifications/progress",
-      ({ params: { progressToken, progress, total, message } }) => {
-        this.#onProgress.get(progressToken)?.({ done: progress, total, message });
+      capabilities: {
+        ...elicitation && { elicitation: elicitation as never },
+        ...roots && { roots: { listChanged: true } },
       },
-    );
+      listChanged: { tools: onChange, prompts: onChange, resources: onChange },
+    });
+    this.#listenTo(client);
     await client.connect(transport, NO_TIMEOUT).catch(async (error) => {
       await transport.close().catch(noop);
       throw error;
@@ -181,13 +240,41 @@ export class Connection {
     return client;
   }
 
-  async #listPage(cursor: unknown): Promise<JsonObject> {
+  #listenTo(client: Client): void {
+    const { elicitation, roots, onListChanged, onResourceUpdated } = this.options;
+    // Some servers announce changes without having said that they would.
+    for (const kind of ["tools", "prompts", "resources"] as const) {
+      client.setNotificationHandler(`notifications/${kind}/list_changed`, onListChanged);
+    }
+    client.setNotificationHandler("notifications/resources/updated", ({ params }) => onResourceUpdated(params.uri));
+    client.setNotificationHandler(
+      "notifications/progress",
+      ({ params: { progressToken, progress, total, message } }) => {
+        this.#exchanges.get(progressToken)?.onProgress({ done: progress, total, message });
+      },
+    );
+    if (roots) client.setRequestHandler(LIST_ROOTS, () => ({ roots: this.#roots! }));
+    if (!elicitation) return;
+    client.setRequestHandler(ELICIT, async ({ params }) => {
+      const inFlight = [...this.#exchanges.values()];
+      const answer = await answerUnaddressed(params, inFlight);
+      const isUnderWay = "elicitationId" in params && Object(answer).action === "accept";
+      if (isUnderWay) this.#askedOf.set(params.elicitationId, inFlight.at(-1)!.client);
+      return answer as never;
+    });
+    client.setNotificationHandler("notifications/elicitation/complete", ({ params }) => {
+      this.#askedOf.get(params.elicitationId)?.onElicitationComplete?.(params);
+      this.#askedOf.delete(params.elicitationId);
+    });
+  }
+
+  async #listPage(method: string, params: JsonObject): Promise<JsonObject> {
     try {
-      const request = { method: "tools/list", params: cursor === undefined ? {} : { cursor } };
-      return await this.#client!.request(request, ANY_OBJECT, NO_TIMEOUT) as JsonObject;
+      return await this.#client!.request({ method, params }, ANY_OBJECT, NO_TIMEOUT) as JsonObject;
     } catch (error) {
       // A server of prompts or resources alone.
-      if (error instanceof ProtocolError && !this.#client!.getServerCapabilities()?.tools) return { tools: [] };
+      const hasNoTools = method === "tools/list" && !this.#client!.getServerCapabilities()?.tools;
+      if (error instanceof ProtocolError && hasNoTools) return { tools: [] };
       throw error;
     }
   }
@@ -218,14 +305,13 @@ export class Connection {
   }
 
   #noticeBreak(error: Error): void {
-    const giveUp = (): void => void this.#lose("dropped the connection");
     if (error instanceof SseError) {
       // On this transport the stream is the session. Proxies end idle ones, which is nobody's fault.
-      if (this.#onProgress.size === 0) this.#lost.resolve(undefined);
-      giveUp();
-    } else if (this.#onProgress.size > 0 && /^SSE stream disconnected/.test(error.message)) {
+      if (this.#exchanges.size === 0) this.#lost.resolve(undefined);
+      this.#lose("dropped the connection");
+    } else if (this.#remote && this.#exchanges.size > 0) {
       // It may be only the stream of notifications that broke, so the calls fail only if the server has gone.
-      this.#listPage(undefined).catch((second) => second instanceof ProtocolError || giveUp());
+      this.checkPulse();
     }
   }
 
@@ -241,15 +327,8 @@ export class Connection {
 
 function noop(): void {}
 
-/** Takes out what belongs to the session with the server, and what only the modern protocol can carry. */
-function forAnyClient({ _meta, structuredContent, ...rest }: JsonObject): (Outcome & { kind: "content" })["result"] {
+/** Takes out what belongs to the session with the server. */
+function withoutServerInfo({ _meta, ...rest }: JsonObject): JsonObject {
   const { [SERVER_INFO_META_KEY]: _, ...meta } = Object(_meta);
-  const content = rest.content as JsonObject[] ?? [];
-  const isOnlyCopy = structuredContent !== undefined && !isObject(structuredContent) && content.length === 0;
-  return {
-    ...rest,
-    content: isOnlyCopy ? [{ type: "text", text: JSON.stringify(structuredContent) }] : content,
-    ...isObject(structuredContent) && { structuredContent },
-    ...Object.keys(meta).length > 0 && { _meta: meta },
-  };
+  return Object.keys(meta).length > 0 ? { ...rest, _meta: meta } : rest;
 }

@@ -10,6 +10,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { RemoteServer } from "./definition.ts";
+import type { Fetch } from "./remote_fetch.ts";
 import type { ServerProcess } from "./server_process.ts";
 
 export type Negotiation = NonNullable<ClientOptions["versionNegotiation"]>["mode"];
@@ -32,8 +33,9 @@ export async function greetLocal(process: ServerProcess, connect: Connect): Prom
 export async function greetRemote(
   { transport, url, headers }: RemoteServer<string>,
   connect: Connect,
+  fetch: Fetch,
 ): Promise<Client> {
-  const options = { requestInit: { headers } };
+  const options = { requestInit: { headers }, fetch };
   const overSse = (): Promise<Client> => connect(new SSEClientTransport(new URL(url), options), "legacy");
   const overHttp = (negotiation: Negotiation): Promise<Client> =>
     connect(new StreamableHTTPClientTransport(new URL(url), options), negotiation);

@@ -1,12 +1,13 @@
 // What was last learned of each server, kept in the cache. Whichever process has the server running writes its file,
 // and the daemon publishes what the files say.
 import { join } from "node:path";
-import { attempt, writeAtomically } from "../base/files.ts";
+import { attempt, statOf, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { Problem } from "../base/problem.ts";
 import type { Tool } from "../catalog/types.ts";
 import type { Home } from "../home/home.ts";
 import { type Fault, faultMessage } from "./failure.ts";
+import type { Offer } from "./offer.ts";
 import { type ServerReference, shownBy } from "./shared_server.ts";
 
 const LISTING_VERSION = 1;
@@ -20,6 +21,42 @@ export interface Listing {
   fault?: Fault;
   /** The server is mcp-discovery itself. */
   isSelf?: boolean;
+  offer?: Offer;
+  /** The files of a local server's own code, as they were. */
+  scripts?: Script[];
+  isRemote?: boolean;
+  /** When it goes stale, in milliseconds since the epoch, if the server said. */
+  expiresAt?: number;
+}
+
+export interface Script {
+  path: string;
+  stamp: string;
+}
+
+/** Empty for what is no file. */
+export function stampOf(path: string): string {
+  const info = statOf(path);
+  return info?.isFile ? `${info.size}:${info.mtime?.getTime()}` : "";
+}
+
+export function isStale({ expiresAt = Infinity }: Listing): boolean {
+  return Date.now() >= expiresAt;
+}
+
+/** The server's code has changed since, or it was made before prompts and resources were listed. */
+export function isOutdated({ offer, fault, isSelf, scripts = [] }: Listing): boolean {
+  return !(offer || fault || isSelf) || scripts.some(({ path, stamp }) => stampOf(path) !== stamp);
+}
+
+/** Every process that runs servers watches `run/`, so a file there reaches them all. */
+export function restartPath(home: Home, key: string): string {
+  return join(home.run, `restart-${key}`);
+}
+
+/** When `server restart` last named this server. */
+export function restartedAt(home: Home, key: string): number {
+  return Number(attempt(() => Deno.readTextFileSync(restartPath(home, key)))) || 0;
 }
 
 export function listingsFolder(home: Home): string {

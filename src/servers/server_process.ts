@@ -1,11 +1,6 @@
 // A server that speaks on its standard streams. The SDK's own transport would not end the server's children, say how it
 // ended, or let its output be redacted.
-import {
-  type JSONRPCMessage,
-  parseJSONRPCMessage,
-  ProtocolErrorCode,
-  type Transport,
-} from "@modelcontextprotocol/client";
+import { type JSONRPCMessage, parseJSONRPCMessage, type Transport } from "@modelcontextprotocol/client";
 import crossSpawn from "cross-spawn";
 import { attempt } from "../base/files.ts";
 import { parseKeepingDigits } from "../base/json.ts";
@@ -18,6 +13,7 @@ import type { Ending } from "../process/ending.ts";
 import { rationedLog } from "../process/output.ts";
 import { streamPipe } from "../process/pipes.ts";
 import { DRAIN_MS, type Launch, type ProcessTree, spawnTree } from "../process/process_tree.ts";
+import { tooLongAnswer } from "./remote_fetch.ts";
 
 const LAST_LINES = 6;
 const LONGEST_PRINTED_LINE = 256 * 1024;
@@ -87,9 +83,8 @@ export class ServerProcess {
 
   /** An answer that is too long costs only its own request. */
   #refuse(id: unknown): void {
-    const message = `The server's answer is over the limit of ${formatBytes(LIMITS.messageBytes)}. Ask it for less.`;
-    if (typeof id !== "number" && typeof id !== "string") return this.#log(message);
-    this.#transport?.onmessage?.({ jsonrpc: "2.0", id, error: { code: ProtocolErrorCode.InternalError, message } });
+    if (typeof id === "number" || typeof id === "string") this.#transport?.onmessage?.(tooLongAnswer(id));
+    else this.#log(`A line of over ${formatBytes(LIMITS.messageBytes)} on standard output is left out.`);
   }
 
   #print(line: string, label = ""): void {

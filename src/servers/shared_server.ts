@@ -3,10 +3,11 @@ import type { ToolFilter } from "../agents/dialect.ts";
 import { matcher } from "../base/glob.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { DescribedSource, Source, Tool } from "../catalog/types.ts";
+import type { Offer } from "./offer.ts";
 
 const UPSTREAM_RUNTIME = "upstream";
 
-/** This is the `launch` of its source, so a change to any of it restarts the server. */
+/** This is the `launch` of its source. */
 export interface ServerReference {
   name: string;
   /** The agent whose definition is used, and the file that holds it. */
@@ -65,7 +66,11 @@ export function offeredTools(reference: ServerReference, tools: Tool[]): Tool[] 
     .map((tool) => ({ ...tool, source: sourceIdOf(reference), timeoutSeconds: callSeconds }));
 }
 
-export function describeServer({ reference, owners }: SharedServer, tools: Tool[], needs: string[]): DescribedSource {
+export function describeServer(
+  { reference, owners }: SharedServer,
+  { tools, offer }: { tools: Tool[]; offer?: Offer },
+  needs: string[],
+): DescribedSource {
   const source: Source = {
     id: sourceIdOf(reference),
     runtime: UPSTREAM_RUNTIME,
@@ -77,6 +82,7 @@ export function describeServer({ reference, owners }: SharedServer, tools: Tool[
     launch: JSON.stringify(reference),
     owners,
     needs,
+    offer: offer && JSON.stringify(offer),
   };
   return { source, tools: offeredTools(reference, tools) };
 }

@@ -1,167 +1,214 @@
-// Keeps one shared server running as its owner's config defines it at this moment, and records how it fares.
+// Keeps one copy of a server running, for one session or for a pool of them, and records how it fares.
 import { ENTRY_NAME } from "../agents/agent.ts";
-import { LIMITS } from "../base/limits.ts";
 import type { JsonObject } from "../base/json.ts";
-import { messageOf } from "../base/problem.ts";
-import type { Tool } from "../catalog/types.ts";
-import type { Environment } from "../home/environment.ts";
+import { LIMITS } from "../base/limits.ts";
+import { unlessAborted, within } from "../base/waiting.ts";
+import type { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
 import { Audit, controlFiles } from "../home/ownership.ts";
-import { failure, type Outcome, type Progress } from "../runtimes/runtime.ts";
-import { Connection, SessionExpired } from "./connection.ts";
-import { listingKey, type ServerEntry } from "./definition.ts";
-import { resolve, type Surroundings } from "./endpoint.ts";
-import { type Fault, faultMessage, ServerFailure } from "./failure.ts";
-import { type Listing, readListing, writeListing } from "./listings.ts";
-import { EntryFollower } from "./follower.ts";
+import type { Exchange } from "../runtimes/exchange.ts";
+import { type Answer, Connection, SessionExpired } from "./connection.ts";
+import { ServerFailure } from "./failure.ts";
+import { isStale, type Listing, restartedAt } from "./listings.ts";
+import type { Lists } from "./lists.ts";
+import { recordFault, recordListing, toWholeListing } from "./recording.ts";
 import { type Redactor, redactorFor } from "./secrets.ts";
-import { within } from "../base/waiting.ts";
-import { type ServerReference, shownBy } from "./shared_server.ts";
-import { toListing } from "./tools.ts";
+import type { ServerUser, Startup } from "./startup.ts";
 
-/** How long a server has to answer again after a call to it was abandoned. */
-const PULSE_SECONDS = 5;
+/** How long a server has to finish its requests before a restart, or to list again after a request. */
+const PATIENCE_MS = 5000;
+/** A server that says "stale at once", or announces changes without end, is asked no more often than this. */
+const RELIST_PAUSE_MS = 250;
 
-export interface SupervisorOptions extends Surroundings {
-  /** What every tool gets. */
-  environment: Environment;
-  /** Told when the running server's tools are not the ones that it starts with, and with nothing when they are again. */
-  onTools?(tools: Tool[] | undefined): void;
-}
-
-interface Session {
+interface Running {
+  startup: Startup;
+  startedAt: number;
   connection: Connection;
-  key: string;
   redactor: Redactor;
-  skipped: string[];
+  listing: Listing;
 }
 
 export class Supervisor {
+  readonly users = new Set<ServerUser>();
   readonly #log: Log;
-  readonly #follower: EntryFollower;
   /** Every connection that has yet to be closed. */
   readonly #open = new Set<Connection>();
-  #session?: Session;
+  readonly #requests = new Set<Promise<unknown>>();
+  #running?: Running;
   /** Starting, restarting and checking the pulse take turns. */
   #turn: Promise<unknown> = Promise.resolve();
   #relisting?: Promise<void>;
+  #listedAt = 0;
   #isListOutdated = false;
-  #calls = 0;
   #isClosed = false;
 
-  constructor(private readonly reference: ServerReference, private readonly options: SupervisorOptions) {
-    const log = openLog(options.home);
-    this.#log = (text) => log(`[${reference.name}] ${text}`);
-    this.#follower = new EntryFollower(options.home, reference);
+  /** `isLister` means that it runs for no session, so all that it lists may be shown to any. */
+  constructor(private readonly home: Home, readonly name: string, private readonly isLister = false) {
+    const log = openLog(home);
+    this.#log = (text) => log(`[${name}] ${text}`);
   }
 
-  /** Resolves to why the server could not be started, if it could not. */
-  start(): Promise<string | undefined> {
-    return this.#ready().then(() => undefined, (error) => this.#describe(error));
+  get running(): Readonly<Running> | undefined {
+    return this.#running;
   }
 
-  async call(name: string, args: JsonObject, signal: AbortSignal, report: (p: Progress) => void): Promise<Outcome> {
-    const attempt = async (mayRetry: boolean): Promise<Outcome> => {
-      const [{ connection }, entry] = await this.#ready();
-      if (!shownBy(entry.filter)(name)) return failure(`${entry.agent} hides the tool "${name}" of "${entry.name}".`);
+  get isBusy(): boolean {
+    return this.#requests.size > 0 || this.#subscriptions().size > 0;
+  }
+
+  join(user: ServerUser): void {
+    if (this.users.has(user)) return;
+    this.users.add(user);
+    if (this.#running) user.onListing?.(this.name, this.#running.listing);
+  }
+
+  leave(user: ServerUser): void {
+    if (!this.users.delete(user)) return;
+    user.onListing?.(this.name, undefined);
+    this.followSubscriptions().catch(() => {});
+  }
+
+  /** Throws a `ServerFailure`. */
+  start(startup: Startup): Promise<Running> {
+    return this.#inTurn(async () => {
+      const running = this.#running;
+      if (running?.connection.isUsable && running.startup.fingerprint === startup.fingerprint && !this.isRestartDue()) {
+        running.connection.offerRoots(startup.roots);
+        return running;
+      }
+      // What is left of the last one may hold a lock or a port that its successor needs.
+      await this.#dropAll();
+      return await this.#launch(startup);
+    });
+  }
+
+  async request(startup: Startup, method: string, params: JsonObject, exchange: Exchange): Promise<Answer> {
+    for (let tries = 2; tries > 0; tries--) {
+      const { connection } = await unlessAborted(this.start(startup), exchange.signal);
+      exchange.onStart();
+      const asking = connection.request(method, params, exchange);
+      this.#requests.add(asking);
       try {
-        return await connection.call(name, args, signal, report);
+        const answer = await asking;
+        // A tool that adds tools is followed at once by a call to one of them.
+        if (this.#relisting) await within(PATIENCE_MS, this.#relisting);
+        return answer;
       } catch (error) {
         if (!(error instanceof SessionExpired)) throw error;
         this.#drop(connection);
-        return mayRetry ? attempt(false) : failure(`The server "${entry.name}" keeps forgetting its session.`);
+      } finally {
+        this.#requests.delete(asking);
+        if (exchange.signal.aborted && this.#requests.size === 0) {
+          this.#inTurn(async () => await this.#running?.connection.checkPulse());
+        }
       }
-    };
-    this.#calls++;
-    const outcome = await attempt(true).catch((error) => failure(this.#describe(error)));
-    this.#calls--;
-    if (signal.aborted && this.#calls === 0) this.#inTurn(() => this.#session?.connection.checkPulse(PULSE_SECONDS));
-    // A tool that adds tools is followed at once by a call to one of them.
-    if (this.#relisting) await within(PULSE_SECONDS * 1000, this.#relisting);
-    return outcome;
+    }
+    return { kind: "error", message: `The server "${this.name}" keeps forgetting its session.` };
+  }
+
+  /** Has the running server follow just the resources that its users do. */
+  async followSubscriptions(): Promise<void> {
+    if (this.#running?.listing.offer?.canSubscribe) await this.#running.connection.follow(this.#subscriptions());
+  }
+
+  /** Asks the running server again, in the background, if its lists have outlived their `ttlMs`. */
+  refreshIfStale(): void {
+    if (this.#running && !this.#relisting && isStale(this.#running.listing)) this.#relist();
+  }
+
+  isRestartDue(): boolean {
+    return this.#running !== undefined && restartedAt(this.home, this.#running.startup.key) > this.#running.startedAt;
+  }
+
+  /** Ends the server if `isOutdated` says so in its turn. The next request starts it again. */
+  stopIf(isOutdated: (running: Running) => boolean): Promise<void> {
+    return this.#inTurn(async () => {
+      if (this.#running && isOutdated(this.#running)) await this.#dropAll();
+    });
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
-    await Promise.all([...this.#open].map((connection) => connection.close()));
+    await Promise.all([...this.#open].map((connection) => this.#drop(connection)));
   }
 
-  #inTurn<T>(work: () => Promise<T> | undefined): Promise<T> {
-    const result = this.#turn.then(work) as Promise<T>;
+  #subscriptions(): Set<string> {
+    return new Set([...this.users].flatMap((user) => [...user.subscriptions?.(this.name) ?? []]));
+  }
+
+  #inTurn<T>(work: () => Promise<T>): Promise<T> {
+    const result = this.#turn.then(work);
     this.#turn = result.catch(() => {});
     return result;
   }
 
-  #ready(): Promise<[Session, ServerEntry]> {
-    return this.#inTurn(async () => {
-      const entry = await this.#follower.current();
-      const session = this.#session;
-      if (session?.connection.isUsable && session.key === listingKey(entry)) return [session, entry];
-      // What is left of the last one may hold a lock or a port that its successor needs.
-      await Promise.all([...this.#open].map((connection) => this.#drop(connection)));
-      return [await this.#launch(entry), entry];
-    });
-  }
-
-  async #launch(entry: ServerEntry): Promise<Session> {
-    const key = listingKey(entry);
-    let session: Session | undefined;
+  async #launch(startup: Startup): Promise<Running> {
+    const { home, isLister } = this;
+    const startedAt = Date.now();
     try {
-      session = this.#createSession(entry, key);
-      const { connection, redactor } = session;
-      const listed = await connection.open(entry.startSeconds ?? LIMITS.serverStartSeconds);
-      if (isThisProgram(connection, listed)) {
-        this.#record(key, { tools: [], rejected: [], isSelf: true });
-        await this.#drop(connection);
-        throw new Error(`The server "${entry.name}" is ${ENTRY_NAME} itself.`);
+      const redactor = redactorFor(startup.endpoint, startup.environment, startup.filledIn);
+      const connection = this.#connect(startup, redactor);
+      const lists = await connection.open(startup.entry.startSeconds ?? LIMITS.serverStartSeconds);
+      if (isThisProgram(connection, lists)) {
+        recordListing(home, startup, { tools: [], rejected: [], isSelf: true }, isLister);
+        throw new Error(`The server "${this.name}" is ${ENTRY_NAME} itself.`);
       }
-      this.#record(key, toListing(entry.name, listed, redactor.listing));
+      const listing = toWholeListing(startup, lists, redactor);
+      recordListing(home, startup, listing, isLister);
       connection.lost.then((fault) => {
-        if (fault) this.#recordFault(key, fault);
+        if (fault && !this.#isClosed) recordFault(home, startup.key, fault);
         return this.#drop(connection);
       });
-      this.#session = session;
-      this.#relist();
-      return session;
+      const running = { startup, startedAt, connection, redactor, listing };
+      this.#announce(running);
+      if (this.#isListOutdated) this.#relist();
+      await this.followSubscriptions().catch(() => {});
+      return running;
     } catch (error) {
-      // It may have failed for want of an optional variable, which a caller may have.
-      const needs = session?.skipped.length ? session.skipped : undefined;
-      if (error instanceof ServerFailure) this.#recordFault(key, { needs, ...error.fault });
+      // It may have failed for want of an optional variable, which a session may have.
+      const needs = startup.skipped.length > 0 ? startup.skipped : undefined;
+      if (error instanceof ServerFailure && !this.#isClosed) {
+        recordFault(home, startup.key, { needs, ...error.fault }, isLister ? startup.scripts : undefined);
+      }
       for (const connection of this.#open) this.#drop(connection);
       throw error;
     }
   }
 
-  #createSession({ definition, variablesFile, config, files }: ServerEntry, key: string): Session {
+  #connect({ entry, endpoint, environment, elicitation, roots }: Startup, redactor: Redactor): Connection {
     if (this.#isClosed) throw new Error("The agent has ended.");
-    const exposure = new Audit().findExposure([config, ...files, ...controlFiles(this.options.home)]);
+    const exposure = new Audit().findExposure([entry.config, ...entry.files, ...controlFiles(this.home)]);
     if (exposure) {
-      throw new ServerFailure({
-        reason: `was not started. ${exposure.file}: ${exposure.message}`,
-        hint: exposure.hint,
-      });
+      const { file, message, hint } = exposure;
+      throw new ServerFailure({ reason: `was not started. ${file}: ${message}`, hint });
     }
-    const { environment } = this.options;
-    const { endpoint, filledIn, skipped } = resolve(definition!, variablesFile, this.options);
-    const redactor = redactorFor(endpoint, environment, filledIn);
-    const onToolsChanged = (): void => {
-      this.#isListOutdated = true;
-      this.#relist();
-    };
     const connection = new Connection(endpoint, {
       environment,
+      elicitation,
+      roots,
       log: this.#log,
       redact: redactor.output,
-      onToolsChanged,
+      onListChanged: () => this.#relist(),
+      onResourceUpdated: (uri) => this.users.forEach((user) => user.onResourceUpdated?.(this.name, uri)),
     });
     this.#open.add(connection);
-    return { connection, key, redactor, skipped };
+    return connection;
+  }
+
+  #announce(running: Running | undefined): void {
+    this.#running = running;
+    for (const user of this.users) user.onListing?.(this.name, running?.listing);
+  }
+
+  async #dropAll(): Promise<void> {
+    await within(PATIENCE_MS, Promise.allSettled(this.#requests));
+    await Promise.all([...this.#open].map((connection) => this.#drop(connection)));
   }
 
   async #drop(connection: Connection): Promise<void> {
-    if (this.#session?.connection === connection) {
-      this.#session = this.#relisting = undefined;
-      this.options.onTools?.(undefined);
+    if (this.#running?.connection === connection) {
+      this.#relisting = undefined;
+      this.#announce(undefined);
     }
     await connection.close();
     this.#open.delete(connection);
@@ -169,44 +216,31 @@ export class Supervisor {
 
   /** A change that a running server announces is its own: another agent's copy of the server has not changed. */
   #relist(): void {
-    const session = this.#session;
-    if (!session || !this.#isListOutdated || this.#relisting || !this.options.onTools) return;
-    this.#isListOutdated = false;
-    this.#relisting = session.connection.listTools().then((listed) => {
-      const { tools, rejected } = toListing(this.reference.name, listed, session.redactor.listing);
-      for (const { reason } of rejected) this.#log(`A tool is left out. ${reason}`);
-      if (this.#session === session) this.options.onTools?.(tools);
-    }).catch((error) => this.#log(`Cannot list its tools again: ${session.redactor.output(String(error))}`))
+    this.#isListOutdated = true;
+    const running = this.#running;
+    if (!running || this.#relisting || this.isLister) return;
+    const isCurrent = (): boolean => this.#running?.connection === running.connection;
+    const fetchOnce = async (): Promise<void> => {
+      await within(this.#listedAt + RELIST_PAUSE_MS - performance.now(), running.connection.lost);
+      this.#isListOutdated = false;
+      const listing = toWholeListing(running.startup, await running.connection.list(), running.redactor);
+      if (isCurrent()) this.#announce({ ...running, listing });
+    };
+    this.#relisting = fetchOnce()
+      .catch((error) => void (isCurrent() && this.#log(`Cannot list again: ${running.redactor.output(String(error))}`)))
       .then(() => {
-        if (this.#session !== session) return;
+        if (!isCurrent()) return;
+        this.#listedAt = performance.now();
         this.#relisting = undefined;
-        this.#relist();
-        return this.#relisting;
+        if (this.#isListOutdated) this.#relist();
       });
-  }
-
-  /** An unchanged listing is not written again, so that starting a server does not wake every agent. */
-  #record(key: string, listing: Listing): void {
-    const timeless = (value: unknown): string | undefined =>
-      JSON.stringify(value, (name, part) => name === "lastModified" ? undefined : part);
-    const { home } = this.options;
-    if (timeless(readListing(home, key)) !== timeless(listing)) writeListing(home, key, listing);
-  }
-
-  #recordFault(key: string, fault: Fault): void {
-    if (!this.#isClosed) this.#record(key, { tools: [], rejected: [], ...readListing(this.options.home, key), fault });
-  }
-
-  #describe(error: unknown): string {
-    if (!(error instanceof ServerFailure)) return messageOf(error);
-    return `${faultMessage(this.reference.name, error.fault)}\n  ${error.fault.hint}`;
   }
 }
 
 /** However it is wrapped: a proxy may give its own name, and put a prefix on the tools' names. */
-function isThisProgram({ serverName }: Connection, listed: unknown[]): boolean {
+function isThisProgram({ serverName }: Connection, { tools }: Lists): boolean {
   const isOurSearch = ({ name, description }: JsonObject): boolean =>
     name === "discovery_search" ||
     /discovery.search/.test(String(name)) && /the user's tools/.test(String(description));
-  return serverName === ENTRY_NAME || listed.some((tool) => isOurSearch(Object(tool)));
+  return serverName === ENTRY_NAME || tools.some((tool) => isOurSearch(Object(tool)));
 }

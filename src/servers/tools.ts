@@ -1,6 +1,7 @@
 // Turns what a server lists into tools of ours.
 import { attempt } from "../base/files.ts";
-import { isObject, type JsonObject } from "../base/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject, wellFormedJson } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
 import type { Tool } from "../catalog/types.ts";
 import { checkDefinitions } from "../runtimes/definitions.ts";
 import { fingerprint } from "./definition.ts";
@@ -9,6 +10,7 @@ import { idPrefix } from "./shared_server.ts";
 
 const LONGEST_ID = 64;
 const SUFFIX_LENGTH = 7;
+const KNOWN_ANNOTATIONS = /^(title|(readOnly|destructive|idempotent|openWorld)Hint)$/;
 /** A password such as "object" must not be taken out of a schema's own vocabulary. */
 const STRUCTURAL = ["type", "format", "$ref", "$schema"];
 
@@ -39,10 +41,16 @@ export function toListing(server: string, listed: unknown[], redact: (text: stri
     const name = tool.name as string;
     // Such a tool refuses an ordinary call, and tasks are not passed on.
     if (tools.has(name) || Object(tool.execution).taskSupport === "required") continue;
-    const definition = { options: optionsOf(ids.get(name)!, cleaned(tool, redact)), binding: name };
+    if (isOnlyForApp(tool)) continue;
+    if (isNestedDeeperThan(2 * LIMITS.jsonDepth, tool)) {
+      rejected.push({ tool: name, reason: `Its definition is nested more than ${LIMITS.jsonDepth} deep.` });
+      continue;
+    }
+    const clean = cleaned(tool, redact);
+    const definition = { options: optionsOf(ids.get(name)!, clean), binding: name };
     const checked = checkDefinitions([definition], { id: "", lastModified });
     const openWorld = ofType("boolean", Object(tool.annotations).openWorldHint) as boolean | undefined;
-    if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], openWorld });
+    if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], openWorld, extras: extrasOf(clean) });
     else rejected.push({ tool: name, reason: checked.problems[0].message });
   }
   return { tools: [...tools.values()], rejected };
@@ -59,6 +67,32 @@ function cleaned(tool: JsonObject, redact: (text: string) => string): JsonObject
     return key === "pattern" && !compiles(value) ? undefined : redact(value);
   };
   return JSON.parse(JSON.stringify(tool), visit);
+}
+
+/** MCP Apps: such a tool is for the server's own page to call, and must be kept from the model. */
+function isOnlyForApp({ _meta }: JsonObject): boolean {
+  const { visibility } = Object(Object(_meta).ui);
+  return Array.isArray(visibility) && !visibility.includes("model");
+}
+
+/** What a tool of ours has no field for. A client refuses a whole list over one malformed icon. */
+function extrasOf({ _meta, icons, annotations }: JsonObject): string | undefined {
+  const isText = (value: unknown): boolean => typeof value === "string";
+  const isIcon = ({ src, mimeType = "", sizes = [], theme = "light" }: JsonObject): boolean =>
+    isText(src) && isText(mimeType) && Array.isArray(sizes) && sizes.every(isText) &&
+    /^(light|dark)$/.test(String(theme));
+  const others = Object.entries(isObject(annotations) ? annotations : {}).filter(([key]) =>
+    !KNOWN_ANNOTATIONS.test(key)
+  );
+  const extras = {
+    _meta: isObject(_meta) ? _meta : undefined,
+    icons: Array.isArray(icons) ? icons.filter(isObject).filter(isIcon) : undefined,
+    annotations: others.length > 0 ? Object.fromEntries(others) : undefined,
+  };
+  const json = wellFormedJson(extras)!;
+  return json === "{}" || json.length > LIMITS.toolBytes || isNestedDeeperThan(LIMITS.jsonDepth, extras)
+    ? undefined
+    : json;
 }
 
 function ofType(type: string, value: unknown): unknown {

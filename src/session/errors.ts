@@ -8,3 +8,6 @@ export class CallFailure extends Error {
     super(message);
   }
 }
+
+/** An error's text is cut to this many characters. */
+export const LONGEST_ERROR = 20_000;

@@ -1,52 +1,111 @@
-// How one caller's view of the shared servers differs from the catalog's.
+// How one session's view of the servers differs from the catalog's.
+import { attempt } from "../base/files.ts";
 import type { Catalog, Source, Tool } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
-import { isGivenTo, isUpstream, serverOf } from "../servers/shared_server.ts";
+import { isStale, type Listing, readListing } from "../servers/listings.ts";
+import { EMPTY_OFFER, type Offer } from "../servers/offer.ts";
+import { isGivenTo, isUpstream, offeredTools, serverOf } from "../servers/shared_server.ts";
+
+/** A remote server that says "stale at once" is asked no more often than this. */
+const REFRESH_PAUSE_MS = 60_000;
+
+export interface ServerView {
+  source: Source;
+  offer: Offer;
+  /** Before any allowlist. */
+  hasTools: boolean;
+}
+
+const offers = new WeakMap<Source, Offer>();
+/** For the whole process, by source: when its listing is next worth a look. */
+const nextLooks = new Map<string, number>();
 
 export class LiveServers {
-  /** By source: the tools that this caller's own copy of a server has announced since it started. */
-  readonly #announced = new Map<string, { launch: string; tools: Tool[] }>();
+  /** By name: what this session's running copy of a server offers. */
+  readonly #announced = new Map<string, Listing>();
   readonly #helped = new Set<string>();
 
-  constructor(private readonly home: Home, private readonly agent: string | undefined) {}
+  constructor(
+    private readonly home: Home,
+    private readonly agent: string | undefined,
+    private readonly lister: { variables: Environment; environment(): Environment },
+  ) {}
 
-  /** With no tools, the catalog's stand again. Says whether that changes anything. */
-  announce({ id, launch }: Source, tools: Tool[] | undefined): boolean {
-    if (!tools) return this.#announced.get(id)?.launch === launch && this.#announced.delete(id);
-    this.#announced.set(id, { launch, tools });
+  /** With no listing, the catalog's stands again. Says whether that changes anything. */
+  announce(name: string, listing: Listing | undefined): boolean {
+    if (!listing) return this.#announced.delete(name);
+    this.#announced.set(name, listing);
     return true;
   }
 
   /** The catalog's tools, disabled ones too, without the servers that the caller has itself. */
   toolsOf({ tools, disabledTools, sources }: Catalog): Tool[] {
-    const owned = sources.filter((source) => isUpstream(source) && !isGivenTo(serverOf(source), this.agent));
-    const changed = sources.filter(({ id, launch }) => this.#announced.get(id)?.launch === launch);
-    const replaced = new Set([...owned, ...changed].map(({ id }) => id));
+    const servers = sources.filter(isUpstream);
+    const running = servers.filter((source) => this.#isGiven(source) && this.#listingOf(source));
+    const replaced = new Set([...servers.filter((source) => !this.#isGiven(source)), ...running].map(({ id }) => id));
     const rest = [...tools, ...disabledTools].filter(({ source }) => !replaced.has(source));
-    if (changed.length === 0) return rest;
+    if (running.length === 0) return rest;
     const taken = new Set(rest.map(({ id }) => id));
-    const announced = changed.filter((source) => !owned.includes(source))
-      .flatMap(({ id }) => this.#announced.get(id)!.tools);
-    for (const tool of announced) {
+    const toolsOf = (source: Source): Tool[] =>
+      offeredTools(serverOf(source).reference, this.#listingOf(source)!.tools);
+    for (const tool of running.flatMap(toolsOf)) {
       if (!taken.has(tool.id)) rest.push(tool);
       taken.add(tool.id);
     }
     return rest;
   }
 
+  serversOf({ tools, disabledTools, sources }: Catalog): ServerView[] {
+    return sources.filter((source) => isUpstream(source) && this.#isGiven(source)).map((source) => {
+      if (!offers.has(source)) offers.set(source, attempt(() => JSON.parse(source.offer!)) ?? EMPTY_OFFER);
+      const isOwn = (tool: Tool): boolean => tool.source === source.id;
+      const offer = this.#listingOf(source)?.offer ?? offers.get(source)!;
+      return { source, offer, hasTools: tools.some(isOwn) || disabledTools.some(isOwn) };
+    });
+  }
+
   /**
    * The daemon takes no secrets from whoever woke it, so it cannot start a server whose variables are set only in the
-   * user's shell. A caller that has them learns that server's tools for everyone.
+   * user's shell. A session that has them lists that server for everyone. Says whether there was any such server.
    */
-  async lendVariables({ sources }: Catalog, environment: () => Environment): Promise<boolean> {
+  async listWithOwnVariables({ sources }: Catalog): Promise<boolean> {
     const stuck = sources.filter(({ needs, launch }) =>
-      needs?.some((name) => Deno.env.has(name)) && !this.#helped.has(launch)
+      needs?.some((name) => name in this.lister.variables) && !this.#helped.has(launch)
     );
-    if (stuck.length === 0) return false;
     for (const { launch } of stuck) this.#helped.add(launch);
-    const { learn } = await import("../servers/keeper.ts");
-    await Promise.all(stuck.map((source) => learn(this.home, serverOf(source).reference, environment()).ended));
-    return true;
+    await Promise.all(stuck.map((source) => this.#list(source)));
+    return stuck.length > 0;
+  }
+
+  /** Asking a remote server starts nothing, so one that has outlived its `ttlMs` is listed again. */
+  refreshStaleRemotes({ sources }: Catalog): void {
+    for (
+      const source of sources.filter((source) =>
+        isUpstream(source) && this.#isGiven(source) && !this.#listingOf(source)
+      )
+    ) {
+      if (Date.now() < (nextLooks.get(source.id) ?? 0)) continue;
+      const listing = readListing(this.home, serverOf(source).reference.key);
+      const expiresAt = listing?.isRemote && !listing.fault ? listing.expiresAt : undefined;
+      const isDue = expiresAt !== undefined && isStale(listing!);
+      nextLooks.set(source.id, expiresAt === undefined || isDue ? Date.now() + REFRESH_PAUSE_MS : expiresAt);
+      if (isDue) this.#list(source).catch(() => {});
+    }
+  }
+
+  #isGiven(source: Source): boolean {
+    return isGivenTo(serverOf(source), this.agent);
+  }
+
+  #listingOf(source: Source): Listing | undefined {
+    return this.#announced.size === 0 ? undefined : this.#announced.get(serverOf(source).reference.name);
+  }
+
+  async #list(source: Source): Promise<void> {
+    const { startLister } = await import("../servers/lister.ts");
+    const { variables, environment } = this.lister;
+    await startLister(this.home, { reference: serverOf(source).reference, variables, environment: environment() })
+      .ended;
   }
 }

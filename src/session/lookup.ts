@@ -36,7 +36,7 @@ export class Lookup {
     const ask = (request: Request): Promise<Answer> =>
       this.toolbox.daemon.ask(request, { until, silenceMs: request.source ? SILENCE_MS.known : SILENCE_MS.unknown });
     let answer = await ask(found ? { source: found.source.id } : { retry: true, tool: id });
-    if (!found && await this.toolbox.lendVariables()) answer = await ask({});
+    if (!found && await this.toolbox.listWithOwnVariables()) answer = await ask({});
     // The tool may have moved to a file that is still being described.
     if (answer.state === "current" && found && !this.toolbox.find(id)) answer = await ask({ tool: id });
     found = this.toolbox.find(id);

@@ -9,7 +9,8 @@ import { type Log, openLog } from "../home/log.ts";
 import { type Settings, SettingsFile, toolsFolders } from "../home/settings.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
-import { LiveServers } from "./live_servers.ts";
+import type { Listing } from "../servers/listings.ts";
+import { LiveServers, type ServerView } from "./live_servers.ts";
 
 export interface ResolvedTool {
   tool: Tool;
@@ -30,25 +31,33 @@ interface View {
 export class Toolbox {
   readonly log: Log;
   readonly runtimes: Runtimes;
+  /** All of the caller's. Tools get only `environment`. */
+  readonly variables: Environment;
   readonly #settings: SettingsFile;
   readonly #dotenv: ToolEnvironment;
   readonly hashes = new FileHashes();
   readonly #servers: LiveServers;
   readonly #listeners = new Set<() => void>();
+  #stopFollowing?: () => void;
   #view?: View;
+  #isClosed = false;
 
   /** `echo` hears what goes to the log, such as what tools print. */
   constructor(readonly daemon: DaemonClient, readonly caller: Caller, echo?: Log) {
     const { home } = daemon;
     const log = openLog(home);
+    this.variables = caller.variables ?? Deno.env.toObject();
     this.log = (message) => {
       log(message);
       echo?.(message);
     };
     this.runtimes = new Runtimes({ home, log: this.log, environment: () => this.environment() });
     this.#settings = new SettingsFile(home);
-    this.#dotenv = new ToolEnvironment(home);
-    this.#servers = new LiveServers(home, caller.agent);
+    this.#dotenv = new ToolEnvironment(home, this.variables);
+    this.#servers = new LiveServers(home, caller.agent, {
+      variables: this.variables,
+      environment: () => this.environment(),
+    });
   }
 
   /** Sorted by id. It is the same array until the list or the settings change. */
@@ -58,24 +67,34 @@ export class Toolbox {
 
   /** Calls back whenever `tools` may give something else. */
   onChange(listener: () => void): void {
+    if (this.#isClosed) return;
     this.#listeners.add(listener);
-    this.daemon.onChange(() => {
-      this.lendVariables();
-      listener();
+    this.#stopFollowing ??= this.daemon.onChange(() => {
+      this.listWithOwnVariables();
+      for (const listener of this.#listeners) listener();
     });
-    this.lendVariables();
+    this.listWithOwnVariables();
   }
 
-  /** Takes a running server's word for which tools it has. */
-  announce(source: Source, tools: Tool[] | undefined): void {
-    if (!this.#servers.announce(source, tools)) return;
+  /** The servers that it is given, with what they offer besides tools. */
+  servers(): ServerView[] {
+    return this.#servers.serversOf(this.#currentView().catalog);
+  }
+
+  /** Takes a running server's word for what it offers. */
+  announce(name: string, listing: Listing | undefined): void {
+    if (!this.#servers.announce(name, listing)) return;
     this.#view = undefined;
     for (const listener of this.#listeners) listener();
   }
 
-  /** Learns the tools of the shared servers whose variables this process has and the daemon lacks, if there are any. */
-  lendVariables(): Promise<boolean> {
-    return this.#servers.lendVariables(this.daemon.catalog(), () => this.environment());
+  /** Lists the servers whose variables this caller has and the daemon lacks. Says whether there were any. */
+  listWithOwnVariables(): Promise<boolean> {
+    return this.#servers.listWithOwnVariables(this.daemon.catalog());
+  }
+
+  refreshStaleRemotes(): void {
+    this.#servers.refreshStaleRemotes(this.daemon.catalog());
   }
 
   problems(): Problem[] {
@@ -106,13 +125,10 @@ export class Toolbox {
     return this.#settings.read().problems;
   }
 
-  /** Loads the code that calls will need, for a process that may still be running when an upgrade removes it. */
-  async prepareForCalls(): Promise<void> {
-    const names = new Set(["deno", ...this.daemon.catalog().sources.map(({ runtime }) => runtime)]);
-    await Promise.allSettled([...names].map(async (name) => await this.runtimes.get(name)));
-  }
-
   close(): void {
+    this.#isClosed = true;
+    this.#listeners.clear();
+    this.#stopFollowing?.();
     this.runtimes.close();
   }
 

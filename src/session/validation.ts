@@ -9,7 +9,6 @@ import type { Outcome } from "../runtimes/runtime.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { forgive } from "../schemas/forgive.ts";
 import type { Schema } from "../schemas/schema.ts";
-import { withinDeadline } from "./deadline.ts";
 import { CallFailure } from "./errors.ts";
 
 /** Gemini CLI adds this to every tool's schema for its own use, and then passes it on. */
@@ -66,17 +65,19 @@ export function passArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unkn
 /** The arguments that the tool is to get. Valid ones are never changed. */
 export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unknown): JsonObject {
   const refuse = (detail: string): CallFailure => invalid(tool, detail);
-  let args = admit(tool, sent);
+  const exact = admit(tool, sent);
   const { schema, validator } = compile(tool.inputSchema);
-  const faults = withinDeadline(tool.inputSchema, `the arguments of ${tool.id}`, () => {
-    if (validator.Check(args)) return findUnknownKeys(args, schema);
-    args = forgive(args, schema);
-    // Forgiving parses JSON text, which may hide any depth.
-    if (isNestedDeeperThan(LIMITS.jsonDepth, args)) throw refuse(` the arguments are ${TOO_DEEP}.`);
-    return [...findUnknownKeys(args, schema), ...validator.Check(args) ? [] : explainInvalid(args, schema)];
-  });
+  const plain = withPlainNumbers(exact, JSON.stringify(exact));
+  const isValid = validator.Check(plain);
+  const args = isValid ? plain : forgive(plain, schema);
+  // Forgiving parses JSON text, which may hide any depth.
+  if (!isValid && isNestedDeeperThan(LIMITS.jsonDepth, args)) throw refuse(` the arguments are ${TOO_DEEP}.`);
+  const faults = [
+    ...findUnknownKeys(args, schema),
+    ...isValid || validator.Check(args) ? [] : explainInvalid(args, schema),
+  ];
   if (faults.length > 0) throw refuse(list([...new Map(faults.map((fault) => [formatFault(fault), fault])).values()]));
-  return args as JsonObject;
+  return (isValid ? exact : args) as JsonObject;
 }
 
 /** Throws if what a tool gave is an error, is too large, or breaks the type that it declared. */
@@ -108,10 +109,6 @@ export function checkOutcome(tool: Tool, outcome: Outcome): Exclude<Outcome, { k
   if (outcome.kind === "content" && schema.type === "array") return outcome;
   const exact = (outcome.kind === "value" ? outcome.value : outcome.result.structuredContent) ?? null;
   const value = withPlainNumbers(exact, outcome.kind === "value" ? json : JSON.stringify(exact));
-  withinDeadline(tool.outputSchema, `the result of ${tool.id}, which did run,`, () => {
-    if (!validator.Check(value)) {
-      throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);
-    }
-  });
+  if (!validator.Check(value)) throw refuse(`does not match its declared type:${list(explainInvalid(value, schema))}`);
   return outcome;
 }

@@ -46,11 +46,11 @@ export function saveSkill(sandbox, path, text = skillText(path.split("/").at(-1)
 
 /** Everything under a folder, by relative path: a file's text, "-> TARGET" for a link, or "folder". */
 export function snapshot(folder, skips = () => false, prefix = "") {
-  return Object.fromEntries([...Deno.readDirSync(folder)].flatMap(({ name, isDirectory, isSymlink }) => {
+  return Object.fromEntries([...Deno.readDirSync(folder)].flatMap(({ name, isDirectory, isFile, isSymlink }) => {
     const [path, key] = [join(folder, name), prefix + name];
     if (skips(key)) return [];
     if (isSymlink) return [[key, `-> ${Deno.readLinkSync(path)}`]];
-    if (!isDirectory) return [[key, Deno.readTextFileSync(path)]];
+    if (!isDirectory) return [[key, isFile ? Deno.readTextFileSync(path) : "socket"]];
     return [[key, "folder"], ...Object.entries(snapshot(path, skips, `${key}/`))];
   }));
 }

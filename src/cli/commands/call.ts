@@ -1,9 +1,12 @@
+import { parseKeepingDigits } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
-import { type CallResult, Runner } from "../../session/runner.ts";
-import { Toolbox } from "../../session/toolbox.ts";
-import type { Progress } from "../../runtimes/runtime.ts";
+import { Backend } from "../../session/backend.ts";
+import { workingFolder } from "../../session/folder.ts";
+import type { CallResult } from "../../session/runner.ts";
+import { Session } from "../../session/session.ts";
+import type { Progress } from "../../runtimes/exchange.ts";
 import { type Command, JSON_OPTION, parsePort, UsageError } from "../command.ts";
-import { reachDaemon, workingFolder } from "../daemon_access.ts";
+import { reachDaemon } from "../daemon_access.ts";
 import { printData, printError, printJson } from "../output.ts";
 
 const DEFAULT_INSPECT_PORT = "9229";
@@ -33,12 +36,11 @@ export const command: Command<Options> = {
   ],
   async run({ home, args: [id], options }) {
     const args = await readArguments(options.args);
-    const runnerOptions = { cwd: workingFolder(options.cwd), inspectPort: readPort(options.inspect) };
-    const toolbox = new Toolbox(await reachDaemon(home), { agent: options.agent }, printError);
-    const runner = new Runner(toolbox, runnerOptions);
-    const result = await runner.call(id, args, { onProgress: showProgress });
-    toolbox.close();
-    await runner.close();
+    const place = { cwd: workingFolder(options.cwd), inspectPort: readPort(options.inspect) };
+    const backend = new Backend(await reachDaemon(home));
+    const session = new Session(backend, { ...place, agent: options.agent }, printError);
+    const result = await session.runner.call(id, args, { onProgress: showProgress });
+    await Promise.all([session.close(), backend.close()]);
     return show(result, options.json ?? false);
   },
 };
@@ -46,7 +48,7 @@ export const command: Command<Options> = {
 async function readArguments(flag = "{}"): Promise<unknown> {
   const text = flag === "-" ? await new Response(Deno.stdin.readable).text() : flag;
   try {
-    return JSON.parse(text);
+    return parseKeepingDigits(text, [[]]);
   } catch (error) {
     throw new UsageError(`--args is not JSON: ${messageOf(error)}\n  Write it as in --args '{"name": "value"}'.`);
   }

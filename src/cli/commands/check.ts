@@ -10,7 +10,8 @@ import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
-import { cannotStart, reachDaemon } from "../daemon_access.ts";
+import { cannotStart } from "../../daemon/client.ts";
+import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
 
 interface Findings {

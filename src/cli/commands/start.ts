@@ -2,14 +2,13 @@ import { leaveOwnConsole } from "../../../ffi/windows_process.ts";
 import { statOf } from "../../base/files.ts";
 import { messageOf, UserError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
-import { DaemonClient } from "../../daemon/client.ts";
+import { cannotStart, DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { expandPath, type Home } from "../../home/home.ts";
 import { toolsFolders } from "../../home/settings.ts";
 import { editSettings } from "../../home/settings_edit.ts";
 import { Service } from "../../service/service.ts";
 import type { Command } from "../command.ts";
-import { cannotStart } from "../daemon_access.ts";
 import { ownCommand } from "../doctor/check.ts";
 import { print, printError, printProblems } from "../output.ts";
 

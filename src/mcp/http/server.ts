@@ -8,6 +8,7 @@ import {
   type McpServer,
   originValidationResponse,
 } from "@modelcontextprotocol/server";
+import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { messageOf, UserError } from "../../base/problem.ts";
 import type { Log } from "../../home/log.ts";
@@ -35,22 +36,27 @@ export function serveOverHttp(
   const createServer = (): McpServer => service.createServer();
   const limits = { maxRequestBodySize: LIMITS.messageBytes };
   const modern = createMcpHandler(createServer, { ...limits, legacy: "reject", onerror: report });
-  const legacy = new Sessions(createServer);
+  const legacy = new Sessions(service);
 
   const server = listen(port, async (request, { completed }) => {
     try {
       const refused = screen(request, token);
       if (refused) return refused;
       const isLegacy = await isLegacyRequest(request, undefined, limits);
-      return await (isLegacy ? legacy.fetch(request, completed) : modern.fetch(request));
+      if (isLegacy) return await legacy.fetch(request, completed);
+      if (request.headers.get("mcp-method") === "subscriptions/listen") {
+        await beginListening(service, request, completed);
+      }
+      return await modern.fetch(request);
     } catch (error) {
       report(error);
       return refusal(500, "The request could not be served. `mcp-discovery logs` says why.");
     }
   });
-  service.onListChanged(() => {
-    modern.notify.toolsChanged();
-    legacy.announceListChange();
+  service.onChange((change) => {
+    if (change.kind === "updated") modern.notify.resourceUpdated(change.uri);
+    else modern.notify[`${change.kind}Changed`]();
+    legacy.tellAll(change);
   });
   return {
     url: `http://${LOOPBACK}:${server.addr.port}${ENDPOINT}`,
@@ -59,6 +65,13 @@ export function serveOverHttp(
       await Promise.race([server.shutdown(), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
     },
   };
+}
+
+/** The SDK answers a modern subscription itself, and the servers behind us have to hear of it too. */
+async function beginListening(service: ToolService, request: Request, completed: Promise<unknown>): Promise<void> {
+  const listening = service.subscriptions.listen(Object(parseJson(await request.clone().text())).params);
+  if (listening) completed.then(listening.end, listening.end);
+  await listening?.begun;
 }
 
 /** Nothing of a request's body is read until it has passed here. */

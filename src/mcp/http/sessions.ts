@@ -6,6 +6,8 @@ import {
   WebStandardStreamableHTTPServerTransport as Transport,
 } from "@modelcontextprotocol/server";
 import { LIMITS } from "../../base/limits.ts";
+import type { Change } from "../changes.ts";
+import type { ToolService } from "../service.ts";
 import { refusal } from "./refusal.ts";
 
 interface Session {
@@ -18,7 +20,7 @@ export class Sessions {
   /** Least recently used first. */
   readonly #sessions = new Map<string, Session>();
 
-  constructor(private readonly createServer: () => McpServer) {}
+  constructor(private readonly service: ToolService) {}
 
   /** `completed` settles when the response has been sent, or the client has gone. */
   async fetch(request: Request, completed: Promise<unknown>): Promise<Response> {
@@ -30,8 +32,8 @@ export class Sessions {
     return session.transport.handleRequest(request);
   }
 
-  announceListChange(): void {
-    for (const { server } of this.#sessions.values()) server.server.sendToolListChanged().catch(() => {});
+  tellAll(change: Change): void {
+    for (const { server } of this.#sessions.values()) this.service.tell(server, change);
   }
 
   async close(): Promise<void> {
@@ -54,8 +56,11 @@ export class Sessions {
         this.#sessions.set(id, session);
       },
     });
-    const session = { server: this.createServer(), transport, openResponses: 0 };
-    session.server.server.onclose = () => void this.#sessions.delete(transport.sessionId ?? "");
+    const session = { server: this.service.createServer(), transport, openResponses: 0 };
+    session.server.server.onclose = () => {
+      this.#sessions.delete(transport.sessionId ?? "");
+      this.service.subscriptions.removeAll(session.server);
+    };
     transport.onmessage = (message) => {
       if ("method" in message && message.method === "notifications/cancelled") {
         endResponse(transport, message.params?.requestId as RequestId);

@@ -4,6 +4,8 @@ import { shorten } from "../../base/text.ts";
 
 const FRAME = /(file:\/\/.+?)(?:\?v=\d+)?:(\d+):(\d+)\)?$/gm;
 const LONGEST_MESSAGE = 4000;
+/** Past what the runner passes on. */
+const LONGEST_NAME = 30_000;
 
 /** The innermost place in the user's own files that an error passed through. */
 export function placeOfError(error: unknown, files: string[]): Place | undefined {
@@ -23,7 +25,7 @@ export function summariseError(error: unknown, depth = 0): string {
   }
   const message = String(error.message).replace(/\s+at file:\S+:\d+:\d+/g, "").replaceAll(/\?v=\d+/g, "").trim();
   const cause = error.cause === undefined || depth > 3 ? "" : `\nCaused by: ${summariseError(error.cause, depth + 1)}`;
-  return `${error.name}: ${shorten(message, LONGEST_MESSAGE)}${cause}`;
+  return `${shorten(String(error.name), LONGEST_NAME)}: ${shorten(message, LONGEST_MESSAGE)}${cause}`;
 }
 
 export function explainError(error: unknown, files: string[]): string {

@@ -56,14 +56,20 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
       const process = denoProcess(launch.confined ? ROLES.confinedHost : ROLES.host, launch, { home, ...options });
       if (!process) throw new UserError(`Running ${source.id} this way takes a full Deno. ${INSTALL_DENO}.`);
       const logOutput = (text: string): void => log(`[${basename(source.id)}] ${text}`);
+      const spare = launch.downloads ? undefined : options.spare;
       // A debugger holds a host up as it starts.
       const onStuck = options.inspectPort === undefined ? repair : () => {};
       const child = launch.confined
         ? confinedHost(() => startChild(process, logOutput), source, { home, cwd: options.cwd })
-        : watchStart(startChild(process, logOutput), loadSeconds(launch), onStuck);
+        : watchStart(
+          spare ? spare.take(process, logOutput) : startChild(process, logOutput),
+          loadSeconds(launch),
+          onStuck,
+        );
       return new ChildHost(child, source, options, loadSeconds(launch));
     },
 
+    prepareSpare: (spare, environment) => spare.prepare(denoProcess(ROLES.host, {}, { home, environment })!),
     finish: () => indexers.finish(),
     close: () => indexers.close(),
   };

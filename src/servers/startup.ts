@@ -1,0 +1,82 @@
+// Everything that decides how a server is started for one session.
+import { extname, resolve as resolvePath } from "node:path";
+import { pathToFileURL } from "node:url";
+import { statOf } from "../base/files.ts";
+import type { Environment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import type { Client, Root } from "../runtimes/exchange.ts";
+import { type Endpoint, listingKey, type ServerEntry } from "./definition.ts";
+import { resolve } from "./endpoint.ts";
+import { type Listing, type Script, stampOf } from "./listings.ts";
+
+const SCRIPT_ENDINGS = /^\.([cm]?[jt]s|py|rb|php|pl|sh|jar)$/i;
+
+/** A session, as servers know it. */
+export interface ServerUser {
+  cwd: string;
+  /** All of its variables. A server gets only those that its definition refers to. */
+  variables: Environment;
+  /** What every tool gets, `.env` included. */
+  environment(): Environment;
+  /** Told what its running copy of a server offers, and with nothing when that has ended. */
+  onListing?(name: string, listing: Listing | undefined): void;
+  /** The server's own URIs of the resources that it follows. */
+  subscriptions?(name: string): Iterable<string>;
+  onResourceUpdated?(name: string, uri: string): void;
+}
+
+export interface Startup {
+  entry: ServerEntry;
+  /** Names the listing. */
+  key: string;
+  endpoint: Endpoint;
+  /** What each of the definition's references stood for. */
+  filledIn: Environment;
+  /** Optional variables that are not set. */
+  skipped: string[];
+  environment: Environment;
+  elicitation: Client["elicitation"];
+  /** Undefined for a server that is offered none. */
+  roots: Root[] | undefined;
+  scripts: Script[];
+  /** A running server is replaced when this changes. Of `.env`, only what the definition refers to counts. */
+  fingerprint: string;
+}
+
+/** Throws a `ServerFailure` if a reference cannot be filled in. */
+export async function prepareStartup(
+  home: Home,
+  entry: ServerEntry,
+  user: ServerUser,
+  client: Client,
+): Promise<Startup> {
+  const { cwd, variables: caller } = user;
+  const { endpoint, filledIn, skipped } = resolve(entry.definition!, entry.variablesFile, { home, cwd, caller });
+  const local = endpoint.transport === "stdio" ? endpoint : undefined;
+  const named = local?.args.map((arg) => resolvePath(local.cwd!, arg.replace(/^--?[\w-]+=/, ""))) ?? [];
+  const program = local && /[/\\]/.test(local.command) ? [local.command] : [];
+  const scripts = [...program, ...named.filter((path) => SCRIPT_ENDINGS.test(extname(path)))]
+    .map((path) => ({ path, stamp: stampOf(path) })).filter(({ stamp }) => stamp !== "");
+
+  // The filesystem server lets roots replace the folders in its arguments.
+  const namesFolder = named.some((path, index) => local!.args[index] !== "" && statOf(path)?.isDirectory);
+  const own = namesFolder ? undefined : await client.roots?.() ?? [];
+  const roots = own?.length === 0 ? [{ uri: pathToFileURL(cwd).href }] : own;
+
+  const key = listingKey(entry);
+  const environment = user.environment();
+  // A process stays in its folder when that is deleted, even if another is made at the same path.
+  const fingerprint = JSON.stringify([key, endpoint, scripts, environment.PATH, local && statOf(local.cwd!)?.ino]);
+  return {
+    entry,
+    key,
+    endpoint,
+    filledIn,
+    skipped,
+    environment,
+    elicitation: client.elicitation,
+    roots,
+    scripts,
+    fingerprint,
+  };
+}

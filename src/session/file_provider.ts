@@ -1,0 +1,89 @@
+// Runs tool files, each in a host of this session's own.
+import { statOf } from "../base/files.ts";
+import { matcher } from "../base/glob.ts";
+import { formatProblem } from "../base/problem.ts";
+import { shorten } from "../base/text.ts";
+import { unlessAborted } from "../base/waiting.ts";
+import type { Source } from "../catalog/types.ts";
+import { exposureOf } from "../runtimes/exposure.ts";
+import { failure, type HostOptions, type Outcome } from "../runtimes/runtime.ts";
+import { Checker } from "./checker.ts";
+import { CallFailure, LONGEST_ERROR } from "./errors.ts";
+import { HostPool, type Lease } from "./host_pool.ts";
+import type { IdleHosts } from "./idle_hosts.ts";
+import type { Provider, Success, ToolCall } from "./provider.ts";
+import type { ResolvedTool, Toolbox } from "./toolbox.ts";
+
+export class FileProvider implements Provider {
+  readonly #hosts: HostPool;
+  readonly #checker: Checker;
+
+  constructor(
+    private readonly toolbox: Toolbox,
+    idleHosts: IdleHosts,
+    private readonly options: Omit<HostOptions, "environment">,
+  ) {
+    this.#hosts = new HostPool(idleHosts, (fault) => toolbox.log(shorten(fault, LONGEST_ERROR)));
+    this.#checker = new Checker(toolbox.daemon.home, toolbox.log);
+  }
+
+  async call({ tool, source }: ResolvedTool, sent: unknown, call: ToolCall): Promise<Success | undefined> {
+    const { signal } = call;
+    const args = await this.#checker.checkArguments(tool, sent);
+    const lease = await this.#lease(source, signal);
+    let outcome: Outcome | undefined;
+    try {
+      const loadFailure = lease.isLoaded ? undefined : await unlessAborted(lease.host.loaded, signal);
+      // The host read the files after we did. If they changed in between, it has code that we know nothing about.
+      const isOutdated = !lease.isLoaded && !this.toolbox.isCurrent(source);
+      if (isOutdated || loadFailure) lease.retire();
+      if (isOutdated) return undefined;
+      if (loadFailure) throw new CallFailure("error", loadFailure);
+      signal.throwIfAborted();
+
+      const finished = lease.host.call({
+        ...call,
+        binding: tool.binding,
+        arguments: args,
+        agent: this.toolbox.caller.agent,
+        callTool: async (id, args) => denyCall(source, id) ?? await call.callTool(id, args),
+      });
+      outcome = await unlessAborted(finished, signal).catch((
+        reason,
+      ) => (lease.abandon(finished), Promise.reject(reason)));
+    } finally {
+      lease.release();
+    }
+    return outcome && await this.#checker.checkOutcome(tool, outcome);
+  }
+
+  close(): Promise<void> {
+    this.#checker.close();
+    return this.#hosts.close();
+  }
+
+  async #lease(source: Source, signal: AbortSignal): Promise<Lease> {
+    const runtime = await this.toolbox.runtimes.get(source.runtime);
+    const environment = this.toolbox.environment();
+    const { cwd } = this.options;
+    // A host stays in its folder when that is deleted, even if another is made at the same path.
+    const folder = statOf(cwd);
+    if (!folder) throw new CallFailure("error", `Tools run in ${cwd}, which has been deleted. Make it again.`);
+    const fingerprint = JSON.stringify([source.files, source.launch, environment, folder.ino]);
+    return this.#hosts.lease(source.id, fingerprint, signal, () => {
+      // A host would make the home again, for its cache.
+      const { home } = this.toolbox.daemon;
+      if (!home.exists()) throw new CallFailure("error", `${home.root} has been deleted. Restart the agent.`);
+      // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
+      const exposure = exposureOf(source, home);
+      if (exposure) throw new CallFailure("error", formatProblem(exposure));
+      return runtime.startHost(source, { ...this.options, environment });
+    });
+  }
+}
+
+function denyCall({ permissions }: Source, id: string): Outcome | undefined {
+  if (!permissions || matcher(permissions.call)(id)) return undefined;
+  const name = shorten(id, 128);
+  return failure(`This tool may not call "${name}". Add call=${name} to the file's @permissions.`);
+}

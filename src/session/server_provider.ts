@@ -1,0 +1,80 @@
+// One session's use of MCP servers.
+import { isNestedDeeperThan, type JsonObject } from "../base/json.ts";
+import { LIMITS } from "../base/limits.ts";
+import { unlessAborted } from "../base/waiting.ts";
+import type { Source } from "../catalog/types.ts";
+import type { Client, Exchange } from "../runtimes/exchange.ts";
+import type { Answer } from "../servers/connection.ts";
+import { toOutcome } from "../servers/results.ts";
+import { serverOf } from "../servers/shared_server.ts";
+import type { ServerUser } from "../servers/startup.ts";
+import type { Backend } from "./backend.ts";
+import { CallFailure } from "./errors.ts";
+import type { Provider, Success, ToolCall } from "./provider.ts";
+import type { ResolvedTool, Toolbox } from "./toolbox.ts";
+import { checkOutcome, passArguments } from "./validation.ts";
+
+export class ServerProvider implements Provider {
+  readonly user: ServerUser;
+  onResourceUpdated?: (server: string, uri: string) => void;
+  /** By server: its own URIs of the resources that this session follows. */
+  readonly #subscriptions = new Map<string, Set<string>>();
+
+  constructor(private readonly backend: Backend, private readonly toolbox: Toolbox, cwd: string) {
+    this.user = {
+      cwd,
+      variables: toolbox.variables,
+      environment: () => toolbox.environment(),
+      onListing: (name, listing) => toolbox.announce(name, listing),
+      subscriptions: (name) => this.#subscriptions.get(name) ?? [],
+      // A server may tell of a part of what was subscribed to.
+      onResourceUpdated: (name, uri) => {
+        if (this.#subscriptions.get(name)?.values().some((followed) => uri.startsWith(followed))) {
+          this.onResourceUpdated?.(name, uri);
+        }
+      },
+    };
+  }
+
+  /** A server judges its own arguments and results, by what its own schemas mean to it. */
+  async call({ tool, source }: ResolvedTool, sent: unknown, call: ToolCall): Promise<Success> {
+    const params = { name: JSON.parse(tool.binding), arguments: passArguments(tool, sent) };
+    const answer = await this.#ask(source, "tools/call", params, call);
+    return checkOutcome({ ...tool, outputSchema: undefined }, toOutcome(answer));
+  }
+
+  /** Any request but a tool's call. Rejects as `call` does. */
+  async request(source: Source, method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject> {
+    const answer = await this.#ask(source, method, params, exchange);
+    if (answer.kind === "error") throw new CallFailure("error", answer.message, answer.protocolError);
+    if (!isNestedDeeperThan(LIMITS.jsonDepth, answer.result)) return answer.result;
+    throw new CallFailure("error", `The server's answer is nested more than ${LIMITS.jsonDepth} deep.`);
+  }
+
+  async subscribe(source: Source, uri: string, client: Client): Promise<void> {
+    const { reference } = serverOf(source);
+    const uris = this.#subscriptions.get(reference.name) ?? new Set();
+    this.#subscriptions.set(reference.name, uris.add(uri));
+    await (await this.backend.servers()).followSubscriptions(reference, this.user, client).catch((error) => {
+      uris.delete(uri);
+      throw error;
+    });
+  }
+
+  async unsubscribe(source: Source, uri: string): Promise<void> {
+    const { reference } = serverOf(source);
+    if (!this.#subscriptions.get(reference.name)?.delete(uri)) return;
+    await (await this.backend.servers()).followSubscriptions(reference, this.user);
+  }
+
+  async close(): Promise<void> {
+    await this.backend.startedServers?.release(this.user);
+  }
+
+  async #ask(source: Source, method: string, params: JsonObject, exchange: Exchange): Promise<Answer> {
+    const pool = await this.backend.servers();
+    exchange.signal.throwIfAborted();
+    const asking = pool.request(serverOf(source).reference, this.user, { method, params }, exchange);
+    return await unlessAborted(asking, exchange.signal);
+  }
+}
