@@ -2,7 +2,7 @@
 import process from "node:process";
 import { pathToFileURL } from "node:url";
 import type { HashedFile } from "../../base/file_hashes.ts";
-import { namesIn, realPathOf } from "../../base/files.ts";
+import { namesIn, realPathOf, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { neutralFolder } from "../../base/program.ts";
 import { stopListeningToParent } from "../../process/parent.ts";
@@ -16,8 +16,8 @@ import { type DenoLaunch, processKey } from "./launch.ts";
 import { canRevealVariables, type Exports, revealVariables } from "./libraries/addresses.ts";
 import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
 import { ModuleGraph } from "./module_graph.ts";
-import { connectToParent, onStrayError } from "./parent_channel.ts";
 import { type Loaded, NOTHING_LOADED, readExports } from "./read_exports.ts";
+import { connectToParent, denoCache, onStrayError } from "./parent_channel.ts";
 
 /** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
 const MOST_RELOADS = 50;
@@ -106,9 +106,11 @@ async function describe(
   return { files, launch, ...findTools(path, graph, loaded) };
 }
 
-/** Always 0 on Windows. */
+/** Not counting Deno's own databases, which it opens as it needs them. Always 0 on Windows. */
 function countOpenFiles(): number {
-  return namesIn("/dev/fd").length;
+  const inodesIn = (folder: string): Set<unknown> =>
+    new Set(namesIn(folder).map((name) => statOf(`${folder}/${name}`)?.ino));
+  return inodesIn("/dev/fd").difference(inodesIn(denoCache!)).size;
 }
 
 function importAfresh(files: HashedFile[]): Promise<Exports> {
