@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Connection } from "../connection.ts";
 import { interleave, spawnToList } from "../measure.ts";
-import { privateMegabytes } from "../processes.ts";
+import { cpuMilliseconds, privateMegabytes } from "../processes.ts";
 import { Product } from "../product.ts";
 import { heading, showSamples, showTarget, showValue } from "../report.ts";
 import { range } from "../tools.ts";
@@ -10,6 +10,7 @@ import { saveMany } from "./indexing.ts";
 import { saveToNotice } from "./saves.ts";
 
 const COUNTS = [200, 2000, 10_000];
+const CPU_SAVES = 30;
 
 function showGrowth(label: string, unit: string, values: number[]): void {
   values.forEach((value, index) => showValue(`${label}, ${COUNTS[index]} files`, value, unit));
@@ -49,4 +50,18 @@ export async function scale(root: string): Promise<void> {
   });
   showSamples(saves);
   showTarget("2000, of 200's", saves["one save, 2000 files"].p50 / saves["one save, 200 files"].p50, "at most", 2);
+  showTarget("10000, of 200's", saves["one save, 10000 files"].p50 / saves["one save, 200 files"].p50, "at most", 3);
+
+  // With no list in between, and long enough to take in the scans that follow saves.
+  for (const [index, product] of products.entries()) {
+    const pids = [await product.daemonPid(), clients[index].pid];
+    const before = cpuMilliseconds(...pids);
+    for (const edition of range(CPU_SAVES, 1_000_000)) {
+      product.saveTool(0, edition);
+      await clients[index].nextChange();
+      await pause(300);
+    }
+    const label = `CPU of the daemon and serve for a save, ${COUNTS[index]} files`;
+    showValue(label, (cpuMilliseconds(...pids) - before) / CPU_SAVES, "ms");
+  }
 }

@@ -16,7 +16,13 @@ const SLOT_LENGTH = [6, 8];
 const SLOT_CHECKSUM = [7, 9];
 const READ_ATTEMPTS = 1000;
 
-const checksum = (bytes: Uint8Array): number => CRC32.buf(bytes) >>> 0;
+/** zlib is far faster, but loading it would slow every start with a list of ordinary length. */
+const ZLIB_FROM_BYTES = 512 * 1024;
+
+function checksum(bytes: Uint8Array): number {
+  if (bytes.length < ZLIB_FROM_BYTES) return CRC32.buf(bytes) >>> 0;
+  return globalThis.process.getBuiltinModule("node:zlib").crc32(bytes);
+}
 
 export class Frame {
   readonly #bytes: Uint8Array;

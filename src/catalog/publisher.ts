@@ -4,7 +4,7 @@ import { attempt, clearWayFor, statOf, writeAtomically } from "../base/files.ts"
 import { messageOf } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
-import { encodeContent, encodeVersion } from "./codec.ts";
+import { encodePieces, encodeVersion } from "./codec.ts";
 import { Frame } from "./frame.ts";
 import {
   currentSegmentName,
@@ -27,7 +27,7 @@ export class CatalogPublisher {
   /** Left by earlier daemons. They serve readers until this one has published. */
   readonly #abandoned: string[];
   /** The payload without its version. */
-  #content?: Uint8Array;
+  #content?: Uint8Array[];
   #payload?: Uint8Array;
   readonly #failures = new Set<string>();
 
@@ -43,11 +43,11 @@ export class CatalogPublisher {
 
   /** Does nothing if the content is what was last published. False if the disk would not take it. */
   publish(content: CatalogContent): boolean {
-    const encoded = encodeContent(content);
-    if (sameBytes(encoded, this.#content)) return true;
+    const [last, pieces] = [this.#content, encodePieces(content)];
+    if (last?.length === pieces.length && pieces.every((piece, index) => sameBytes(piece, last[index]))) return true;
     this.version = Math.max(this.version + 1, Date.now() * 1000);
-    const payload = this.#payload = joinBytes([encodeVersion(this.version), encoded]);
-    this.#content = payload.subarray(payload.length - encoded.length);
+    const payload = this.#payload = joinBytes([encodeVersion(this.version)].concat(pieces), this.#payload?.buffer);
+    this.#content = pieces;
     const mapping = this.#mapping;
     if (mapping?.isUsable() && payload.length <= mapping.frame.capacity) mapping.frame.write(payload);
     else this.#moveToNewSegment(payload);

@@ -30,10 +30,7 @@ const SCALARS: Record<string, Scalar | undefined> = {
   double: { wireType: WireType.Bit64, zero: 0, read: (r) => r.double(), write: (w, value) => w.double(value) },
 };
 
-/** Gives the bytes of a field that is itself a message. */
-export type NestedEncoder = (name: MessageName, message: object) => Uint8Array;
-
-export function encodeMessage(name: MessageName, message: object, nested: NestedEncoder = encodeMessage): Uint8Array {
+export function encodeMessage(name: MessageName, message: object): Uint8Array {
   const writer = new BinaryWriter();
   for (const { number, name: key, type, label } of LAYOUT[name]) {
     const value = (message as Message)[key];
@@ -42,17 +39,14 @@ export function encodeMessage(name: MessageName, message: object, nested: Nested
     for (const item of label === "repeated" ? value as unknown[] : [value]) {
       writer.tag(number, scalar?.wireType ?? WireType.LengthDelimited);
       if (scalar) scalar.write(writer, item as never);
-      else writer.bytes(nested(type as MessageName, item as object));
+      else writer.bytes(encodeMessage(type as MessageName, item as object));
     }
   }
   return writer.finish();
 }
 
-/** Gives the value of a field that is itself a message, from its bytes. */
-export type NestedDecoder = (name: MessageName, bytes: Uint8Array) => unknown;
-
 /** Throws if the bytes are no such message. Fields that this release does not know are passed over. */
-export function decodeMessage(name: MessageName, bytes: Uint8Array, nested: NestedDecoder = decodeMessage): unknown {
+export function decodeMessage(name: MessageName, bytes: Uint8Array): unknown {
   const fields = LAYOUT[name];
   const message: Message = {};
   for (const { name, type, label } of fields) {
@@ -66,7 +60,7 @@ export function decodeMessage(name: MessageName, bytes: Uint8Array, nested: Nest
       reader.skip(wireType, number);
       continue;
     }
-    const value = scalar ? scalar.read(reader) : nested(field.type as MessageName, reader.bytes());
+    const value = scalar ? scalar.read(reader) : decodeMessage(field.type as MessageName, reader.bytes());
     if (field.label === "repeated") (message[field.name] as unknown[]).push(value);
     else message[field.name] = value;
   }

@@ -2,7 +2,12 @@ import { formatProblem } from "../base/problem.ts";
 import type { CatalogContent, Tool } from "../catalog/types.ts";
 
 /** The lines for the log that tell how one list differs from the last. */
-export function describeChanges(before: CatalogContent, after: CatalogContent): string[] {
+export function describeChanges(last: CatalogContent, next: CatalogContent): string[] {
+  // After a save, nearly every tool is the same object in the same place.
+  const [before, after] = [[last, next], [next, last]].map(([one, other]) => ({
+    ...one,
+    tools: one.tools.filter((tool, index) => tool !== other.tools[index]),
+  }));
   const byId = (...tools: Tool[][]): Map<string, Tool> => new Map(tools.flat().map((tool) => [tool.id, tool]));
   const [known, wasListed, isListed] = [
     byId(before.tools, before.disabledTools),

@@ -10,7 +10,7 @@ import { PathWatcher } from "../base/watch.ts";
 import { pointerPath, snapshotPath } from "../catalog/locations.ts";
 import { CatalogPublisher } from "../catalog/publisher.ts";
 import { CatalogReader } from "../catalog/reader.ts";
-import type { CatalogContent, Source } from "../catalog/types.ts";
+import type { CatalogContent, DescribedSource, Source } from "../catalog/types.ts";
 import { type Environment, ToolEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
@@ -24,6 +24,7 @@ import { describeChanges } from "./changes.ts";
 import { isIgnoredName } from "./folders.ts";
 import { Hints } from "./hints.ts";
 import { mayDefine } from "./mentions.ts";
+import { reassemble } from "./reassemble.ts";
 import { closeRequest, PROGRESS_MS, readRequests, type Request, writeProgress } from "./requests.ts";
 import { isMereData, type Scan, Scanner } from "./scan.ts";
 import { Sharing } from "./sharing.ts";
@@ -34,6 +35,8 @@ import { Timer } from "./timer.ts";
 const SETTLE_MS = 3;
 /** Time for a saved file to be described and published before the scan that checks all the others. */
 const HEAD_START_MS = 50;
+/** With many files that scan is put off for this many times its length, so that it rarely delays the next save. */
+const SCAN_REST = 20;
 /** While many files are being described, the list goes out this often. */
 const BATCH_MS = 50;
 
@@ -63,6 +66,8 @@ export class Discovery {
   readonly #publishTimer = new Timer(() => this.#publish());
   readonly #progressTimer = new Timer(() => this.#reportProgress());
   #published: CatalogContent;
+  /** What the published list was made of, until anything else may have changed. */
+  #assembledFrom?: DescribedSource[];
   #lastScan!: Scan & Pick<Ingredients, "toolsDirs" | "isDisabled">;
   #requests = new Map<string, Request>();
   #environment?: Environment;
@@ -91,7 +96,10 @@ export class Discovery {
       },
       () => this.#scanSoon(),
     );
-    this.#sharing = new Sharing(home, previous, () => this.#environment!, () => this.#publishTimer.within(0));
+    this.#sharing = new Sharing(home, previous, () => this.#environment!, () => {
+      this.#assembledFrom = undefined;
+      this.#publishTimer.within(0);
+    });
     this.#watcher = new PathWatcher({
       onChange: (paths) => {
         if (paths?.every((path) => this.#isOutput(path))) return supervisor.checkUp();
@@ -145,6 +153,7 @@ export class Discovery {
     this.#sharing.update(settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#scanMs = performance.now() - began;
+    this.#assembledFrom = undefined;
     this.#publish();
   }
 
@@ -172,7 +181,7 @@ export class Discovery {
     const saved = this.#hints.takeSaves(this.#lastScan?.sources ?? []);
     if (saved.length > 0 && this.supervisor.mayProceed()) {
       for (const source of saved) this.#index.revisit(source);
-      this.#scanTimer.within(HEAD_START_MS);
+      this.#scanTimer.within(Math.max(HEAD_START_MS, SCAN_REST * this.#scanMs));
     } else if (this.#index.isDescribing) this.#scanSoon();
     else this.scan();
   }
@@ -215,7 +224,9 @@ export class Discovery {
       ...this.#sharing.problems,
       ...this.#watchProblem ? [this.#watchProblem] : [],
     ];
-    const content = assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
+    const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
+    const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
+    this.#assembledFrom = leaving.size === 0 ? sources : undefined;
     if (!this.#publisher.publish(content)) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
@@ -229,7 +240,7 @@ export class Discovery {
       if (this.#index.isSettled(request.source) && this.#sharing.isSettled(path)) closeRequest(path);
       else this.#progressTimer.within(PROGRESS_MS);
     }
-    this.#watch(content.sources);
+    if (!patched) this.#watch(content.sources);
     this.#publishMs = performance.now() - began;
     trimWhenIdle();
   }
@@ -248,6 +259,7 @@ export class Discovery {
   }
 
   #reportPolling(error: unknown): void {
+    this.#assembledFrom = undefined;
     this.#watchProblem = error === undefined ? undefined : {
       file: this.#lastScan.toolsDirs[0] ?? this.home.root,
       message: `Cannot watch for changes, so looking once a second instead: ${messageOf(error)}`,
