@@ -42,6 +42,12 @@ RETURNS = "Returns\n-------\nint\n    The sum."
             "Sort.",
             {"a": "the first term", "b": "Which way. ({'up', 'down'})"},
         ),
+        (
+            "Add.\n\nArgs:\n  a: First.\n  (Any order.)\n  b: Second.",
+            "Add.\n\n  (Any order.)",
+            {"a": "First.", "b": "Second."},
+        ),
+        ("Add.\n\nArgs:\n  a: First.\n\n  Returns:\n    The sum.", "Add.\n\n  Returns:\n    The sum.", {"a": "First."}),
         ("Add.\n\nHoja:\n    a: Ya kwanza.", "Add.\n\nHoja:\n    a: Ya kwanza.", {}),
     ],
 )

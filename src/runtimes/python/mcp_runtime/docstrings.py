@@ -89,9 +89,10 @@ class Docstring:
         is_level = depth <= _indent(lines[heading.start])
         while index < len(lines) and _indent(lines[index]) == depth:
             entry = re.fullmatch(_GOOGLE_ENTRY, lines[index].strip())
-            if not entry or (is_level and _is_next_heading(entry, is_after_gap=index > end)):
+            if (entry and _is_next_heading(entry, is_level, is_after_gap=index > end)) or (is_level and not entry):
                 break
-            end = self._add(entry, index, heading)
+            # A remark among the entries stays in the description.
+            end = self._add(entry, index, heading) if entry else self._end_of_block(index)
             index = self._skip_blanks(end)
         return end
 
@@ -134,9 +135,12 @@ class Docstring:
         return len(below) >= 3 and not below.strip("-=")
 
 
-def _is_next_heading(entry: re.Match[str], *, is_after_gap: bool) -> bool:
+def _is_next_heading(entry: re.Match[str], is_level: bool, *, is_after_gap: bool) -> bool:
+    """Whether what looks like an entry is `Returns: the sum`, or the like in another script."""
     name = entry["names"]
-    return not name.isascii() or (name.istitle() and (is_after_gap or not entry["text"] or name.startswith("Return")))
+    if name in ("Returns", "Return", "Raises"):
+        return True
+    return is_level and (not name.isascii() or (name.istitle() and (is_after_gap or not entry["text"])))
 
 
 def _says_more_than_a_type(text: str) -> bool:

@@ -16,6 +16,7 @@ INSTEAD = {
     ("request_context", "lifespan_context"): "Make what the calls share at the top level of the file.",
     ("get_state", "set_state", "delete_state"): "Keep state in a variable at the top level of the file.",
     ("list_roots",): "The agent's folder is the current one: use Path.cwd().",
+    ("session", "send_notification"): "Log with ctx.info(), and leave other notifications out.",
     ("client_id",): "Take a ToolContext from mcp_sdk, and use its `agent`.",
     ("request_id", "session_id"): "Make an id with uuid.uuid4().",
 }
