@@ -54,14 +54,14 @@ export async function scale(root: string): Promise<void> {
 
   // With no list in between, and long enough to take in the scans that follow saves.
   for (const [index, product] of products.entries()) {
-    const pids = [await product.daemonPid(), clients[index].pid];
-    const before = cpuMilliseconds(...pids);
+    const daemon = await product.daemonPid();
+    const before = cpuMilliseconds(daemon);
     for (const edition of range(CPU_SAVES, 1_000_000)) {
       product.saveTool(0, edition);
       await clients[index].nextChange();
       await pause(300);
     }
-    const label = `CPU of the daemon and serve for a save, ${COUNTS[index]} files`;
-    showValue(label, (cpuMilliseconds(...pids) - before) / CPU_SAVES, "ms");
+    const label = `daemon CPU for a save, ${COUNTS[index]} files`;
+    showValue(label, (cpuMilliseconds(daemon) - before) / CPU_SAVES, "ms");
   }
 }
