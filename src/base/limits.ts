@@ -17,6 +17,9 @@ export const LIMITS = {
   schemaDepth: 64,
   schemaNodes: 20_000,
   argumentBytes: 4 * MIB,
+  // Linux starts no program with a variable over 128 KiB.
+  scriptArgumentBytes: 120 * KIB,
+  scriptCommentBytes: 32 * KIB,
   // MCP sends an object twice, as text and as structure, and clients hang up on a message over 10 MB.
   valueBytes: 4 * MIB,
   contentBytes: 8 * MIB,

@@ -3,7 +3,7 @@ import { FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText, realPathOf, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
-import { fileKindOf, isToolFile, loadableNameOf } from "../runtimes/file_kinds.ts";
+import { fileKindOf, isToolFile, loadableNameOf, mayBeData } from "../runtimes/file_kinds.ts";
 import { type FolderListing, marksVirtualEnvironment, readFolders } from "./folders.ts";
 
 /** A tool file, or a helper that looks as if it meant to be one. */
@@ -90,7 +90,9 @@ export class Scanner {
     if (loadableName && this.#mentionsTool(id)) {
       const message = "This file defines a tool, but files with its ending are not loaded.";
       scan.problems.push({ file: id, line: 1, message, hint: `Rename it to ${loadableName}.` });
-    } else if (runtime && (isToolFile(id) || this.#mentionsTool(id))) scan.sources.push({ id, realPath, runtime });
+    } else if (runtime && ((isToolFile(id) && !mayBeData(id)) || this.#mentionsTool(id))) {
+      scan.sources.push({ id, realPath, runtime });
+    }
   }
 
   #mentionsTool(helper: string): boolean {

@@ -1,7 +1,7 @@
 // Learns what a package's tool files ask for by reading them. None of their code runs, and the manifest has no say.
 import { join, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
-import { isWithin } from "../base/files.ts";
+import { decodeText, isWithin } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
 import type { Permissions } from "../home/permissions.ts";
 import { permissionsOf } from "../runtimes/deno/confinement/declaration.ts";
@@ -29,13 +29,14 @@ export async function inspect(files: PackedFile[], context: RuntimeContext): Pro
   try {
     writeFiles(folder, code);
     const inspected: InspectedFile[] = [];
-    for (const { path } of code.filter(({ path }) => isToolFile(path))) {
+    for (const { path, bytes } of code.filter(({ path }) => isToolFile(path))) {
       const file = join(folder, placeOf(path));
-      const python = fileKindOf(file)!.runtime === "python" && await readPythonNeeds(file, folder, context);
-      inspected.push({
-        path,
-        ...python ? { permissions: undefined, imports: [], python } : inspectScript(file, folder),
-      });
+      const { runtime, marker } = fileKindOf(file)!;
+      const unconfined = { path, permissions: undefined, imports: [] };
+      if (runtime === "deno") inspected.push({ path, ...inspectModule(file, folder) });
+      else if (runtime === "python") {
+        inspected.push({ ...unconfined, python: await readPythonNeeds(file, folder, context) });
+      } else if (marker.test(decodeText(bytes))) inspected.push(unconfined);
     }
     return inspected;
   } catch (error) {
@@ -45,7 +46,7 @@ export async function inspect(files: PackedFile[], context: RuntimeContext): Pro
   }
 }
 
-function inspectScript(file: string, folder: string): Omit<InspectedFile, "path"> {
+function inspectModule(file: string, folder: string): Omit<InspectedFile, "path"> {
   const graph = new ModuleGraph(file, { followImports: true });
   // Even a confined file may read what it imports, so an import of "../../.env" would be a right that nobody was shown.
   const outsider = graph.files.find(({ path }) => !isWithin(path, folder) && !isPackageLookup(path));

@@ -4,6 +4,7 @@ import type { Runtime, RuntimeContext } from "./runtime.ts";
 const RUNTIMES: Record<string, () => Promise<{ createRuntime(context: RuntimeContext): Runtime }>> = {
   deno: () => import("./deno/runtime.ts"),
   python: () => import("./python/runtime.ts"),
+  scripts: () => import("./scripts/runtime.ts"),
 };
 
 export class Runtimes {

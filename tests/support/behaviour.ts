@@ -4,9 +4,14 @@ import { join } from "node:path";
 import { toolFile } from "./sandbox.ts";
 import { isAlive, until } from "./wait.ts";
 
-export async function testBehaviour(box, { step }, language) {
+export async function testBehaviour(box, context, language) {
   const file = (name) => `${name}.${language.extension}`;
-  const path = box.save(file("tool_all"), language.tools);
+  // A script is one tool, and a process that ends with each call.
+  const isScript = typeof language.tools !== "string";
+  const step = (name, body) => context.step(name, body);
+  const functionStep = (name, body) => isScript || step(name, body);
+  const texts = isScript ? language.tools : { all: language.tools };
+  for (const [name, text] of Object.entries(texts)) box.save(file(`tool_${name}`), text);
   box.save("tool_other.ts", toolFile("other"));
   assert.deepEqual(await box.json("check"), []);
   const client = await box.connect({ args: ["--agent", "codex"], env: { OPENAI_API_KEY: "dummy" } });
@@ -30,11 +35,12 @@ export async function testBehaviour(box, { step }, language) {
         required: ["words"],
       },
     });
+    assert.deepEqual(tools.where.inputSchema, { type: "object", properties: {} });
+    if (isScript) return;
     const [string, number] = [{ type: "string" }, { type: "number" }];
     const object = (properties, required) => ({ type: "object", properties, required });
     assert.deepEqual(tools.search.inputSchema, object({ q: string, limit: number }, ["q"]));
     assert.deepEqual(tools.search.outputSchema, object({ x: number, y: number }, ["x", "y"]));
-    assert.deepEqual(tools.where.inputSchema, { type: "object", properties: {} });
   });
 
   await step("models' slips are forgiven, and a mistyped name is not", async () => {
@@ -52,7 +58,7 @@ export async function testBehaviour(box, { step }, language) {
     assert.deepEqual([structuredContent, content[0].text], [{ x: 3, y: 0 }, `{"x":3,"y":0}`]);
     const value = ["é\u2028\n😀\0", "8", 1.5, -3, null, true, { "": {} }];
     assert.equal(await client.text("echo", { value }), JSON.stringify(value));
-    assert.equal(await client.text("nothing"), "null");
+    assert.equal(await client.text("nothing"), isScript ? "" : "null");
     assert.equal(await box.ok("call", "nothing"), "");
     assert.deepEqual((await client.call("picture")).content, [
       { type: "text", text: "Look:" },
@@ -67,12 +73,16 @@ export async function testBehaviour(box, { step }, language) {
   });
 
   await step("a failure says what and where", async () => {
-    const line = language.tools.split("\n").findIndex((text) => text.includes("out of cheese")) + 1;
+    const line = texts.all?.split("\n").findIndex((text) => text.includes("out of cheese")) + 1;
+    const place = isScript ? file("tool_fail") : `at ${join(box.tools, file("tool_all"))}:${line}`;
     const message = await client.error("fail");
     assert.match(message, language.failure);
-    assert.ok(message.includes(`at ${path}:${line}`), message);
+    assert.ok(message.includes(place), message);
     assert.match(await client.error("lie"), /did run, but its result does not match.*wanted a number, got "seven"/s);
-    assert.match(await client.error("nan"), /The tool ran, but .* JSON has no nan/i);
+    assert.match(
+      await client.error("nan"),
+      isScript ? /ran, but .* not the JSON/ : /The tool ran, but .* JSON has no nan/i,
+    );
     for (const mib of [5, 12]) assert.match(await client.error("huge", { mib }), /over the limit of 4 MiB/);
   });
 
@@ -82,13 +92,13 @@ export async function testBehaviour(box, { step }, language) {
   });
 
   await step("it runs in the agent's folder, with .env and without the agent's keys", async () => {
-    const seen = { cwd: box.project, said: box.project, agent: "codex", secret: null, key: null };
+    const seen = { cwd: box.project, said: box.project, ...!isScript && { agent: "codex" }, secret: null, key: null };
     assert.deepEqual((await client.call("where")).structuredContent, seen);
     box.save(join(box.home, ".env"), "SECRET=sésame\n");
     assert.deepEqual((await client.call("where")).structuredContent, { ...seen, secret: "sésame" });
   });
 
-  await step("it reports progress, and calls other tools", async () => {
+  await functionStep("it reports progress, and calls other tools", async () => {
     const heard = [];
     await client.call("steps", {}, {
       onprogress: ({ progress, total, message }) => heard.push([progress, total, message]),
@@ -103,7 +113,7 @@ export async function testBehaviour(box, { step }, language) {
     const cancellation = new AbortController();
     const waiting = client.call("wait", {}, { signal: cancellation.signal }).catch(() => "cancelled");
     await logged("waiting");
-    assert.deepEqual([await client.text("count"), await client.text("count")], ["1", "2"]);
+    assert.deepEqual([await client.text("count"), await client.text("count")], ["1", isScript ? "1" : "2"]);
     cancellation.abort();
     assert.equal(await waiting, "cancelled");
     await logged("noticed");
@@ -130,17 +140,23 @@ export async function testBehaviour(box, { step }, language) {
     const broken = box.save(file("deep/tool_edit"), language.syntaxError);
     assert.ok((await client.error("edit")).startsWith(`${broken}:2:`));
     assert.ok((await client.ids()).includes("edit"));
-    for (const [text, message] of [[language.throwsOnLoad, /not today/], [language.exitsOnLoad, /exits the process/]]) {
+    const topLevels = [[language.throwsOnLoad, /not today/], [language.exitsOnLoad, /exits the process/]];
+    for (const [text, message] of isScript ? [] : topLevels) {
       box.save(file("deep/tool_edit"), text);
       const [problem] = await problemsOf("tool_edit");
       assert.match(problem.message, message);
       assert.equal(problem.line, 2);
     }
-    box.save(file("deep/tool_edit"), `\ufeff${language.constant("edit", "mended").replaceAll("\n", "\r\n")}`);
-    assert.equal(await client.text("edit"), "mended");
+    const fixed = language.constant("edit", "fixed");
+    box.save(file("deep/tool_edit"), `\ufeff${fixed.replaceAll("\n", "\r\n")}`);
+    if (isScript) {
+      assert.match(await client.error("edit"), /Windows line endings/);
+      box.save(file("deep/tool_edit"), fixed);
+    }
+    assert.equal(await client.text("edit"), "fixed");
   });
 
-  await step("a missing helper is found when it is saved", async () => {
+  await functionStep("a missing helper is found when it is saved", async () => {
     box.save(file("late/tool_late"), language.importsHelper.replace("word()", "late()").replace("helper", "later"));
     assert.equal((await problemsOf("tool_late")).length, 1);
     await client.expectIds(
@@ -153,8 +169,8 @@ export async function testBehaviour(box, { step }, language) {
     const mistakes = {
       tool_reserved: [language.constant("discovery_x", ""), /is reserved/],
       tool_spaced: [language.constant("é", ""), /not a valid id/],
-      tool_twin: [language.constant("count", ""), /tool_all/],
-      tool_untyped: [language.untyped, /parameter x .*has no type/],
+      tool_twin: [language.constant("count", ""), /tool_(all|count)/],
+      ...!isScript && { tool_untyped: [language.untyped, /parameter x .*has no type/] },
       tool_none: [language.helper(""), /defines no tool/],
       misnamed: [language.constant("misnamed", ""), /only files whose names start with tool_/],
     };
@@ -164,7 +180,7 @@ export async function testBehaviour(box, { step }, language) {
     for (const [name, [, message]] of Object.entries(mistakes)) {
       assert.match(problems.find((problem) => problem.file.endsWith(file(name))).message, message);
     }
-    assert.equal(await client.text("good"), "null");
+    assert.equal(await client.text(isScript ? "other" : "good"), isScript ? "other" : "null");
   });
 
   await step("deleting cache/ loses nothing, and the tools folder holds only what was saved", async () => {
@@ -172,6 +188,9 @@ export async function testBehaviour(box, { step }, language) {
     box.save(file("helper"), language.helper("ddd"));
     assert.equal(await client.text("word"), "ddd");
     const names = [...Deno.readDirSync(box.tools)].map(({ name }) => name);
-    assert.deepEqual(names.filter((name) => !/\.(ts|py)$/.test(name)).sort(), ["deep", "late"]);
+    assert.deepEqual(
+      names.filter((name) => !/\.(ts|py|sh)$/.test(name)).sort(),
+      isScript ? ["deep"] : ["deep", "late"],
+    );
   });
 }

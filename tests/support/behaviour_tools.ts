@@ -157,3 +157,50 @@ def spin():
 def crash(): os._exit(3)
 `,
 };
+
+const script = (tags, body) => `#!/bin/sh\n${[...tags, "@mcpTool"].map((tag) => `# ${tag}\n`).join("")}${body}\n`;
+const JSON_OUT = "@returns {object}";
+
+export const SHELL = {
+  name: "shell",
+  extension: "sh",
+  failure: /exited with code 1:\nout of cheese/,
+  importsHelper: script([], `. "$(dirname "$0")/helper.sh"; echo "$WORD"`),
+  helper: (word) => `WORD=${word}\n`,
+  constant: (id, value) => `# @mcpTool ${id}\necho ${value}\n`,
+  syntaxError: "#!/bin/sh\n# @param {nonsense} x\n# @mcpTool\n",
+  tools: {
+    join: script([
+      "Join some words.",
+      "@param {string[]} words What to join.",
+      "@param {number} [times=1] How often.",
+      "@param {boolean} [dry_run=false]",
+      "@title Joiner",
+      "@readOnly",
+    ], `for _ in $(seq "$times"); do printf %s "$words" | tr -d '][",'; done; echo "$dry_run"`),
+    search: script(["@param q", JSON_OUT], `printf '{"x": %s, "y": 0}' \${#q}`),
+    echo: script(["@param {any} value", "@returns {any}"], `printf %s "$value"`),
+    nothing: script([], ":"),
+    picture: script(
+      [JSON_OUT],
+      `echo '{"content": [{"type": "text", "text": "Look:"}, {"type": "image", "data": "AQID", "mimeType": "image/png"}]}'`,
+    ),
+    lie: script(["@returns {number}"], `echo '"seven"'`),
+    nan: script(["@returns {number}"], "echo NaN"),
+    huge: script(["@param {integer} mib"], `head -c $((mib * 1024 * 1024)) /dev/zero | tr '\\0' x`),
+    fail: script([], "echo partial; echo out of cheese > /dev/stderr; exit 1"),
+    noisy: script(
+      [],
+      `echo '{"type":"fatal","message":"printed"} logged' >&2; sh -c 'cat; echo from a child' >&2; echo quiet`,
+    ),
+    where: script(
+      [JSON_OUT],
+      `json() { [ -n "$1" ] && echo "\\"$1\\"" || echo null; }
+       printf '{"cwd": "%s", "said": "%s", "secret": %s, "key": %s}' "$(pwd)" "$PWD" $(json "$SECRET") $(json "$OPENAI_API_KEY")`,
+    ),
+    count: script([], "echo 1"),
+    wait: script([], "trap 'echo noticed >&2; exit' TERM; echo waiting >&2; while :; do sleep 1 & wait; done"),
+    spin: script(["@timeout 0.2"], `trap '' TERM; sh -c 'echo "spinning in $$" >&2; while :; do :; done'`),
+    crash: script([], "exit 3"),
+  },
+};

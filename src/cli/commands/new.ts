@@ -6,13 +6,17 @@ import { type Command, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
 
-export const command: Command<{ python?: boolean }> = {
+export const command: Command<{ python?: boolean; shell?: boolean }> = {
   summary: "Write a working tool to start from",
   args: [{ name: "<name>", help: "the tool's id, such as word_count" }],
-  options: [{ flags: "--python", help: "write it in Python instead of TypeScript" }],
+  options: [{ flags: "--python", help: "write it in Python instead of TypeScript" }, {
+    flags: "--shell",
+    help: "write it as a shell script",
+  }],
   async run({ home, args: [name], options }) {
-    const isPython = options.python || name.endsWith(".py");
-    const id = snakeCase(name.replace(/^tool_|\.(ts|py)$/g, "")).replace(/[-\s]+/g, "_");
+    if (options.python && options.shell) throw new UsageError("Choose one of --python and --shell.");
+    const ending = options.python ? "py" : options.shell ? "sh" : /\.(py|sh)$/.exec(name)?.[1] ?? "ts";
+    const id = snakeCase(name.replace(/^tool_|\.(ts|py|sh)$/g, "")).replace(/[-\s]+/g, "_");
     if (!/^[a-z]\w{0,63}$/.test(id) || id.startsWith("discovery_")) {
       throw new UsageError(
         `"${name}" cannot be a tool's name. Use up to 64 ASCII letters, digits and _, starting with a letter but not with discovery_.`,
@@ -25,12 +29,12 @@ export const command: Command<{ python?: boolean }> = {
     if (holder) throw new UserError(`${holder.source} already has a tool "${id}". Edit it, or choose another name.`);
 
     const folder = new Toolbox(daemon, {}).toolsFolder();
-    const path = join(folder, `tool_${id}.${isPython ? "py" : "ts"}`);
+    const path = join(folder, `tool_${id}.${ending}`);
     Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
     try {
-      Deno.writeTextFileSync(path, (isPython ? pythonTemplate : typeScriptTemplate)(id), {
+      Deno.writeTextFileSync(path, TEMPLATES[ending](id), {
         createNew: true,
-        mode: 0o644,
+        mode: ending === "sh" ? 0o755 : 0o644,
       });
     } catch (error) {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
@@ -39,6 +43,25 @@ export const command: Command<{ python?: boolean }> = {
     print(`Created ${path}\nTry it: mcp-discovery call ${id} --args '{"name": "Ada"}'`);
   },
 };
+
+const TEMPLATES: Record<string, (id: string) => string> = {
+  ts: typeScriptTemplate,
+  py: pythonTemplate,
+  sh: shellTemplate,
+};
+
+function shellTemplate(id: string): string {
+  return `#!/bin/sh
+# Greet someone. Agents read this text to decide when to call the tool.
+# @param name Who to greet.
+# @param {boolean} [excited=false] End with an exclamation mark.
+# @mcpTool ${id}
+set -eu
+
+if [ "$excited" = true ]; then ending='!'; else ending='.'; fi
+printf 'Hello, %s%s\\n' "$name" "$ending"
+`;
+}
 
 /** The tag carries the id, since an id such as `delete` could not be a function's name. */
 function typeScriptTemplate(id: string): string {

@@ -1,7 +1,8 @@
 // Finds what a name refers to, through imports and re-exports.
 import { type ModuleGraph, SDK } from "../module_graph.ts";
 import { declarationIn, type Module, nameOf, type Node } from "../syntax.ts";
-import { isDocComment, parseDocComment, type Tag } from "./doc_comment.ts";
+import type { Tag } from "../../comments/tags.ts";
+import { isDocComment, parseDocComment } from "./doc_comment.ts";
 
 /** Types and values have separate names: `type Unit = typeof Unit[number]` is common. */
 export type Namespace = "type" | "value";

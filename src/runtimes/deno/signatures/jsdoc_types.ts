@@ -1,5 +1,5 @@
 import type { Node } from "../syntax.ts";
-import type { Tag } from "./doc_comment.ts";
+import type { Tag } from "../../comments/tags.ts";
 import type { Scope } from "./scope.ts";
 
 /** Parses a tag's `{type}`. JSDoc's own spellings are first rewritten as TypeScript's. */

@@ -9,11 +9,12 @@ import { hasMarks, withoutMarks } from "../marks.ts";
 import type { ModuleGraph } from "../module_graph.ts";
 import { declarationIn, type Module, type Node } from "../syntax.ts";
 import { Declarations, exportsOf } from "./declarations.ts";
-import { type DocComment, isDocComment, parseDocComment } from "./doc_comment.ts";
+import type { DocComment } from "../../comments/tags.ts";
+import { isDocComment, parseDocComment } from "./doc_comment.ts";
 import { findFunction, type FoundFunction } from "./functions.ts";
 import type { AskSchema } from "./scope.ts";
 import { Signature } from "./signature.ts";
-import { optionsIn } from "./tool_comment.ts";
+import { optionsIn } from "../../comments/tool_options.ts";
 
 export function taggedComments(module: Module): Comment[] {
   return module.comments.filter((comment) =>

@@ -1,7 +1,7 @@
-// What a tool's comment says of the tool as a whole. Scripts have the same tags.
-import type { JsonObject } from "../../../base/json.ts";
-import { didYouMean } from "../../../base/nearest.ts";
-import { type DocComment, unwrap } from "./doc_comment.ts";
+// What a tool's comment says of the tool as a whole.
+import type { JsonObject } from "../../base/json.ts";
+import { didYouMean } from "../../base/nearest.ts";
+import { type DocComment, unwrap } from "./tags.ts";
 
 const FLAGS = ["readOnly", "destructive", "idempotent"];
 /** Their text is more of the description. */
