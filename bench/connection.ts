@@ -13,7 +13,9 @@ interface Message {
 
 export interface ListedTool {
   name: string;
+  title?: string;
   description?: string;
+  inputSchema: object;
 }
 
 export class Connection {

@@ -1,4 +1,5 @@
 // Launches a configured command as its agent would, without the agent.
+import type { Tool } from "@modelcontextprotocol/client";
 import { parse } from "node:path";
 import type { Readable } from "node:stream";
 import { matcher } from "../base/glob.ts";
@@ -41,8 +42,8 @@ function expand({ variables }: Agent, text: string, own: Environment): string {
     }), text);
 }
 
-/** The names of the tools that the command lists. Throws, with what it printed, if it lists none. */
-export async function listAsAgent(agent: Agent, launch: CommandLine, entry: JsonObject): Promise<string[]> {
+/** The tools that the command lists. Throws, with what it printed, if it lists none. */
+export async function listAsAgent(agent: Agent, launch: CommandLine, entry: JsonObject): Promise<Tool[]> {
   const { Client } = await import("@modelcontextprotocol/client");
   const { StdioClientTransport } = await import("@modelcontextprotocol/client/stdio");
   const own = Deno.env.toObject();
@@ -61,7 +62,7 @@ export async function listAsAgent(agent: Agent, launch: CommandLine, entry: Json
   const client = new Client({ name: "mcp-discovery-doctor", version: VERSION });
   try {
     await client.connect(transport, { timeout: START_MS });
-    return (await client.listTools(undefined, { timeout: START_MS })).tools.map(({ name }) => name);
+    return (await client.listTools(undefined, { timeout: START_MS })).tools;
   } catch (error) {
     throw new Error(`${messageOf(error)}\n${printed}`.trimEnd());
   } finally {

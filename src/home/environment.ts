@@ -53,6 +53,11 @@ export class ToolEnvironment {
     return { variables: { ...withSavedPath(this.home, this.#inherited.variables), ...variables }, problems };
   }
 
+  /** Those of `.env` alone. */
+  own(): Environment {
+    return this.#readDotenv().variables;
+  }
+
   #readDotenv(): Dotenv {
     const file = this.home.dotenv;
     try {

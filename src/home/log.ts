@@ -1,8 +1,11 @@
 import { join } from "node:path";
 import { attempt, statOf } from "../base/files.ts";
+import { isObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { hang, printable } from "../base/text.ts";
 import type { Home } from "./home.ts";
+
+const RECENT_BYTES = 512 * 1024;
 
 export function logPath(home: Home): string {
   return join(home.logs, "discovery.log");
@@ -50,16 +53,73 @@ export function openLog(home: Home, echo?: (record: string) => void): Log {
   };
 }
 
-/** One call, without its arguments or result, which may be secret. */
+/** One call. Keys are only ever added, and a record of the first release has none of the optional ones. */
 export interface CallRecord {
   time: string;
   agent: string | null;
   tool: string;
   duration_ms: number;
   outcome: string;
+  /** The same for all calls of one conversation or command. */
+  session?: string;
+  folder?: string;
+  /** The tool's file, or its server's definition. */
+  source?: string;
+  server?: string;
+  /** Why it failed. */
+  message?: string;
+  /** These two are text, cut short, and only with `record_arguments`. */
+  arguments?: string;
+  result?: string;
 }
 
 export function logCall(home: Home, record: CallRecord): void {
   // The id may be a model's invention. The escapes that `printable` writes are JSON's own.
   append(callLogPath(home), printable(JSON.stringify(record)));
+}
+
+/** The end of a log, across its rotation. The first line may be part of a record. */
+function readTail(path: string, bytes: number): string {
+  let text = "";
+  for (const part of [path, rotatedPath(path)]) {
+    using file = attempt(() => Deno.openSync(part));
+    if (!file || bytes === 0) continue;
+    const buffer = new Uint8Array(Math.min(bytes, file.statSync().size));
+    file.seekSync(-buffer.length, Deno.SeekMode.End);
+    text = new TextDecoder().decode(buffer.subarray(0, attempt(() => file.readSync(buffer)) ?? 0)) + text;
+    bytes -= buffer.length;
+  }
+  return text;
+}
+
+/** A record's later lines are indented. */
+export function splitRecords(text: string): string[] {
+  return text.trimEnd().split(/\n(?! )/).filter(Boolean);
+}
+
+/** All that is kept of a log, oldest first. */
+export function readRecords(path: string): string[] {
+  return splitRecords(readTail(path, Infinity));
+}
+
+/** A record of the main log. */
+export function parseRecord(record: string): { time: string; message: string } {
+  const [time] = record.split(" ", 1);
+  return { time, message: record.slice(time.length + 1).replaceAll("\n  ", "\n") };
+}
+
+/** Undefined for a line that a full disk or a hand has damaged. */
+export function parseCall(line: string): CallRecord | undefined {
+  const call = parseJson(line);
+  const isWhole = isObject(call) && [call.time, call.tool, call.outcome].every((field) => typeof field === "string");
+  return isWhole ? call as unknown as CallRecord : undefined;
+}
+
+/** How often each tool was called in the last two thousand calls or so. */
+export function recentCalls(home: Home): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const call of readTail(callLogPath(home), RECENT_BYTES).split("\n").map(parseCall)) {
+    if (call) counts.set(call.tool, (counts.get(call.tool) ?? 0) + 1);
+  }
+  return counts;
 }

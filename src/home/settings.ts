@@ -21,7 +21,12 @@ export const SETTINGS_VERSION = 1;
 const NAMES = { type: "array", items: { type: "string", minLength: 1 } } as const;
 const SELECTION = { type: "object", properties: { include: NAMES, exclude: NAMES } } as const;
 const SHARE = { type: "object", properties: { skills: SELECTION, servers: SELECTION } } as const;
-const AGENT = { type: "object", properties: { allowed_tools: NAMES, disabled_tools: NAMES, share: SHARE } } as const;
+// A list has room for the two built-in tools at least.
+const LISTING = { pinned_tools: NAMES, most_listed: { type: "integer", minimum: 2 } } as const;
+const AGENT = {
+  type: "object",
+  properties: { allowed_tools: NAMES, disabled_tools: NAMES, ...LISTING, share: SHARE },
+} as const;
 const SCHEMA = {
   type: "object",
   properties: {
@@ -31,6 +36,8 @@ const SCHEMA = {
     pass_env: NAMES,
     hub: { type: "boolean" },
     pool: SELECTION,
+    ...LISTING,
+    record_arguments: { type: "boolean" },
     agents: { type: "object", additionalProperties: AGENT },
     share: SHARE,
     // Its entries are checked one by one, in src/servers/own_list.ts, so that a bad one costs nothing else.

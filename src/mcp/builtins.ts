@@ -1,11 +1,9 @@
-// The two tools that let an agent use a tool which its own list lacks, and mend one that does not load.
-import type { JsonObject } from "../base/json.ts";
+// The two tools that let an agent use a tool which its own list lacks, and fix one that does not load.
 import type { Tool } from "../catalog/types.ts";
+import type { Answer } from "../search/answer.ts";
+import { serverNames } from "../search/groups.ts";
 import { catchUpBriefly } from "../session/lookup.ts";
 import type { Toolbox } from "../session/toolbox.ts";
-
-const MOST_RESULTS = 20;
-const MOST_PROBLEMS = 50;
 
 const BUILT_IN = { lastModified: 0, source: "", binding: "" };
 
@@ -13,11 +11,13 @@ export const SEARCH_TOOL: Tool = {
   ...BUILT_IN,
   id: "discovery_search",
   name: "Find tools",
-  description: "Find the user's tools, including any saved during this conversation. Returns each match with its " +
-    "input schema, and every problem that is keeping a tool file from loading. Use it after writing or editing a tool.",
+  description: "Find the user's tools, including any saved during this conversation. Returns the best matches with " +
+    "their input schemas, and problems that keep a tool file from loading. Use it after writing or editing a tool.",
   inputSchema: JSON.stringify({
     type: "object",
-    properties: { query: { type: "string", description: "Words to look for in ids and descriptions. Empty for all." } },
+    properties: {
+      query: { type: "string", description: "What the tool should do, or its id. Empty for an overview." },
+    },
   }),
   readOnly: true,
 };
@@ -39,34 +39,26 @@ export const CALL_TOOL: Tool = {
   }),
 };
 
-export async function search(toolbox: Toolbox, query: string): Promise<JsonObject> {
-  const incomplete = await catchUpBriefly(toolbox.daemon);
-  const matches = rank(toolbox.tools(), query);
-  return {
-    tools: matches.slice(0, MOST_RESULTS).map((tool) => ({
-      id: tool.id,
-      name: tool.name,
-      description: tool.description,
-      input_schema: JSON.parse(tool.inputSchema),
-      output_schema: tool.outputSchema && JSON.parse(tool.outputSchema),
-      source: tool.source,
-    })),
-    total: matches.length,
-    incomplete,
-    problems: toolbox.problems().slice(0, MOST_PROBLEMS),
-  };
+/** The search tool of a list that leaves tools out. A model does not look for what it has not heard of. */
+export function searchToolFor(otherKinds: string): Tool {
+  const more = `Your list has only some of the user's tools. Search here for more, about: ${otherKinds}.`;
+  return { ...SEARCH_TOOL, description: `${more} ${SEARCH_TOOL.description}` };
 }
 
-/** Best match first, and among equals the newest, which is most likely the one that was just written. */
-function rank(tools: Tool[], query: string): Tool[] {
-  const wanted = query.trim().toLowerCase();
-  const words = [...new Set(wanted.match(/[\p{L}\p{N}]+/gu))].slice(0, 32);
-  const score = (tool: Tool): number => {
-    const id = tool.id.toLowerCase();
-    const text = `${tool.name} ${tool.description}`.toLowerCase();
-    if (words.length === 0 || id === wanted) return Number.MAX_SAFE_INTEGER;
-    return words.reduce((sum, word) => sum + (id.includes(word) ? 3 : text.includes(word) ? 1 : 0), 0);
+/** `since` is when the conversation began, in milliseconds since the epoch. */
+export async function search(
+  toolbox: Toolbox,
+  query: string,
+  since: number,
+): Promise<Answer & { incomplete?: string }> {
+  const [incomplete, { answer }] = await Promise.all([catchUpBriefly(toolbox.daemon), import("../search/answer.ts")]);
+  const { sources, toolsDirs } = toolbox.daemon.catalog();
+  const scope = {
+    tools: toolbox.tools(),
+    servers: serverNames(sources),
+    problems: toolbox.problems(),
+    toolsDirs,
+    since,
   };
-  return tools.map((tool) => ({ tool, score: score(tool) })).filter(({ score }) => score > 0)
-    .sort((a, b) => b.score - a.score || b.tool.lastModified - a.tool.lastModified).map(({ tool }) => tool);
+  return { ...await answer(query, scope), incomplete };
 }

@@ -19,19 +19,24 @@ const LISTED_FIELDS = [
   "extras",
 ] as const;
 
-export function followChanges({ toolbox, offers }: Session, listener: (change: Change) => void): void {
+/** `listedNow` gives the tools that the agent is shown, which in a short list are not all that it may use. */
+export function followChanges(
+  { toolbox, offers }: Session,
+  listedNow: () => Tool[],
+  listener: (change: Change) => void,
+): void {
   const offered = (): { prompts: string; resources: string } => ({
     prompts: JSON.stringify(offers.prompts()),
     resources: JSON.stringify([offers.resources(), offers.templates()]),
   });
-  let last = { tools: toolbox.tools(), ...offered() };
+  let last = { tools: toolbox.tools(), listed: listedNow(), ...offered() };
   toolbox.onChange(() => {
     const before = last;
     const tools = toolbox.tools();
     if (tools === before.tools) return;
-    last = { tools, ...offered() };
-    const isSame = tools.length === before.tools.length &&
-      tools.every((tool, index) => looksTheSame(tool, before.tools[index]));
+    last = { tools, listed: listedNow(), ...offered() };
+    const isSame = last.listed.length === before.listed.length &&
+      last.listed.every((tool, index) => looksTheSame(tool, before.listed[index]));
     if (!isSame) listener({ kind: "tools" });
     for (const kind of ["prompts", "resources"] as const) if (last[kind] !== before[kind]) listener({ kind });
   });

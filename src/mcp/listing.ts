@@ -5,23 +5,31 @@ import type { Agent } from "../agents/agent.ts";
 import type { Tool } from "../catalog/types.ts";
 import { listedInputSchema } from "../schemas/plain.ts";
 import type { Schema } from "../schemas/schema.ts";
-import { CALL_TOOL, SEARCH_TOOL } from "./builtins.ts";
+import type { ShortList } from "../session/short_list.ts";
+import { CALL_TOOL, SEARCH_TOOL, searchToolFor } from "./builtins.ts";
 
 const CHECKSUM_ENDING = /_[0-9a-f]{8}$/;
 
 export class Listing {
   /** With no agent, it is a client that we know nothing about. */
-  constructor(private readonly agent: Agent | undefined) {}
+  constructor(private readonly agent: Agent | undefined, private readonly shortList: ShortList) {}
 
-  /** What is left out here can still be found and called through the built-in tools. */
+  /** The answer to `tools/list`. */
   of(tools: Tool[]): McpTool[] {
-    const { followsListChanges = false, toolCap = Infinity } = this.agent ?? {};
     const ids = new Set(tools.map(({ id }) => id));
-    const listed = tools.slice(0, toolCap).map((tool) => listTool(tool, this.#nameOf(tool.id, ids)));
-    const isComplete = followsListChanges && tools.length < toolCap;
-    const builtIn = (isComplete ? [SEARCH_TOOL] : [SEARCH_TOOL, CALL_TOOL]).map((tool) => listTool(tool, tool.id));
+    return this.shown(tools).map((tool) => listTool(tool, this.#nameOf(tool.id, ids)));
+  }
+
+  /** The tools of that answer. What is left out can still be found and called through the built-in ones. */
+  shown(tools: Tool[]): Tool[] {
+    const { followsListChanges = false, toolCap = Infinity } = this.agent ?? {};
+    const most = Math.min(toolCap, this.shortList.most());
+    const isComplete = followsListChanges && tools.length < most;
+    const others = isComplete ? [] : [CALL_TOOL];
+    const { listed, otherKinds } = this.shortList.choose(tools, most - 1 - others.length);
+    const builtIn = [otherKinds ? searchToolFor(otherKinds) : SEARCH_TOOL, ...others];
     // Other servers count towards a cap too, and it is the end of a list that an agent then drops.
-    return toolCap === Infinity ? [...listed, ...builtIn] : [...builtIn, ...listed].slice(0, toolCap);
+    return most === Infinity ? [...listed, ...builtIn] : [...builtIn, ...listed];
   }
 
   /** The id behind a listed name. */

@@ -11,10 +11,12 @@ import { agentNamed } from "../agents/registry.ts";
 import { trimWhenIdle } from "../base/idle_memory.ts";
 import type { JsonObject } from "../base/json.ts";
 import { VERSION } from "../base/version.ts";
+import type { Tool } from "../catalog/types.ts";
 import { CallFailure } from "../session/errors.ts";
 import type { CallOptions } from "../session/limited.ts";
 import type { CallResult } from "../session/runner.ts";
 import type { Session } from "../session/session.ts";
+import { ShortList } from "../session/short_list.ts";
 import { checkArguments } from "../session/validation.ts";
 import { CALL_TOOL, search, SEARCH_TOOL } from "./builtins.ts";
 import { type Change, followChanges } from "./changes.ts";
@@ -37,11 +39,12 @@ const CAPABILITIES = {
 export class ToolService {
   readonly subscriptions: Subscriptions;
   readonly #listing: Listing;
+  readonly #began = Date.now();
   readonly #requests = new Requests();
 
   /** `ready` resolves when the list is worth showing. Some agents ask only once. */
   constructor(readonly session: Session, private readonly ready: Promise<unknown>) {
-    this.#listing = new Listing(agentNamed(session.options.agent));
+    this.#listing = new Listing(agentNamed(session.options.agent), new ShortList(session.toolbox));
     this.subscriptions = new Subscriptions(session.offers, ready);
   }
 
@@ -79,7 +82,8 @@ export class ToolService {
   /** For the transport, which knows the connections. */
   async onChange(listener: (change: Change) => void): Promise<void> {
     await this.ready;
-    followChanges(this.session, (change) => (trimWhenIdle(), listener(change)));
+    const listed = (): Tool[] => this.#listing.shown(this.session.toolbox.tools());
+    followChanges(this.session, listed, (change) => (trimWhenIdle(), listener(change)));
   }
 
   /** Sends a change to one connection. The SDK knows what a modern one listens for. */
@@ -113,7 +117,7 @@ export class ToolService {
     try {
       if (name === SEARCH_TOOL.id) {
         const { query = "" } = checkArguments(SEARCH_TOOL, args);
-        return valueResult(await search(toolbox, query as string));
+        return valueResult(await search(toolbox, query as string, this.#began));
       }
       if (name === CALL_TOOL.id) {
         const { id, arguments: inner } = checkArguments(CALL_TOOL, args);

@@ -41,6 +41,8 @@ export interface Exchange {
   /** The time limit runs from here. Until then the request is only waiting. */
   onStart(): void;
   onProgress(progress: Progress): void;
+  /** Hears how to hide the secrets of the server that answers, for whatever is kept of its answer. */
+  onSecrets?(hide: (text: string) => string): void;
   /** Resolves to the answers, by key. The time limit stands still meanwhile. */
   ask(questions: Record<string, Question>): Promise<JsonObject>;
 }

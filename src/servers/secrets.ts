@@ -27,6 +27,12 @@ export function redactorFor(endpoint: Endpoint, inherited: Environment, filledIn
   return { output: hider([...own, ...credentials]), listing: hider(credentials) };
 }
 
+/** For what tool files say. Hides every value of `.env`, and what looks like a credential among the other variables. */
+export function hiderFor(own: Environment, others: Environment): (text: string) => string {
+  const credentials = Object.entries(others).flatMap(withPieces).filter(isCredential);
+  return hider([...Object.entries(own).flatMap(withPieces), ...credentials]);
+}
+
 /** What looks like a credential among the values that a server is given, each with the name that it goes by there. */
 export function credentialsIn(endpoint: Endpoint): Named[] {
   return valuesOf(endpoint).flatMap(withPieces).filter(isCredential);

@@ -84,7 +84,8 @@ export class Supervisor {
 
   async request(startup: Startup, method: string, params: JsonObject, exchange: Exchange): Promise<Answer> {
     for (let tries = 2; tries > 0; tries--) {
-      const { connection } = await unlessAborted(this.start(startup), exchange.signal);
+      const { connection, redactor } = await unlessAborted(this.start(startup), exchange.signal);
+      exchange.onSecrets?.(redactor.output);
       exchange.onStart();
       const asking = connection.request(method, params, exchange);
       this.#requests.add(asking);

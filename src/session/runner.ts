@@ -4,10 +4,10 @@ import { messageOf } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Tool } from "../catalog/types.ts";
-import { logCall } from "../home/log.ts";
 import type { Exchange } from "../runtimes/exchange.ts";
 import type { ProtocolFault } from "../runtimes/runtime.ts";
 import { isUpstream } from "../servers/shared_server.ts";
+import { CallLog } from "./call_log.ts";
 import { CallFailure, type FailureKind, LONGEST_ERROR } from "./errors.ts";
 import { type CallOptions, runLimited } from "./limited.ts";
 import { Lookup } from "./lookup.ts";
@@ -22,13 +22,15 @@ export type CallResult =
 
 export class Runner {
   readonly #lookup: Lookup;
+  readonly log: CallLog;
 
   constructor(
-    private readonly toolbox: Toolbox,
+    toolbox: Toolbox,
     private readonly providers: Record<"files" | "servers", Provider>,
     private readonly options: { cwd: string; inspectPort?: number },
   ) {
     this.#lookup = new Lookup(toolbox);
+    this.log = new CallLog(toolbox, options.cwd);
   }
 
   /** Never rejects: a failure is a result too. */
@@ -37,8 +39,7 @@ export class Runner {
   }
 
   async #call(id: string, args: unknown, options: CallOptions, depth: number): Promise<CallResult> {
-    const began = performance.now();
-    const time = new Date().toISOString();
+    const record = this.log.begin(id, args);
     const { signal = new AbortController().signal } = options;
     const result = await this.#run(id, args, { ...options, signal }, depth).catch((error): CallResult => {
       if (signal.aborted) return { kind: "error", cause: "cancelled", message: "The call was cancelled." };
@@ -46,14 +47,7 @@ export class Runner {
       if (!(error instanceof CallFailure)) return { kind: "error", cause: "error", message };
       return { kind: "error", cause: error.kind, message, protocolError: error.protocolError };
     });
-    const isError = result.kind === "content" && result.result.isError;
-    logCall(this.toolbox.daemon.home, {
-      time,
-      agent: this.toolbox.caller.agent ?? null,
-      tool: shorten(id, 128),
-      duration_ms: Math.round((performance.now() - began) * 10) / 10,
-      outcome: result.kind === "error" ? result.cause : isError ? "error" : "ok",
-    });
+    record(result);
     return result;
   }
 
@@ -77,6 +71,7 @@ export class Runner {
         (exchange) =>
           provider.call(resolved, args, {
             ...exchange,
+            onSecrets: (hide) => this.log.hideToo(source.id, hide),
             callTool: (id, args) => this.#call(id, args, nestedIn(exchange), depth + 1),
           }),
       );

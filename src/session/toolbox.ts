@@ -112,6 +112,11 @@ export class Toolbox {
     return this.#dotenv.read(this.#settings.read().settings).variables;
   }
 
+  /** The variables of `.env` alone. */
+  ownVariables(): Environment {
+    return this.#dotenv.own();
+  }
+
   isCurrent(source: Source): boolean {
     return isCurrent(source, this.hashes);
   }
@@ -119,6 +124,10 @@ export class Toolbox {
   /** Why this caller may not use a tool, as the end of a sentence that begins with its name. */
   denialOf(id: string): string | undefined {
     return this.#currentView().access(id);
+  }
+
+  settings(): Settings | undefined {
+    return this.#settings.read().settings;
   }
 
   settingsProblems(): Problem[] {

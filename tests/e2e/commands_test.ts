@@ -60,7 +60,10 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
 
   await t.step("logs, followed across a rotation", async () => {
     const { time: _, duration_ms, ...call } = JSON.parse((await box.ok("logs", "--calls", "--json")).split("\n")[0]);
-    assert.deepEqual([call, typeof duration_ms], [{ agent: null, tool: "say_hello", outcome: "ok" }, "number"]);
+    assert.partialDeepStrictEqual([call, typeof duration_ms], [
+      { agent: null, tool: "say_hello", outcome: "ok" },
+      "number",
+    ]);
     const shown = collect(box.spawn(["logs", "--follow", "-n", "1"]).stdout);
     await until("the last record is shown", () => shown.text);
     const log = join(box.home, "logs", "discovery.log");

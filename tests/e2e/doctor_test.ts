@@ -16,7 +16,10 @@ sandboxTest("doctor follows the chain for each agent, and its commands mend what
   await t.step("all is well", async () => {
     const report = await box.ok("doctor");
     assert.match(report, /^shared memory +ok +mcp_tools_shm/m);
-    assert.match(report, /^agent +config +entry +launch +allowlists\ncodex +ok +ok +ok, 2 tools +ok$/m);
+    assert.match(
+      report,
+      /^agent +config +entry +launch +allowlists +tokens\ncodex +ok +ok +ok, 2 tools +ok +ok, about \d+$/m,
+    );
   });
 
   await t.step("each fault comes with a command, and running those commands mends it", async () => {

@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { Check } from "typebox/schema";
-import { Listing } from "../../src/mcp/listing.ts";
 import { checkSchema } from "../../src/schemas/check.ts";
+import { listedInputSchema } from "../../src/schemas/plain.ts";
 import { toListing } from "../../src/servers/tools.ts";
 
 const text = { type: "string" };
@@ -10,7 +10,7 @@ const text = { type: "string" };
 function share(inputSchema) {
   const { tools, rejected } = toListing("s", [{ name: "t", inputSchema }], (text) => text);
   assert.deepEqual(rejected, []);
-  const listed = new Listing(undefined).of(tools).find(({ name }) => name === "s_t").inputSchema;
+  const listed = listedInputSchema(tools[0].inputSchema);
   // It throws at a reference that leads nowhere.
   checkSchema(structuredClone(listed));
   return { kept: JSON.parse(tools[0].inputSchema), listed };

@@ -1,11 +1,8 @@
-import { agentNamed, AGENTS } from "../../agents/registry.ts";
-import type { Home } from "../../home/home.ts";
-import { SettingsFile } from "../../home/settings.ts";
 import { editSettings } from "../../home/settings_edit.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
-import { print, printError } from "../output.ts";
-import { disabledListPath, matchingIds, SWITCH_USAGE, type SwitchOptions } from "../switching.ts";
+import { print } from "../output.ts";
+import { disabledListPath, matchingIds, SWITCH_USAGE, type SwitchOptions, warnOfNewAgent } from "../switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Switch tools off, at once, in every agent or in one",
@@ -25,12 +22,3 @@ export const command: Command<SwitchOptions> = {
     );
   },
 };
-
-/** Any client may have a name of its own. But a slip, such as "claude", would leave the tool on for the agent meant. */
-function warnOfNewAgent(home: Home, { agent }: SwitchOptions): void {
-  if (agent === undefined || agentNamed(agent) || new SettingsFile(home).read().settings?.agents?.[agent]) return;
-  const known = AGENTS.map(({ name }) => name).join(", ");
-  printError(
-    `warning: This applies only to a client that runs \`serve --agent ${agent}\`. The known agents are ${known}.`,
-  );
-}

@@ -53,8 +53,11 @@ function report(findings: Finding[], failures: number): string {
 
   const ofAgents = findings.filter(({ agent }) => agent);
   const columns = [...new Set(ofAgents.map(({ check }) => check))];
-  const cell = (finding?: Finding): string =>
-    !finding ? "-" : finding.check === "launch" && finding.status === "ok" ? `ok, ${finding.detail}` : word(finding);
+  const cell = (finding?: Finding): string => {
+    if (!finding) return "-";
+    const hasFigure = finding.check === "tokens" || (finding.check === "launch" && finding.status === "ok");
+    return hasFigure ? `${word(finding)}, ${finding.detail.split("\n")[0]}` : word(finding);
+  };
   const rows = [...Map.groupBy(ofAgents, ({ agent }) => agent!)]
     .map(([agent, own]) => [agent, ...columns.map((column) => cell(own.find(({ check }) => check === column)))]);
 

@@ -1,6 +1,7 @@
 import { findExecutable } from "../../base/executables.ts";
+import { matcher } from "../../base/glob.ts";
 import { importsObeyPermissions } from "../../base/program.ts";
-import { hang, plural } from "../../base/text.ts";
+import { hang, plural, shorten } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
 import { guardedPaths } from "../../home/guarded.ts";
 import { describeRights, grantedOnly, type Permissions, type Rights } from "../../home/permissions.ts";
@@ -9,10 +10,12 @@ import { labelOf, type Release } from "../../packages/names.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
-import { print, printError, printJson } from "../output.ts";
+import { formatTable, print, printError, printJson } from "../output.ts";
 
 const WEAK_IMPORTS = "warning: In this build, a hostile confined tool could read any of your files by " +
   "importing it. Install Deno (npm install -g deno) to prevent that.";
+
+const LONGEST_SUMMARY = 80;
 
 interface Entry {
   tool: Tool;
@@ -21,14 +24,20 @@ interface Entry {
   rights: Rights;
 }
 
-export const command: Command<{ agent?: string; json?: boolean }> = {
+export const command: Command<{ agent?: string; short?: boolean; json?: boolean }> = {
   summary: "List the tools",
-  options: [{ flags: "--agent <name>", help: "list only the tools that this agent may use" }, JSON_OPTION],
-  async run({ home, options }) {
+  args: [{ name: "[glob...]", help: "only these: ids, or quoted patterns with * and ?" }],
+  options: [
+    { flags: "--agent <name>", help: "list only the tools that this agent may use" },
+    { flags: "--short", help: "one line each: the id and the start of the description" },
+    JSON_OPTION,
+  ],
+  async run({ home, args: patterns, options }) {
     const daemon = await reachDaemon(home);
     await daemon.refresh();
     const toolbox = new Toolbox(daemon, { agent: options.agent });
-    const tools = toolbox.tools();
+    const isWanted = matcher(patterns.length > 0 ? patterns : ["*"]);
+    const tools = toolbox.tools().filter(({ id }) => isWanted(id));
     const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);
     const guarded = guardedPaths(home, daemon.catalog().sources);
     const sources = new Map(daemon.catalog().sources.map((source) => [source.id, source]));
@@ -37,8 +46,10 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
       const rights = describeRights(permissions, guarded);
       return { tool, from: packages.get(tool.source), permissions, rights };
     });
-    if (options.json) printJson(entries.map(toRecord));
+    if (options.json) printJson(options.short ? tools.map(toSummary) : entries.map(toRecord));
+    else if (tools.length === 0 && patterns.length > 0) printError("No id matches. Try `mcp-discovery search WORDS`.");
     else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
+    else if (options.short) print(formatTable(tools.map(toSummary).map(({ id, description }) => [id, description])));
     else print(entries.map(toBlock).join("\n"));
 
     const isAirtight = importsObeyPermissions() || findExecutable("deno", toolbox.environment().PATH);
@@ -50,6 +61,10 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
 
 function isoTime({ lastModified }: Tool): string {
   return new Date(lastModified / 1000).toISOString();
+}
+
+function toSummary({ id, description }: Tool): { id: string; description: string } {
+  return { id, description: shorten(description.trim().split(/\r?\n/, 1)[0], LONGEST_SUMMARY) };
 }
 
 function toBlock({ tool, from, rights }: Entry): string {

@@ -9,8 +9,11 @@ import { messageOf, ProblemError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { accessOf } from "../../home/access.ts";
 import { SettingsFile } from "../../home/settings.ts";
+import { costOfList, type ListCost, SUGGESTED_MOST_LISTED } from "../../manage/list_cost.ts";
 import { CALL_TOOL, SEARCH_TOOL } from "../../mcp/builtins.ts";
 import { Listing } from "../../mcp/listing.ts";
+import { ShortList } from "../../session/short_list.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { valueAt } from "../../agents/formats/format.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
@@ -58,18 +61,29 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
       : ok("Current"),
   };
   try {
-    const names = await listAsAgent(agent, launch, entry);
+    const tools = await listAsAgent(agent, launch, entry);
+    const names = tools.map(({ name }) => name);
     if (!names.includes(SEARCH_TOOL.id)) throw new Error("it is some other server");
     const count = names.filter((name) => name !== SEARCH_TOOL.id && name !== CALL_TOOL.id).length;
     const listed = {
       launch: ok(plural(count, "tool")),
       allowlists: checkServerLists(place, settings) ?? checkHidden(context, place, entry, names, reconnect),
+      tokens: checkCost(context, agent, costOfList(tools)),
     };
     return { ...verdicts, ...listed };
   } catch (error) {
     const fix = standing === "stale" ? connect : reconnect;
     return { ...verdicts, launch: failed(`${launch.command} did not list the tools: ${messageOf(error)}`, fix) };
   }
+}
+
+function checkCost({ home }: DoctorContext, { name }: Agent, { tools, tokens, isCostly }: ListCost): Verdict {
+  const cost = `about ${tokens.toLocaleString("en")}`;
+  if (!isCostly) return ok(cost);
+  return warning(
+    `${cost}\nThat is what a list of ${tools} tools can add to each request. To list fewer and have the rest found by ` +
+      `search, put "most_listed": ${SUGGESTED_MOST_LISTED} in ${home.config}, at the top or under agents.${name}.`,
+  );
 }
 
 function checkServerLists({ agent, config }: LocatedAgent, settings: JsonObject): Verdict | undefined {
@@ -108,7 +122,8 @@ function checkHidden(
   const filter = filterOf(agent, entry);
   if (filter) return warning(`"${filter}" on the entry in ${config} may hide tools`, reconnect);
   if (launchOf(agent, entry)!.args.some((word) => word.startsWith("--allow"))) {
-    const expected = new Listing(agent).of(tools).map(({ name }) => name);
+    const toolbox = new Toolbox(daemon, { agent: agent.name });
+    const expected = new Listing(agent, new ShortList(toolbox)).of(toolbox.tools()).map(({ name }) => name);
     const hidden = expected.filter((name) => !listedNames.includes(name) && name !== CALL_TOOL.id);
     if (hidden.length > 0) return warning(`--allow in ${config} hides ${plural(hidden.length, "tool")}`, reconnect);
   }

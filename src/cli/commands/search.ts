@@ -1,0 +1,45 @@
+import { hang, plural, shorten } from "../../base/text.ts";
+import { search } from "../../mcp/builtins.ts";
+import type { Schema } from "../../schemas/schema.ts";
+import type { Answer, MapEntry, Match } from "../../search/answer.ts";
+import { Toolbox } from "../../session/toolbox.ts";
+import { type Command, JSON_OPTION } from "../command.ts";
+import { reachDaemon } from "../daemon_access.ts";
+import { print, printError, printJson, printProblems } from "../output.ts";
+
+const LONGEST_DESCRIPTION = 300;
+
+export const command: Command<{ agent?: string; json?: boolean }> = {
+  summary: "Find tools, as an agent does",
+  details: "Shows what discovery_search answers. With --json, it is that answer exactly.",
+  args: [{ name: "[query...]", help: "what the tool should do, or its id; leave out for all" }],
+  options: [{ flags: "--agent <name>", help: "search only the tools that this agent may use" }, JSON_OPTION],
+  async run({ home, args, options }) {
+    const daemon = await reachDaemon(home);
+    await daemon.refresh();
+    const answer = await search(new Toolbox(daemon, { agent: options.agent }), args.join(" "), Date.now());
+    (options.json ? printJson : show)(answer);
+  },
+};
+
+function show({ tools, total, problems, other_problems, map }: Answer): void {
+  print(tools.length > 0 ? tools.map(formatMatch).join("\n") : "No tool matches.");
+  if (total > tools.length) print(`And ${total - tools.length} more.`);
+  if (map) print(`\nWhat there is (descriptions may be in another language):\n${map.map(formatGroup).join("\n")}`);
+  printProblems(problems, printError);
+  if (other_problems > 0) printError(`${plural(other_problems, "other problem")}. See \`mcp-discovery check\`.`);
+}
+
+function formatMatch({ id, description, input_schema }: Match): string {
+  const { properties = {}, required = [] } = (input_schema ?? {}) as Schema;
+  const names = Object.keys(properties).map((name) => required.includes(name) ? name : `${name}?`);
+  const summary = shorten(description.replace(/\s+/g, " "), LONGEST_DESCRIPTION);
+  return hang(`${id}${input_schema ? `(${names.join(", ")})` : ""}\n${summary}`.trimEnd(), "  ");
+}
+
+function formatGroup({ group, count, prefix, names }: MapEntry): string {
+  return hang(
+    `  ${prefix ? `${prefix}*` : group} (${count}): ${names.join(", ")}${count > names.length ? ", …" : ""}`,
+    "    ",
+  );
+}

@@ -1,0 +1,73 @@
+// Writes one session's calls to the call log.
+import { attempt, randomHex } from "../base/files.ts";
+import { shorten } from "../base/text.ts";
+import { type CallRecord, logCall } from "../home/log.ts";
+import { hiderFor } from "../servers/secrets.ts";
+import { isUpstream, serverOf } from "../servers/shared_server.ts";
+import { hideArguments } from "./hide_arguments.ts";
+import type { FailureKind } from "./errors.ts";
+import type { Success } from "./provider.ts";
+import type { Toolbox } from "./toolbox.ts";
+
+const LONGEST_TEXT = 1000;
+/** Secrets are hidden before a text is cut, or half of one could be left. This is far more than any needs. */
+const LONGEST_SEARCHED = 32_000;
+/** Looking for arguments in a message holds up every session, for as long as they are large. */
+const LARGEST_ARGUMENTS = 256 * 1024;
+const UNCHECKED = "(The message is left out: the arguments are too large to be sure that it quotes none.)";
+
+type CallResult = Success | { kind: "error"; message: string; cause: FailureKind };
+
+export class CallLog {
+  readonly session = randomHex(4);
+  /** By source: what hides the secrets of a server that this session has called. */
+  readonly #hiders = new Map<string, (text: string) => string>();
+
+  constructor(private readonly toolbox: Toolbox, private readonly folder: string) {}
+
+  hideToo(source: string, hide: (text: string) => string): void {
+    this.#hiders.set(source, hide);
+  }
+
+  /** Call it as a call begins, and what it gives when the call ends. */
+  begin(id: string, args: unknown): (result: CallResult) => void {
+    const [time, began] = [new Date().toISOString(), performance.now()];
+    return (result) => {
+      const { toolbox, session, folder } = this;
+      const source = toolbox.find(id)?.source;
+      const isError = result.kind === "content" && result.result.isError;
+      const outcome = result.kind === "error" ? result.cause : isError ? "error" : "ok";
+      logCall(toolbox.daemon.home, {
+        time,
+        agent: toolbox.caller.agent ?? null,
+        tool: shorten(id, 128),
+        duration_ms: Math.round((performance.now() - began) * 10) / 10,
+        outcome,
+        session,
+        folder,
+        source: source?.id,
+        server: source && isUpstream(source) ? serverOf(source).reference.name : undefined,
+        ...this.#textsOf(args, result, outcome !== "ok"),
+      });
+    };
+  }
+
+  #textsOf(args: unknown, result: CallResult, hasFailed: boolean): Partial<CallRecord> {
+    const keepsArguments = this.toolbox.settings()?.record_arguments;
+    if (!keepsArguments && !hasFailed) return {};
+    // A tool may pass on the error of a server that it called, so every server's secrets count.
+    const hiders = [hiderFor(this.toolbox.ownVariables(), this.toolbox.environment()), ...this.#hiders.values()];
+    const cleaned = (text: string): string =>
+      shorten(hiders.reduce((text, hide) => hide(text), text.slice(0, LONGEST_SEARCHED)), LONGEST_TEXT);
+    const text = cleaned(textOf(result));
+    const sent = attempt(() => JSON.stringify(args ?? {}));
+    if (keepsArguments) return { arguments: sent && cleaned(sent), [hasFailed ? "message" : "result"]: text };
+    return { message: sent && sent.length <= LARGEST_ARGUMENTS ? hideArguments(text, args) : UNCHECKED };
+  }
+}
+
+function textOf(result: CallResult): string {
+  if (result.kind === "error") return result.message;
+  if (result.kind === "value") return JSON.stringify(result.value ?? null);
+  return result.result.content.map((part) => typeof part?.text === "string" ? part.text : `(${part?.type})`).join("\n");
+}
