@@ -15,8 +15,10 @@ import pandas as pd
 import PIL.Image
 import pydantic
 import pytest
+from numpy.typing import ArrayLike
 
 from mcp_runtime.outcomes import outcome_of
+from mcp_runtime.problems import DefinitionError
 from mcp_runtime.signature import Signature
 from mcp_sdk import image
 
@@ -67,6 +69,8 @@ def sheet():
         (SALES.groupby("year")[["sold"]].sum(), [{"year": 2025, "sold": 1}, {"year": 2026, "sold": 6}]),
         (SALES.head(2).groupby("shop").agg({"sold": ["min", "max"]}), [{"shop": "a", "sold.min": 1, "sold.max": 2}]),
         (SALES.head(1).set_index("shop", drop=False), [{"shop": "a", "year": 2025, "sold": 1}]),
+        (pd.DataFrame({"index": [7, 8]}).tail(1), [{"level_0": 1, "index": 8}]),
+        (np.timedelta64(3, "M"), "3 months"),
         (SALES.sold, [1, 2, 4]),
         (SALES.groupby("shop").sold.sum(), {"a": 3, "b": 4}),
         (SALES.tail(1).groupby(["shop", "year"]).sold.sum(), [{"shop": "b", "year": 2026, "sold": 4}]),
@@ -95,11 +99,18 @@ def test_a_value_keeps_its_meaning(value, expected):
     assert repr(outcome(value)) == repr({"kind": "value", "value": expected})
 
 
-@pytest.mark.parametrize("declared", [pd.DataFrame, np.ndarray, np.int64, sqlite3.Row, Profile])
+@pytest.mark.parametrize("declared", [pd.DataFrame, np.ndarray, np.int64, ArrayLike, sqlite3.Row, Profile])
 def test_such_a_class_may_be_the_declared_result(declared):
     def tool() -> declared: ...
 
     assert Signature(tool, "tool").output is None
+
+
+def test_array_like_is_not_narrowed_to_its_text():
+    def tool(values: ArrayLike): ...
+
+    with pytest.raises(DefinitionError, match="JSON cannot carry"):
+        Signature(tool, "tool")
 
 
 def test_a_row_is_an_array_where_the_tool_says_so():

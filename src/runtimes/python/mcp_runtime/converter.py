@@ -140,16 +140,19 @@ class Converter:
         return self._container(annotation, origin, args, scope) or self._class(origin, args, scope)
 
     def _union(self, members: tuple[Any, ...], scope: Scope) -> Shape:
-        """Of `str | bytes`, the members that JSON can carry."""
+        """Of `str | bytes`, the members that JSON can carry. As a result, it promises nothing."""
         carried, refusals = [], []
         for member in members:
             try:
                 carried.append(self.convert(member, scope))
             except NotJsonError as refusal:
+                # A JSON value may well fit a protocol, as a list fits those in NumPy's `ArrayLike`.
+                if self.for_input and getattr(get_origin(member) or member, "_is_protocol", False):
+                    raise
                 refusals.append(refusal)
         if refusals and all(shape is shapes.NULL for shape in carried):
             raise refusals[0]
-        return shapes.union(carried)
+        return shapes.ANYTHING if refusals and not self.for_input else shapes.union(carried)
 
     def _container(self, annotation: Any, kind: type, args: tuple[Any, ...], scope: Scope) -> Shape | None:
         if kind is tuple:

@@ -36,7 +36,7 @@ def find_tools(module: ModuleType, graph: ImportGraph) -> tuple[list[dict[str, A
             problems.append(place.problem(error.message, error.hint))
         except Exception as error:
             message = f"Cannot read the signature of {name}: {summarise(error)}"
-            problems.append(Place(graph.path, line).problem(message, "Mend its annotations."))
+            problems.append(Place(graph.path, line).problem(message, "Fix its annotations."))
 
     for node in marked:
         if node in tree.body or any(isinstance(owner, ast.ClassDef) and node in owner.body for owner in tree.body):

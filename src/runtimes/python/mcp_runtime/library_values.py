@@ -59,6 +59,8 @@ def _numpy(value: Any) -> Any:
     if dtype.kind in "mM" and dtype.name.endswith(FINER_THAN_MICROSECONDS):
         # As it is, `tolist` would give a bare count of nanoseconds.
         return value.astype(f"{dtype.kind}8[us]").tolist()
+    if dtype.name in ("timedelta64[M]", "timedelta64[Y]"):
+        return value.astype(str).tolist()  # A month is no number of seconds.
     if dtype.kind == "f" and dtype.itemsize != 8:
         # By way of text, so that a float32's 0.1 does not become 0.10000000149011612.
         return value.astype(str).astype(float).tolist()
@@ -74,7 +76,11 @@ def _frame(frame: Any) -> list[dict[Any, Any]]:
     """A record for each row. Labels, such as the groups of `groupby`, come first as columns."""
     columns = [(_label(name), cells) for name, cells in frame.items()]
     if not _is_numbered(index := frame.index):
-        unnamed = ["index"] if index.nlevels == 1 else [f"level_{level}" for level in range(index.nlevels)]
+        unnamed = (
+            ["index"]
+            if index.nlevels == 1 and "index" not in frame
+            else [f"level_{level}" for level in range(index.nlevels)]
+        )
         labels = [(name or unnamed[level], index.get_level_values(level)) for level, name in enumerate(index.names)]
         # `set_index(drop=False)` leaves the same cells in a column.
         own = dict(columns)

@@ -84,5 +84,5 @@ def explain_syntax_error(error: SyntaxError, file: str) -> Problem:
         return place.problem("This is not UTF-8 text.", "Save it as UTF-8.")
     version = ".".join(map(str, sys.version_info[:2]))
     return place.problem(
-        f"{type(error).__name__}: {error.msg}", f"Mend the code here and save. This is Python {version}."
+        f"{type(error).__name__}: {error.msg}", f"Fix the code here and save. This is Python {version}."
     )
