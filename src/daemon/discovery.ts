@@ -14,11 +14,11 @@ import type { CatalogContent, DescribedSource, Source } from "../catalog/types.t
 import { type Environment, ToolEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
-import { Audit, homeExposures, isExposure } from "../home/ownership.ts";
+import { Audit, homeExposures } from "../home/ownership.ts";
 import { SettingsFile, toolsFolders } from "../home/settings.ts";
-import { exposureOf } from "../runtimes/exposure.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
+import { admit, isRefusal } from "../trust/admit.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
 import { isIgnoredName } from "./folders.ts";
@@ -141,11 +141,11 @@ export class Discovery {
 
     const triesAll = retriesAll || hasNewEnvironment || fresh.some(({ retry, tool }) => retry && tool === "*");
     // A chmod changes no hash.
-    const hasNewExposure = (source: Source): boolean =>
-      exposureOf(source, this.home, audit)?.file !== source.problems.find(isExposure)?.file;
+    const hasNewVerdict = (source: Source): boolean =>
+      admit(source, this.home, audit)?.file !== source.problems.find(isRefusal)?.file;
     this.#index.update(scan.sources, {
       isAskedFor: (id) => fresh.some(({ source, tool }) => source === id || (!!tool && mayDefine(id, tool))),
-      isOutdated: (source) => (source.broken && triesAll) || hasNewExposure(source),
+      isOutdated: (source) => (source.broken && triesAll) || hasNewVerdict(source),
       retries: fresh.some(({ retry }) => retry),
     });
     this.#nextScan.resolve();

@@ -3,8 +3,8 @@ import { realPathOf } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { Audit } from "../home/ownership.ts";
+import { admit } from "../trust/admit.ts";
 import { checkDefinitions } from "./definitions.ts";
-import { exposureOf } from "./exposure.ts";
 import type { Urgency } from "./load_queue.ts";
 import type { Runtimes } from "./registry.ts";
 import { brokenDescription, type Description, type Runtime } from "./runtime.ts";
@@ -65,10 +65,10 @@ export class Describer {
     urgency: Urgency | undefined,
   ): Promise<Description> {
     const { home } = this.runtimes.context;
-    const before = exposureOf({ id, files }, home, this.#sharedAudit());
+    const before = admit({ id, files }, home, this.#sharedAudit());
     if (before) return brokenDescription(files, before);
     const description = await runtime.describe(id, signal, urgency);
-    const after = new Audit().findExposure(description.files.map(({ path }) => path));
+    const after = admit({ id, files: description.files }, home, this.#sharedAudit());
     return after ? brokenDescription(description.files, after) : description;
   }
 }

@@ -4,6 +4,7 @@ import type { ToolFilter, VariablesFile } from "../agents/dialect.ts";
 import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
+import type { Candidate } from "../trust/admit.ts";
 
 export interface LocalServer<Text> {
   transport: "stdio";
@@ -62,6 +63,11 @@ export function fingerprint(value: unknown): string {
       ? Object.fromEntries(Object.entries(part).sort(([a], [b]) => compareText(a, b)))
       : part;
   return hashText(JSON.stringify(value, sorted));
+}
+
+/** What `admit` judges before the server is started. */
+export function candidateOf({ name, config, files }: ServerEntry): Candidate {
+  return { id: name, files: [config, ...files].map((path) => ({ path })) };
 }
 
 /** Names the file that holds an entry's tools. */

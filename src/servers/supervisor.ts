@@ -5,9 +5,10 @@ import { LIMITS } from "../base/limits.ts";
 import { unlessAborted, within } from "../base/waiting.ts";
 import type { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
-import { Audit, controlFiles } from "../home/ownership.ts";
 import type { Exchange } from "../runtimes/exchange.ts";
+import { admit } from "../trust/admit.ts";
 import { type Answer, Connection, SessionExpired } from "./connection.ts";
+import { candidateOf } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import { isStale, type Listing, restartedAt } from "./listings.ts";
 import type { Lists } from "./lists.ts";
@@ -178,9 +179,9 @@ export class Supervisor {
 
   #connect({ entry, endpoint, environment, elicitation, roots }: Startup, redactor: Redactor): Connection {
     if (this.#isClosed) throw new Error("The agent has ended.");
-    const exposure = new Audit().findExposure([entry.config, ...entry.files, ...controlFiles(this.home)]);
-    if (exposure) {
-      const { file, message, hint } = exposure;
+    const refusal = admit(candidateOf(entry), this.home);
+    if (refusal) {
+      const { file, message, hint } = refusal;
       throw new ServerFailure({ reason: `was not started. ${file}: ${message}`, hint });
     }
     const connection = new Connection(endpoint, {

@@ -5,8 +5,8 @@ import { formatProblem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Source } from "../catalog/types.ts";
-import { exposureOf } from "../runtimes/exposure.ts";
 import { failure, type HostOptions, type Outcome } from "../runtimes/runtime.ts";
+import { admit } from "../trust/admit.ts";
 import { Checker } from "./checker.ts";
 import { CallFailure, LONGEST_ERROR } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
@@ -75,8 +75,8 @@ export class FileProvider implements Provider {
       const { home } = this.toolbox.daemon;
       if (!home.exists()) throw new CallFailure("error", `${home.root} has been deleted. Restart the agent.`);
       // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
-      const exposure = exposureOf(source, home);
-      if (exposure) throw new CallFailure("error", formatProblem(exposure));
+      const refusal = admit(source, home);
+      if (refusal) throw new CallFailure("error", formatProblem(refusal));
       return runtime.startHost(source, { ...this.options, environment });
     });
   }
