@@ -1,7 +1,7 @@
 // The tool list as the program holds it. proto/discovery.proto describes each field.
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { Problem } from "../base/problem.ts";
-import type { Permissions } from "../home/permissions.ts";
+import type { Permissions } from "../trust/permissions.ts";
 
 export interface Tool {
   id: string;

@@ -3,7 +3,7 @@ import { join, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
 import { decodeText, isWithin } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
-import type { Permissions } from "../home/permissions.ts";
+import type { Permissions } from "../trust/permissions.ts";
 import { permissionsOf } from "../runtimes/deno/confinement/declaration.ts";
 import { ModuleGraph, type PackageImport } from "../runtimes/deno/module_graph.ts";
 import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";

@@ -4,7 +4,7 @@ import { decodeText, isWithin } from "../base/files.ts";
 import { isError, type Problem, ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
-import { grantedOnly, type Permissions } from "../home/permissions.ts";
+import { grantedOnly, type Permissions } from "../trust/permissions.ts";
 import { isToolFile } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import { SKILL_FILE } from "../skills/find.ts";

@@ -6,7 +6,7 @@ import type { Source } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
-import type { Permissions } from "../home/permissions.ts";
+import type { Permissions } from "../trust/permissions.ts";
 import type { SpareChild } from "../process/spare_child.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Urgency } from "./load_queue.ts";

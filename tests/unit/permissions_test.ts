@@ -4,7 +4,7 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { decodeText } from "../../src/base/files.ts";
 import { ProblemError } from "../../src/base/problem.ts";
-import { describeRights, formatGrant } from "../../src/home/permissions.ts";
+import { describeRights, formatGrant } from "../../src/trust/permissions.ts";
 import { permissionsOf } from "../../src/runtimes/deno/confinement/declaration.ts";
 import { Module } from "../../src/runtimes/deno/syntax.ts";
 

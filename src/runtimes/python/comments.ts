@@ -1,6 +1,6 @@
 // What a Python file's comments ask for, which must be known before any of it runs.
 import { ProblemError } from "../../base/problem.ts";
-import { PERMISSION_KINDS } from "../../home/permissions.ts";
+import { PERMISSION_KINDS } from "../../trust/permissions.ts";
 
 const TAG = "perm(?:s|i[a-z]{0,8}ns?)";
 const KIND = `(?:${PERMISSION_KINDS.join("|")})`;

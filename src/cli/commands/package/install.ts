@@ -2,7 +2,7 @@ import validRange from "semver/ranges/valid.js";
 import { isWithin, statOf } from "../../../base/files.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { UserError } from "../../../base/problem.ts";
-import { guardedPaths } from "../../../home/guarded.ts";
+import { guardedPaths } from "../../../trust/guarded.ts";
 import { expandPath } from "../../../home/home.ts";
 import { type Package, readArchive, readArchiveFile } from "../../../packages/archive.ts";
 import { examine, install, type Plan, planInstall } from "../../../packages/install.ts";

@@ -1,7 +1,7 @@
 // What the user is shown before a package's code runs. With --json, the record itself is printed.
 import compareVersions from "semver/functions/compare.js";
 import { shorten } from "../../../base/text.ts";
-import { describeRights } from "../../../home/permissions.ts";
+import { describeRights } from "../../../trust/permissions.ts";
 import type { Candidate, Plan } from "../../../packages/install.ts";
 import { labelOf } from "../../../packages/names.ts";
 import { downloadsOf, type MissingNeed } from "../../../packages/needs.ts";

@@ -5,7 +5,7 @@ import { realPathOf, resolveLinks } from "../../../base/files.ts";
 import { programFolder } from "../../../base/program.ts";
 import { ROLES } from "../../../base/roles.ts";
 import { expandPath } from "../../../home/home.ts";
-import { EVERYTHING, isFixedPath } from "../../../home/permissions.ts";
+import { EVERYTHING, isFixedPath } from "../../../trust/permissions.ts";
 import type { HostReply, HostRequest } from "../../protocol.ts";
 import { denoCache } from "../parent_channel.ts";
 import type { Loaded } from "../read_exports.ts";

@@ -2,7 +2,7 @@
 import { dirname, join, relative, sep } from "node:path";
 import { MISSING_HASH, UNREADABLE_HASH } from "../../../base/file_hashes.ts";
 import { isWithin } from "../../../base/files.ts";
-import type { Permissions } from "../../../home/permissions.ts";
+import type { Permissions } from "../../../trust/permissions.ts";
 import { isToolFile } from "../../file_kinds.ts";
 import type { ModuleGraph } from "../module_graph.ts";
 import { permissionsOf, rejectDeclarationIn } from "./declaration.ts";

@@ -2,7 +2,7 @@
 // problem, since passing over it would give the file all of the user's rights.
 import type { Comment } from "acorn";
 import { distance } from "fastest-levenshtein";
-import { PERMISSION_KINDS, type Permissions } from "../../../home/permissions.ts";
+import { PERMISSION_KINDS, type Permissions } from "../../../trust/permissions.ts";
 import type { Module } from "../syntax.ts";
 import { EXAMPLE, GrantError, parseGrants } from "./grants.ts";
 

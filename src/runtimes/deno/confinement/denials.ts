@@ -1,6 +1,6 @@
 // Deno answers a denial with a flag to pass. A tool's author needs the words to add to the file.
 import type { Problem } from "../../../base/problem.ts";
-import { abbreviate, EVERYTHING, formatGrant, isFixedPath, type PermissionKind } from "../../../home/permissions.ts";
+import { abbreviate, EVERYTHING, formatGrant, isFixedPath, type PermissionKind } from "../../../trust/permissions.ts";
 import { SYSTEM_FACTS } from "./grants.ts";
 
 const DENIAL = /Requires (read|write|net|env|sys|run|ffi|import|all) access(?: to (?:"(.{1,4096}?)"(?=,|$)|<(\w+)>))?/m;

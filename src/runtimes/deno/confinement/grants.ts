@@ -1,7 +1,7 @@
 // The grants that follow @permissions: `read=~/Documents,"~/My Notes" net`.
 import { didYouMean } from "../../../base/nearest.ts";
 import { shorten } from "../../../base/text.ts";
-import { EVERYTHING, PERMISSION_KINDS, type PermissionKind } from "../../../home/permissions.ts";
+import { EVERYTHING, PERMISSION_KINDS, type PermissionKind } from "../../../trust/permissions.ts";
 
 export const EXAMPLE = '// @permissions read=~/Documents,"~/My Notes" net=api.example.com env=TOKEN';
 

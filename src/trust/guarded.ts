@@ -1,9 +1,9 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import { attempt, isWithin } from "../base/files.ts";
 import { programFolder } from "../base/program.ts";
-import type { Home } from "./home.ts";
-import { SettingsFile, toolsFolders } from "./settings.ts";
-import { readState } from "./state.ts";
+import type { Home } from "../home/home.ts";
+import { SettingsFile, toolsFolders } from "../home/settings.ts";
+import { readState } from "../home/state.ts";
 
 /**
  * The paths that decide what code runs. A tool that may write to one of them is not confined. Links and imports take

@@ -2,7 +2,7 @@
 import { homedir } from "node:os";
 import { isAbsolute, join, relative } from "node:path";
 import { isWithin, resolveLinks } from "../base/files.ts";
-import { expandPath } from "./home.ts";
+import { expandPath } from "../home/home.ts";
 
 export const PERMISSION_KINDS = ["read", "write", "net", "env", "sys", "run", "ffi", "call"] as const;
 export type PermissionKind = typeof PERMISSION_KINDS[number];
