@@ -19,6 +19,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "server": () => import("./commands/server.ts"),
   "share": () => import("./commands/share.ts"),
   "unshare": () => import("./commands/unshare.ts"),
+  "adopt": () => import("./commands/adopt.ts"),
   "serve": () => import("./commands/serve.ts"),
   "start": () => import("./commands/start.ts"),
   "stop": () => import("./commands/stop.ts"),

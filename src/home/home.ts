@@ -2,6 +2,7 @@ import { homedir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { attempt, namesIn, randomHex, statOf } from "../base/files.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
+import { writeGitignore } from "./gitignore.ts";
 import { Audit, controlFiles } from "./ownership.ts";
 
 /** Makes a path absolute, reading a leading `~` as the user's home folder. */
@@ -65,6 +66,7 @@ export class Home {
         makeFolder(this.tools);
       }
       this.restoreDerivedFolders();
+      writeGitignore(this.root);
     } catch (error) {
       throw new UserError(`Cannot create ${this.root}: ${messageOf(error)}\n  Name another folder with --home.`);
     }

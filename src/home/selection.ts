@@ -37,5 +37,7 @@ export function selectsFor(selection: Selection, agent: string | undefined, ...n
   const verdictOf = ({ include, exclude }: Selection): boolean | undefined =>
     names.some(matcher(exclude)) ? false : names.some(matcher(include)) || undefined;
   const own = agent === undefined ? undefined : selection.agents?.[agent];
+  // So that an agent can be given none but a few.
+  if (names.some((name) => own?.include.includes(name))) return true;
   return (own && verdictOf(own)) ?? verdictOf(selection) ?? false;
 }

@@ -1,9 +1,12 @@
 // Who has what: every skill and server on the machine, as `share` and `doctor` show them.
-import { basename, dirname } from "node:path";
+import { basename, dirname, isAbsolute } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
+import { findExecutable } from "../base/executables.ts";
+import { statOf } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
-import { compareText } from "../base/text.ts";
+import { compareText, shellWord } from "../base/text.ts";
 import { CatalogReader } from "../catalog/reader.ts";
+import { ToolEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { isInUseBy, type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
 import { type Settings, SettingsFile } from "../home/settings.ts";
@@ -13,7 +16,7 @@ import { NEEDS_SIGN_IN } from "../servers/entries.ts";
 import { type Server, sourceOf, takeInventory } from "../servers/inventory.ts";
 import { listingProblems, readListing } from "../servers/listings.ts";
 import { isOwn, serverOwners } from "../servers/own_list.ts";
-import { isGivenTo, isUpstream, offeredTools, serverOf } from "../servers/shared_server.ts";
+import { isGivenTo, isUpstream, offeredTools, serverOf, type SharedServer } from "../servers/shared_server.ts";
 import { summaryOf } from "../servers/summary.ts";
 import { sees } from "../skills/plan.ts";
 import { inspectSkills } from "../skills/sync.ts";
@@ -44,7 +47,10 @@ export interface Item {
   isOwn?: boolean;
   /** Its command line or its address. */
   runs?: string;
+  isRemote?: boolean;
   needsSignIn?: boolean;
+  /** It has no credentials of its own, and has not been asked yet. */
+  mayNeedSignIn?: boolean;
   /** The agents that do not get it from us, as they have it or another of its name. */
   keptBy?: string[];
   /** Why it does not work, or not wholly. */
@@ -96,6 +102,7 @@ function skillsOverview(home: Home, selection: Selection, state: State): Overvie
       name,
       aliases: [name, basename(origin.path)],
       source: origin.root.label,
+      plugin: origin.root.plugin,
       path: origin.path,
       isShared,
       agents: readers.filter((reader) => sees(reader, { ...skill, linkedInto })).map((reader) => reader.name),
@@ -105,10 +112,29 @@ function skillsOverview(home: Home, selection: Selection, state: State): Overvie
   return { items, problems, faults: [] };
 }
 
-async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
+/** As last published. */
+export function sharedServers(home: Home): SharedServer[] {
   const reader = new CatalogReader(home);
-  const previous = reader.current().sources.filter(isUpstream).map(serverOf);
+  const servers = reader.current().sources.filter(isUpstream).map(serverOf);
   reader.close();
+  return servers;
+}
+
+/** What to know of a server before sharing it. */
+export function introduce({ name, source, plugin, runs, isRemote, needsSignIn, mayNeedSignIn }: Item): string {
+  const login = `\`mcp-discovery server login ${shellWord(name)}\``;
+  const signIn = needsSignIn
+    ? ` It needs a sign-in: ${login}.`
+    : mayNeedSignIn
+    ? ` It may need a sign-in: ${login}.`
+    : "";
+  return `${name}, from ${plugin ? `the plugin ${plugin} of ` : ""}${source}, ${
+    isRemote ? "is at" : "runs"
+  } \`${runs}\`.${signIn}`;
+}
+
+async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
+  const previous = sharedServers(home);
   const { servers, unreadable, problems } = await takeInventory(serverOwners(home, state), selection, previous);
   const namesakes = Map.groupBy(servers.flatMap(({ entries }) => entries), ({ name }) => name);
   const items = servers.flatMap((server) => serverItem(home, state, server, namesakes.get(server.origin.name)!));
@@ -129,6 +155,7 @@ function serverItem(
     entries.some((entry) => entry.agent === agent && entry.isEnabled) ||
     (!!toolIds?.length && agent in state.agents && isGivenTo(shared!, agent));
   const fault = shared && listing?.fault;
+  const remote = origin.definition?.transport === "stdio" ? undefined : origin.definition;
   return [{
     name: origin.name,
     aliases: entries.map(({ name }) => name),
@@ -146,7 +173,24 @@ function serverItem(
     tools: toolIds?.length,
     toolIds,
     runs: origin.definition && summaryOf(origin.definition),
+    isRemote: !!remote,
+    mayNeedSignIn: remote && !listing && Object.keys(remote.headers).length === 0,
     needsSignIn: origin.obstacle === NEEDS_SIGN_IN,
-    problems: shared && listing ? listingProblems(shared.reference, listing) : [],
+    problems: shared && listing
+      ? [...listingProblems(shared.reference, listing), ...fault?.needs ? missingProgram(home, origin) : []]
+      : [],
+  }];
+}
+
+/** A server that lacks a variable is never started, so nothing else would say that its program is missing too. */
+function missingProgram(home: Home, { name, config, definition }: ServerEntry): Problem[] {
+  const [program, ...rest] = definition?.transport === "stdio" ? definition.command : [];
+  if (typeof program !== "string" || rest.length > 0 || Deno.build.os === "windows") return [];
+  const { PATH } = new ToolEnvironment(home).read(savedSettings(home)).variables;
+  if (program.includes("/") ? !isAbsolute(program) || statOf(program) : findExecutable(program, PATH)) return [];
+  return [{
+    file: config,
+    message: `The server "${name}" needs the program ${program}, which was not found.`,
+    hint: "Install it.",
   }];
 }

@@ -32,7 +32,7 @@ function readFile(path: string): Uint8Array {
 }
 
 /** Its problems are only those that cost a variable. */
-function readVariables({ path, parse }: VariablesFile, environment: Environment = {}): Dotenv {
+export function readVariables({ path, parse }: VariablesFile, environment: Environment = {}): Dotenv {
   if (parse) return { variables: parse(decodeText(readFile(path)), environment), problems: [] };
   const { variables, problems } = parseDotenv(readFile(path), path);
   return { variables, problems: problems.filter((problem) => isError(problem) && problem.code !== STRAY_LINE) };

@@ -17,9 +17,10 @@ export function spell(template: Template): string {
   }).join("");
 }
 
-/** Where the name of the package that a command runs is among its arguments, or -1. */
-export function packageIndex(command: string, args: string[]): number {
-  return PACKAGE_RUNNER.test(command) ? args.findIndex((arg) => !/^(-y|--yes|-q|--quiet)$/.test(arg)) : -1;
+/** The arguments that may be secret: all but the name of a package that the command runs. */
+export function withoutPackage(command: string, args: string[]): string[] {
+  const named = PACKAGE_RUNNER.test(command) ? args.findIndex((arg) => !/^(-y|--yes|-q|--quiet)$/.test(arg)) : -1;
+  return args.filter((arg, index) => index !== named || !/^\w[\w.-]*$/.test(arg));
 }
 
 /** Its command line or its address. Variables and headers are left out, and references are not filled in. */
@@ -32,9 +33,7 @@ export function summaryOf(definition: Definition): string {
     return hiderFor({ transport: "http", url, headers: {} })(url).replace(/([?&][^=&]*=)(?!\$\{)[^&]+/g, "$1[hidden]");
   }
   const [command, args] = [spelled(definition.command), definition.args.map(spelled)];
-  const named = packageIndex(command, args);
-  const others = args.filter((arg, index) => index !== named || !/^\w[\w.-]*$/.test(arg));
-  const hide = hiderFor({ transport: "stdio", command, args: [command, ...others], env: {} });
+  const hide = hiderFor({ transport: "stdio", command, args: [command, ...withoutPackage(command, args)], env: {} });
   return [command, ...args].map(hide).map((word) => /[\s"']|^$/.test(word) ? shellWord(word) : word).join(" ");
 }
 

@@ -4,7 +4,7 @@ import { attempt } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import type { Problem } from "../base/problem.ts";
 import { shellWord } from "../base/text.ts";
-import { type Selection, selects } from "../home/selection.ts";
+import { includesAny, type Selection, selects, selectsFor } from "../home/selection.ts";
 import { areCopies } from "./compare.ts";
 import { reaches, type Sighting, SKILL_FILE } from "./find.ts";
 import type { Reader, Root } from "./roots.ts";
@@ -55,7 +55,7 @@ export function sees(reader: Reader, { sightings, linkedInto, outer }: Skill): b
 }
 
 export function planLinks({ sightings, connected, selection, existing, reserved, named }: Situation): Plan {
-  const linkFolders = new Set(selection.include.length > 0 ? connected.map(({ roots }) => roots[0].path) : []);
+  const linkFolders = new Set(includesAny(selection) ? connected.map(({ roots }) => roots[0].path) : []);
   const taken = [...reserved, ...sightings.map(({ path }) => path)].filter((path) => linkFolders.has(dirname(path)));
   const plan: Plan = { skills: [], links: new Map(), reserved: new Set(taken), problems: [] };
   const linked = new Set(existing.values());
@@ -65,7 +65,7 @@ export function planLinks({ sightings, connected, selection, existing, reserved,
 
   function link(skill: Skill, rivals: Skill[]): void {
     const { origin } = skill;
-    for (const reader of inOrder) {
+    for (const reader of inOrder.filter(({ name }) => selectsFor(selection, name, skill.name, basename(origin.path)))) {
       const [root] = reader.roots;
       // Nobody is shown a second skill of a name that they have.
       if (sees(reader, skill) || readersOf(root).some((other) => rivals.some((rival) => sees(other, rival)))) continue;
@@ -92,8 +92,8 @@ export function planLinks({ sightings, connected, selection, existing, reserved,
   const byFolder = new Map<string | undefined, Skill>();
   for (const namesakes of groupByName(sightings)) {
     // The one that agents have been given keeps the name.
-    const rank = ({ realPath, isUsable, isShipped }: Sighting): number =>
-      isShipped ? 3 : linked.has(realPath) ? 0 : isUsable ? 1 : 2;
+    const rank = ({ root, realPath, isUsable, isShipped }: Sighting): number =>
+      isShipped ? 4 : linked.has(realPath) ? 0 : root.plugin ? 3 : isUsable ? 1 : 2;
     const skills = distinguish(namesakes.toSorted((a, b) => rank(a) - rank(b)));
     const [holder, ...rivals] = skills;
     const own = skills.filter(({ origin }) => !origin.isShipped);
@@ -102,11 +102,16 @@ export function planLinks({ sightings, connected, selection, existing, reserved,
     if (own.length === 0 || !selects(selection, holder.name, basename(holder.origin.path))) continue;
 
     holder.outer = byFolder.get(holder.origin.route.outer);
-    link(holder, rivals);
+    // Agents keep a plugin's skills apart from others of the same name, and they are not the user's to rename or fix.
+    const clashing = rivals.filter(({ origin }) => !origin.root.plugin);
+    link(holder, rivals.filter(({ origin }) => [undefined, holder.origin.root.plugin].includes(origin.root.plugin)));
     holder.isShared = holder.origin.isUsable || holder.linkedInto.length > 0;
     if (!holder.isShared) holder.withheld = "has invalid frontmatter";
     for (const rival of rivals) rival.withheld = `differs from ${holder.origin.path}`;
-    plan.problems.push(...own.flatMap(({ origin }) => origin.problems), ...rivals.map((rival) => clash(rival, holder)));
+    plan.problems.push(
+      ...own.flatMap(({ origin }) => origin.root.plugin ? [] : origin.problems),
+      ...clashing.map((rival) => clash(rival, holder)),
+    );
   }
   return plan;
 }

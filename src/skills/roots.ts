@@ -3,11 +3,14 @@ import { basename, dirname } from "node:path";
 import { readConfigBytes } from "../agents/config.ts";
 import { valueAt } from "../agents/formats/format.ts";
 import { json } from "../agents/formats/json.ts";
+import { toml } from "../agents/formats/toml.ts";
 import { yaml } from "../agents/formats/yaml.ts";
 import type { LocatedAgent } from "../agents/locate.ts";
 import type { Machine } from "../agents/machine.ts";
+import { PluginFiles } from "../agents/plugins.ts";
 import { type SkillsRule, TOP_LEVEL_ONLY } from "../agents/skills_rule.ts";
 import { attempt, decodeText, resolveLinks } from "../base/files.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 
@@ -21,6 +24,8 @@ export interface Root {
   aliases: string[];
   /** The agent whose own folder it is, else the folder itself. */
   label: string;
+  /** The plugin or extension that it belongs to. */
+  plugin?: string;
   /** Its owner's, and those of the other agents on this machine that read it. */
   rules: SkillsRule[];
 }
@@ -35,7 +40,7 @@ export interface Reader {
 export interface RootMap {
   roots: Root[];
   readers: Reader[];
-  /** The files in which agents may name more folders. */
+  /** The files in which agents may name more folders, and the folders of their plugins. */
   configs: string[];
   problems: Problem[];
 }
@@ -54,12 +59,28 @@ export function mapRoots(home: Home, agents: LocatedAgent[], machine: Machine): 
     return root;
   }
 
-  function moreFolders({ agent, config }: LocatedAgent): string[] {
+  function readConfig({ agent }: LocatedAgent, file: string): JsonObject {
+    configs.push(file);
+    // The agent gets no folders from a broken config either, and `doctor` reports it.
+    const text = decodeText(attempt(() => readConfigBytes({ agent, config: file })) ?? new Uint8Array());
+    return Object(attempt(() => ({ json, toml, yaml })[agent.format].parse(text)));
+  }
+
+  function pluginRoots(located: LocatedAgent, rule: SkillsRule): Root[] {
+    const { name, dialect: { plugins, enablesPlugin } = {} } = located.agent;
+    const files = new PluginFiles();
+    const installed = plugins?.(located, files) ?? [];
+    configs.push(...files.paths);
+    const config = enablesPlugin && installed.length > 0 ? readConfig(located, located.config) : {};
+    return installed.filter((plugin) => enablesPlugin?.(plugin, config) ?? true).flatMap((plugin) =>
+      plugin.skills.map((folder) => Object.assign(rootAt(folder, name, rule), { plugin: plugin.name }))
+    );
+  }
+
+  function moreFolders(located: LocatedAgent): string[] {
+    const { agent, config } = located;
     const listIn = (file: string, path: string[]): string[] => {
-      configs.push(file);
-      // The agent gets no folders from a broken config either, and `doctor` reports it.
-      const text = decodeText(attempt(() => readConfigBytes({ agent, config: file })) ?? new Uint8Array());
-      const value = valueAt(attempt(() => (agent.format === "yaml" ? yaml : json).parse(text)), path);
+      const value = valueAt(readConfig(located, file), path);
       return [value].flat().flatMap((item) => typeof item === "string" && item.trim() || []);
     };
     return (agent.skills?.moreFolders?.({ config, machine, listIn }) ?? []).flatMap((written) => {
@@ -82,7 +103,8 @@ export function mapRoots(home: Home, agents: LocatedAgent[], machine: Machine): 
   const readers = agents.filter(({ skills }) => skills.length > 0).map((located): Reader => {
     const { agent: { name, skills: rule = TOP_LEVEL_ONLY }, skills, isFound } = located;
     const folders = [...skills, ...isFound ? moreFolders(located) : []];
-    return { name, rule, roots: folders.map((folder) => rootAt(folder, folder, isFound ? rule : undefined)) };
+    const own = folders.map((folder) => rootAt(folder, folder, isFound ? rule : undefined));
+    return { name, rule, roots: [...own, ...isFound ? pluginRoots(located, rule) : []] };
   });
   return { roots: [...roots.values()], readers, configs, problems };
 }

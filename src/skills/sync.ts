@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { knownAgents } from "../agents/known_agents.ts";
 import { Machine } from "../agents/machine.ts";
-import { openLock, resolveLinks } from "../base/files.ts";
+import { openLock, resolveLinks, statOf } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import type { Selection } from "../home/selection.ts";
 import { readState, type State } from "../home/state.ts";
@@ -38,7 +38,10 @@ export function inspectSkills(
     readers: readers.filter(({ name }) => agents.some(({ agent, isFound }) => isFound && agent.name === name)),
     changes: changesBetween(existing, plan.links),
     problems: [...rootProblems, ...problems, ...plan.problems],
-    watch: { ...watch, paths: [...watch.paths, ...configs.flatMap((file) => [file, resolveLinks(file)])] },
+    watch: {
+      folders: [...watch.folders, ...configs.filter((path) => statOf(path)?.isDirectory)],
+      paths: [...watch.paths, ...configs.flatMap((file) => [file, resolveLinks(file)])],
+    },
   };
 }
 

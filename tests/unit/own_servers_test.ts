@@ -4,10 +4,13 @@ import * as fc from "fast-check";
 import { agentNamed } from "../../src/agents/registry.ts";
 import { DotenvEdit } from "../../src/home/dotenv_edit.ts";
 import { Home } from "../../src/home/home.ts";
+import { saveServer } from "../../src/manage/own_servers.ts";
+import { portableEntry } from "../../src/manage/portable_entry.ts";
+import { resolve } from "../../src/servers/endpoint.ts";
 import { readEntries } from "../../src/servers/entries.ts";
 import { takeInventory } from "../../src/servers/inventory.ts";
 import { ownList } from "../../src/servers/own_list.ts";
-import { isGivenTo } from "../../src/servers/shared_server.ts";
+import { isGivenTo, shownBy } from "../../src/servers/shared_server.ts";
 import { summaryOf } from "../../src/servers/summary.ts";
 import { check } from "../support/stress.ts";
 
@@ -90,4 +93,36 @@ Deno.test("a value that is added to .env reads back the same, or is refused", ()
     }),
     300,
   );
+});
+
+Deno.test("an adopted server starts as it did, and its secrets are not in config.json", async () => {
+  const cases = [
+    ["cursor", { command: "run", args: ["postgres://me:hunter2@db/x", "--key=hunter2", "${workspaceFolder}"] }],
+    ["cursor", {
+      command: "run",
+      args: ["--header", "Authorization: Bearer hunter2"],
+      env: { A: "hunter2", MODE: "fast" },
+    }],
+    ["cursor", { type: "sse", url: "https://h/hunter2hunter2hunter2/?k=hunter2%21&v=2", headers: { X: "hunter2" } }],
+    ["claude-desktop", { command: "sh", args: ["-c", "run ${LITERAL}"] }],
+    ["claude-code", { command: "run", env: { A: "${UNSET:-hunter2}", B: "${UNSET:-1}" } }],
+    ["hermes", { command: "run", env: { A: "a ${OWNERS}" }, tools: { include: ["a", "b"] }, timeout: 7 }],
+    ["gemini", { command: "run", includeTools: ["a", "b"], excludeTools: ["b"] }],
+  ];
+  const folder = Deno.makeTempDirSync({ dir: home.root });
+  Deno.writeTextFileSync(join(folder, ".env"), "OWNERS=hunter2#3\n");
+  const behaviourOf = ({ definition, variablesFile, filter, callSeconds }) => [
+    resolve(definition, variablesFile, { home, cwd: folder, caller: {} }).endpoint,
+    [..."abc"].filter(shownBy(filter)),
+    callSeconds,
+  ];
+  for (const [name, entry] of cases) {
+    const owner = { agent: agentNamed(name), config: join(folder, "config"), skills: [join(folder, "skills")] };
+    Deno.writeTextFileSync(owner.config, JSON.stringify({ [owner.agent.rootKey]: { s: entry } }));
+    const [origin] = await readEntries(owner);
+    withServers(ownList(home), {});
+    saveServer(home, "s", (keepSecret) => portableEntry(home, { origin, entries: [origin] }, keepSecret));
+    assert.doesNotMatch(Deno.readTextFileSync(home.config), /hunter2|_MODE/);
+    assert.deepEqual(behaviourOf((await readEntries(ownList(home)))[0]), behaviourOf(origin));
+  }
 });

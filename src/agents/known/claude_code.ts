@@ -34,6 +34,8 @@ export const claudeCode: Agent = {
   variables: { patterns: [BRACED_WITH_DEFAULT] },
   dialect: {
     sideFiles: (paths) => [settingsOf(paths), MANAGED_SETTINGS],
+    // A plugin's options, of which the secret ones are in the keychain.
+    references: [/\$\{(?<foreign>user_config)\.[^}]*\}/g],
     read: readEntry,
     plugins: enabledPlugins,
     runsNamesakes: true,

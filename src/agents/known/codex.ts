@@ -74,7 +74,8 @@ function placedIn({ root, manifest, constants }: Plugin, { command, cwd, env }: 
 /** Each is in `plugins/cache/MARKET/NAME/VERSION`. The version "local" counts, or else the highest. */
 function installedPlugins({ config }: AgentPaths, files: PluginFiles): Plugin[] {
   const [cache, dataFolder] = ["cache", "data"].map((name) => join(dirname(config), "plugins", name));
-  return files.folders(cache).flatMap((market) =>
+  // Those that come with Codex need its own app, as its `.system` skills need its own tools.
+  return files.folders(cache).filter((market) => !/^openai-(bundled|primary-runtime)/.test(market)).flatMap((market) =>
     files.folders(join(cache, market)).flatMap((name) => {
       const versions = files.folders(join(cache, market, name)).sort(compareVersions);
       const version = versions.includes("local") ? "local" : versions.at(-1);

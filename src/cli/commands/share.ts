@@ -7,7 +7,7 @@ import { reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
 import { PLAN_OPTIONS } from "../setup/plan.ts";
 import { isInUse, type Item, overviewOf } from "../../manage/overview.ts";
-import { parseKind, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
+import { AGENT_OPTION, parseKind, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Share one agent's skills or MCP servers with the others, or list who has what",
@@ -16,7 +16,7 @@ export const command: Command<SwitchOptions> = {
     { name: "[skills|servers]", help: "what to share" },
     { name: "[name...]", help: "names, or quoted patterns with * and ?; with none, it only lists" },
   ],
-  options: [{ flags: "--all", help: "share every one, and those added later" }, ...PLAN_OPTIONS],
+  options: [{ flags: "--all", help: "share every one, and those added later" }, AGENT_OPTION, ...PLAN_OPTIONS],
   async run(invocation) {
     const { home, args, options } = invocation;
     if (args.length > 1 || options.all) return await switchSharing("share", invocation);
@@ -24,38 +24,50 @@ export const command: Command<SwitchOptions> = {
   },
 };
 
-async function list(home: Home, kinds: ShareKind[], { json, dryRun }: SwitchOptions): Promise<void> {
+async function list(home: Home, kinds: ShareKind[], { json, dryRun, agent }: SwitchOptions): Promise<void> {
   const isSharing = kinds.some((kind) => isInUse(home, kind));
   if (isSharing && !dryRun) await (await reachDaemon(home)).refresh();
   const overviews = await Promise.all(kinds.map(async (kind) => ({ kind, ...await overviewOf(home, kind) })));
+  for (const each of agent === undefined ? [] : overviews) {
+    each.items = each.items.filter(({ agents }) => agents.includes(agent!));
+  }
   const problems = overviews.flatMap((overview) => [...overview.problems, ...overview.faults]);
   if (json) {
     const lists = overviews.map(({ kind, items }) => [kind, items.map((item) => toRecord(kind, item))]);
     return printJson({ ...Object.fromEntries(lists), problems });
   }
   const tables = overviews.map(({ kind, items }) =>
-    items.length === 0
-      ? `No agent has any ${kind}.`
-      : formatTable([[kind.slice(0, -1), "from", "shared", "agents"], ...items.map(toRow)])
+    items.length === 0 ? agent === undefined ? `No agent has any ${kind}.` : `${agent} has no ${kind}.` : formatTable([
+      [kind.slice(0, -1), "from", "shared", "agents", kind === "servers" ? "runs" : ""],
+      ...items.map(toRow),
+    ])
   );
   print(tables.join("\n\n"));
   if (problems.length > 0) printError(`\n${problems.map(formatProblem).join("\n")}`);
 }
 
-function toRecord(kind: ShareKind, { name, source, path, isShared, agents, note, tools }: Item): object {
+function toRecord(kind: ShareKind, item: Item): object {
+  const { name, source, plugin, path, isShared, agents, note, tools, runs, needsSignIn } = item;
   return {
     name,
     source,
+    plugin: plugin ?? null,
     path,
     shared: isShared,
     agents,
     note: note ?? null,
-    ...kind === "servers" && { tools: tools ?? null },
+    ...kind === "servers" && { tools: tools ?? null, runs: runs ?? null, needs_sign_in: needsSignIn },
   };
 }
 
-function toRow({ name, source, isShared, agents, note, tools }: Item): string[] {
+function toRow({ name, source, plugin, isShared, agents, note, tools, runs = "" }: Item): string[] {
   const shared = !isShared ? "no" : tools === undefined ? "yes" : `yes, ${plural(tools, "tool")}`;
-  const cells = [name, source, shared, `${agents.join(", ") || "none"}${note ? ` (it ${note})` : ""}`];
+  const cells = [
+    name,
+    plugin ? `${source} (${plugin})` : source,
+    shared,
+    `${agents.join(", ") || "none"}${note ? ` (it ${note})` : ""}`,
+    runs,
+  ];
   return cells.map((cell) => cell.replace(/\s+/g, " "));
 }

@@ -1,6 +1,6 @@
 import type { Command } from "../command.ts";
 import { PLAN_OPTIONS } from "../setup/plan.ts";
-import { type SwitchOptions, switchSharing } from "../sharing/switching.ts";
+import { AGENT_OPTION, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Stop sharing skills or MCP servers",
@@ -9,6 +9,6 @@ export const command: Command<SwitchOptions> = {
     { name: "<skills|servers>", help: "what to stop sharing" },
     { name: "[name...]", help: "names, or quoted patterns with * and ?" },
   ],
-  options: [{ flags: "--all", help: "stop sharing every one, and those added later" }, ...PLAN_OPTIONS],
+  options: [{ flags: "--all", help: "stop sharing every one, and those added later" }, AGENT_OPTION, ...PLAN_OPTIONS],
   run: (invocation) => switchSharing("unshare", invocation),
 };

@@ -1,7 +1,9 @@
+import { join } from "node:path";
 import { attempt, statOf } from "../../base/files.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
 import { Audit, findLeak, homeExposures } from "../../home/ownership.ts";
 import { inspectState } from "../../home/state.ts";
+import { secretsOpenToGit } from "../../manage/missing.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
 const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, problem.fix!);
@@ -20,6 +22,12 @@ export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
     ...findLeak(home.root)
       ? [warning(`Other users can read ${home.root}`, shellCommand("chmod", "go-rwx", home.root))]
       : [],
+    ...secretsOpenToGit(home).map((name) =>
+      warning(
+        `git does not ignore ${join(home.root, name)}, which holds secrets. Put it in .gitignore`,
+        shellCommand("git", "-C", home.root, "rm", "-r", "--cached", "--ignore-unmatch", name),
+      )
+    ),
     ...unreadable,
     ...missing,
   ];

@@ -1,7 +1,8 @@
 import { formatProblem, type Problem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { ShareKind } from "../../home/selection.ts";
-import { isInUse, type Overview, overviewOf } from "../../manage/overview.ts";
+import { unmatchedNames } from "../../manage/missing.ts";
+import { isInUse, type Overview, overviewOf, savedSelection } from "../../manage/overview.ts";
 import { refreshServers } from "../../manage/refresh.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
@@ -13,7 +14,9 @@ function look(context: DoctorContext): Promise<Record<ShareKind, Overview | unde
   const lookAt = async (kind: ShareKind): Promise<Overview | undefined> => {
     if (!isInUse(home, kind)) return undefined;
     await (kind === "servers" ? refreshServers(daemon) : daemon.refresh());
-    return overviewOf(home, kind);
+    const overview = await overviewOf(home, kind);
+    overview.problems.push(...unmatchedNames(home, kind, savedSelection(home, kind), overview.items));
+    return overview;
   };
   return overviews.getOrInsertComputed(context, async () => ({
     skills: await lookAt("skills").catch(() => undefined),

@@ -1,25 +1,12 @@
-// Commands that change other programs' files first say what they would do. This is that list, and the doing of it.
+// Commands that change other programs' files first say what they would do. This shows that list, and does it.
 import { type Problem, ProblemError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
+import type { Action, Plan } from "../../manage/plan.ts";
 import { ask } from "../ask.ts";
 import { JSON_OPTION, type Option } from "../command.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
 
-export interface Action {
-  /** In the imperative, as in "Connect Codex: add one entry to FILE". */
-  description: string;
-  /** `ask` is missing where nobody can answer, as under `--yes`. A `ProblemError` fails this action alone. */
-  apply(context: { ask?: typeof ask }): Promise<void> | void;
-}
-
-/** Making a plan changes nothing. */
-export interface Plan {
-  actions: Action[];
-  /** What is already as it should be, or otherwise worth knowing. */
-  notes?: string[];
-  /** What is in the way of something. The rest still goes ahead, and the exit code is 1. */
-  problems?: Problem[];
-}
+export type { Action, Plan };
 
 export interface PlanOptions {
   yes?: boolean;

@@ -3,11 +3,11 @@ import { attempt } from "../../base/files.ts";
 import { formatProblem } from "../../base/problem.ts";
 import { printable } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
-import { selects, type ShareKind } from "../../home/selection.ts";
+import { includesAny, selects, type ShareKind } from "../../home/selection.ts";
 import { type State, updateState } from "../../home/state.ts";
 import { findLostLinks } from "../../skills/lost_links.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
-import { overviewOf, savedSelection } from "../../manage/overview.ts";
+import { introduce, overviewOf, savedSelection } from "../../manage/overview.ts";
 import {
   changeSelection,
   inBrief,
@@ -16,7 +16,9 @@ import {
   planLinking,
   planSelection,
   type Reselect,
-} from "../sharing/plans.ts";
+  withAgents,
+} from "../../manage/sharing.ts";
+import { print } from "../output.ts";
 import type { Action } from "./plan.ts";
 import type { SetupContext, Step } from "./step.ts";
 
@@ -29,7 +31,8 @@ function onceConnected(state: State, agents: LocatedAgent[]): State {
 /** What the user has excluded stays excluded, for the next `setup`. */
 function planStopping(home: Home, kind: ShareKind): Action[] {
   const before = attempt(() => savedSelection(home, kind)) ?? NOTHING;
-  return planSelection(home, kind, before, (saved) => ({ ...saved, include: [] }), `Stop sharing ${kind}`);
+  const stop: Reselect = (saved) => ({ ...saved, include: [] });
+  return planSelection(home, kind, before, (saved) => withAgents(stop(saved), stop), `Stop sharing ${kind}`);
 }
 
 /** For agents that are being disconnected. A running daemon would see to it, but there may be none. */
@@ -41,7 +44,7 @@ export function planUnlinking(home: Home, state: State, leaving: string[]): Acti
 
 /** Gives the state as it will be once links whose record was lost are ours again. */
 async function planRecovery({ home, state, agents }: SetupContext): Promise<{ state: State; actions: Action[] }> {
-  const wasSharing = attempt(() => savedSelection(home, "skills").include.length > 0);
+  const wasSharing = attempt(() => includesAny(savedSelection(home, "skills")));
   const lost = wasSharing ? await findLostLinks(home, state, agents) : new Map<string, string>();
   if (lost.size === 0) return { state, actions: [] };
   const withLost = ({ skills }: State): State["skills"] => ({
@@ -59,7 +62,7 @@ export const skillsStep: Step = {
     const { home, agents } = context;
     const { state, actions: recovering } = await planRecovery(context);
     const before = savedSelection(home, "skills");
-    const reselect: Reselect = (saved) => saved.include.length > 0 ? saved : { ...saved, include: ["*"] };
+    const reselect: Reselect = (saved) => includesAny(saved) ? saved : { ...saved, include: ["*"] };
     const after = reselect(before);
     const expected = onceConnected(state, agents);
     return {
@@ -87,20 +90,29 @@ export const serversStep: Step = {
   async setup({ home, state, agents }) {
     const saved = savedSelection(home, "servers");
     const { items } = await overviewOf(home, "servers", { ...saved, include: ["*"] }, onceConnected(state, agents));
-    const offered = items.filter(({ isShared, aliases }) => isShared && !selects(saved, ...aliases));
-    if (offered.length === 0) return { actions: [] };
+    const offered = items.filter(({ isShared, isOwn, aliases }) => isShared && !isOwn && !selects(saved, ...aliases));
+    // They may have come with a clone, and the daemon is about to start them.
+    const own = items.filter(({ isOwn, isShared }) => isOwn && isShared).map(introduce);
+    if (offered.length === 0) return { actions: [], notes: own };
     const names = inBrief(offered.map(({ name }) => name));
     if (!Deno.stdin.isTerminal()) {
       const advice = "To share one: `mcp-discovery share servers NAME`.";
       return {
         actions: [],
-        notes: [`MCP servers may carry credentials, so these are not shared: ${names}. ${advice}`],
+        notes: [
+          ...own,
+          `MCP servers may carry credentials, so these are not shared: ${names}. ${advice}`,
+          ...offered.map((item) => `  ${introduce(item)}`),
+        ],
       };
     }
     const apply: Action["apply"] = ({ ask }) => {
-      const chosen = offered.filter(({ name, source }) =>
-        ask?.(printable(`Let every agent use the server "${name}" of ${source}, with its credentials?`))
-      );
+      const chosen = offered.filter((item) => {
+        if (ask) print(introduce(item));
+        return ask?.(
+          printable(`Let every agent use the server "${item.name}" of ${item.source}, with its credentials?`),
+        );
+      });
       if (chosen.length > 0) {
         changeSelection(home, "servers", (saved) =>
           including(
@@ -109,7 +121,10 @@ export const serversStep: Step = {
           ));
       }
     };
-    return { actions: [{ description: `Ask which MCP servers to share (none with --yes): ${names}`, apply }] };
+    return {
+      actions: [{ description: `Ask which MCP servers to share (none with --yes): ${names}`, apply }],
+      notes: own,
+    };
   },
   teardown: ({ home }) => ({ actions: planStopping(home, "servers") }),
 };

@@ -1,85 +1,72 @@
 // What `share` and `unshare` have in common.
-import { matcher } from "../../base/glob.ts";
 import { didYouMean } from "../../base/nearest.ts";
-import { UserError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import type { Home } from "../../home/home.ts";
-import { selects, type ShareKind } from "../../home/selection.ts";
-import { readState } from "../../home/state.ts";
+import type { ShareKind } from "../../home/selection.ts";
+import { type Item, overviewOf } from "../../manage/overview.ts";
 import { refreshServers } from "../../manage/refresh.ts";
-import { type Invocation, UsageError } from "../command.ts";
+import { isNamedBy, planSwitch, type Switch } from "../../manage/switch_sharing.ts";
+import { type Invocation, type Option, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { print, printError, printProblems } from "../output.ts";
 import { carryOut, type PlanOptions } from "../setup/plan.ts";
-import { type Item, overviewOf, savedSelection } from "../../manage/overview.ts";
-import { EVERYTHING, excluding, including, NOTHING, planLinking, planSelection, type Reselect } from "./plans.ts";
 
-export type SwitchOptions = PlanOptions & { all?: boolean };
+export type SwitchOptions = PlanOptions & { all?: boolean; agent?: string };
 
-const SINGULAR = { skills: "skill", servers: "server" };
+export const AGENT_OPTION: Option = { flags: "--agent <name>", help: "for this agent only" };
 
 export function parseKind(word: string): ShareKind {
   if (word === "skills" || word === "servers") return word;
-  throw new UsageError(`Say "skills" or "servers" first, not "${word}".${didYouMean(word, Object.keys(SINGULAR))}`);
+  throw new UsageError(`Say "skills" or "servers" first, not "${word}".${didYouMean(word, ["skills", "servers"])}`);
+}
+
+/** Reads `skills|servers NAME...|--all`. There are no `patterns` for `--all`. */
+export function parseChoice(
+  verb: string,
+  [word = "", ...patterns]: string[],
+  all = false,
+): Pick<Switch, "kind" | "patterns"> {
+  const kind = parseKind(word);
+  if (all === patterns.length > 0) throw new UsageError(`Name the ${kind} to ${verb}, or give --all alone.`);
+  return { kind, patterns: all ? undefined : patterns };
 }
 
 export async function switchSharing(
-  verb: "share" | "unshare",
-  { home, args: [word = "", ...patterns], options }: Invocation<SwitchOptions>,
+  verb: Switch["verb"],
+  { home, args, options }: Invocation<SwitchOptions>,
 ): Promise<number> {
-  const kind = parseKind(word);
-  const hasNames = patterns.length > 0;
-  if (options.all ? hasNames : !hasNames) throw new UsageError(`Name the ${kind} to ${verb}, or give --all alone.`);
-  const before = savedSelection(home, kind);
-  const { items } = await overviewOf(home, kind, before);
-  const known = [...items.flatMap(({ aliases }) => aliases), ...verb === "share" ? before.exclude : before.include];
-  const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !known.includes(pattern));
-  if (typo !== undefined) throw new UserError(`No agent has a ${SINGULAR[kind]} "${typo}".${didYouMean(typo, known)}`);
-
-  const isNamed = ({ aliases }: Item): boolean => options.all || aliases.some(matcher(patterns));
-  const aliases = items.filter(isNamed).flatMap((item) => item.aliases).filter((alias) => !matcher(patterns)(alias));
-  const [all, some] = verb === "share" ? [EVERYTHING, including] : [NOTHING, excluding];
-  const reselect: Reselect = (saved) => options.all ? all : some(saved, patterns, aliases);
-  const after = reselect(before);
-  const blocked = verb === "share"
-    ? items.find((item) => isNamed(item) && !selects(after, ...item.aliases))
-    : undefined;
-  if (blocked) throw new UserError(`A pattern in share.${kind}.exclude covers "${blocked.name}". Edit ${home.config}.`);
-
-  const what = options.all ? `all ${kind}` : `${kind}: ${patterns.join(", ")}`;
-  const description = verb === "unshare"
-    ? `Stop sharing ${what}`
-    : `Share ${what}${options.all ? ", later ones too" : ""}`;
-  const state = readState(home);
-  const named = verb === "unshare" ? [] : options.all ? ["*"] : patterns;
-  const actions = [
-    ...planSelection(home, kind, before, reselect, description),
-    ...kind === "skills" ? planLinking(home, after, state, { named }) : [],
-  ];
-  const isAlone = verb === "share" && Object.keys(state.agents).length === 0;
-  const notes = isAlone ? ["No agent is connected yet. Run `mcp-discovery connect`."] : [];
-  const code = await carryOut(home, { actions, notes }, { ...options, yes: true });
+  const wanted = { verb, agent: options.agent, ...parseChoice(verb, args, options.all) };
+  const code = await carryOut(home, await planSwitch(home, wanted), { ...options, yes: true });
   if (options.dryRun) return code;
 
   if (verb === "unshare") await new DaemonClient(home).refresh();
   else {
     const daemon = await reachDaemon(home);
-    await (kind === "servers" ? refreshServers(daemon) : daemon.refresh());
-    if (!options.json) await report(home, kind, isNamed);
+    await (wanted.kind === "servers" ? refreshServers(daemon) : daemon.refresh());
   }
+  if (!options.json) await (verb === "share" ? reportShared : reportUnshared)(home, wanted);
   return code;
 }
 
-async function report(home: Home, kind: ShareKind, isNamed: (item: Item) => boolean): Promise<void> {
-  const { items, problems, faults } = await overviewOf(home, kind);
-  const named = items.filter(isNamed);
+async function reportShared(home: Home, wanted: Switch): Promise<void> {
+  const { items, problems, faults } = await overviewOf(home, wanted.kind);
+  const named = items.filter(isNamedBy(wanted));
   for (const { name, isShared, tools, note } of named) {
     if (!isShared) print(`${name} is not shared: it ${note}.`);
-    else if (kind === "servers") {
+    else if (wanted.kind === "servers") {
       print(`${name} ${tools === undefined ? "is still starting" : `has ${plural(tools, "tool")}`}.`);
     }
   }
   const isRelevant = ({ file }: { file: string }): boolean => named.some(({ path }) => file.startsWith(path));
   printProblems([...problems, ...faults].filter(isRelevant), printError);
+}
+
+async function reportUnshared(home: Home, wanted: Switch): Promise<void> {
+  const { agent, kind } = wanted;
+  if (agent === undefined) return;
+  const isKept = ({ agents }: Item): boolean => agents.includes(agent);
+  for (const { name } of (await overviewOf(home, kind)).items.filter(isNamedBy(wanted)).filter(isKept)) {
+    print(`${agent} still has ${name}: it is its own${kind === "skills" ? ", or in a folder that it reads" : ""}.`);
+  }
 }

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { ScriptedModel } from "./model.ts";
 import { REAL_AGENTS } from "./real_agents.ts";
 
@@ -13,14 +13,33 @@ export function haveAgents(sandbox, names) {
   }));
 }
 
+function assertOffline() {
+  const interfaces = new Set(Deno.networkInterfaces().map(({ name }) => name));
+  assert.deepEqual([...interfaces], ["lo"], "Agents run only where there is no network. Use `deno task test:agents`.");
+}
+
+/** Runs one of a real agent's own commands, such as `plugin install`. */
+export async function manage(sandbox, name, ...words) {
+  assertOffline();
+  const { command, env } = REAL_AGENTS[name];
+  const [program, ...script] = command.filter((word) => isAbsolute(word));
+  const { success, stdout, stderr } = await new Deno.Command(program, {
+    args: [...script, ...words],
+    cwd: sandbox.project,
+    clearEnv: true,
+    env: { ...sandbox.env, ...env("http://127.0.0.1:1") },
+    stdin: "null",
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  }).output();
+  assert.ok(success, [stdout, stderr].map((bytes) => new TextDecoder().decode(bytes)).join(""));
+}
+
 /**
  * Runs a real agent for one conversation, in which `script(model)` plays the model. It starts once the agent has
  * offered our tools, unless told not to wait, and its result is returned.
  */
 export async function converse(sandbox, name, script, { waitForTools = true } = {}) {
-  const interfaces = new Set(Deno.networkInterfaces().map(({ name }) => name));
-  assert.deepEqual([...interfaces], ["lo"], "Agents run only where there is no network. Use `deno task test:agents`.");
-
+  assertOffline();
   const { command: [program, ...fixed], args = () => [], env } = REAL_AGENTS[name];
   const model = new ScriptedModel();
   const agent = new Deno.Command(program, {

@@ -9,7 +9,7 @@ import { refreshServers } from "../../../manage/refresh.ts";
 import { type Command, JSON_OPTION, UsageError } from "../../command.ts";
 import { reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
-import { inBrief } from "../../sharing/plans.ts";
+import { inBrief } from "../../../manage/sharing.ts";
 import { serverRecord } from "./list.ts";
 
 interface Options {
