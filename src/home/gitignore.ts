@@ -14,6 +14,7 @@ ${SECRET_PATHS.map((path) => path === ".env" ? path : `/${path}`).join("\n")}
 
 # This machine's
 /state.json
+/trust.json
 /cache/
 /logs/
 /program/

@@ -51,7 +51,7 @@ function toRecord(kind: ShareKind, item: Item): object {
   return {
     name,
     source,
-    plugin: plugin ?? null,
+    plugin,
     path,
     shared: isShared,
     agents,

@@ -27,7 +27,7 @@ export function serverRecord(
   return {
     name,
     source,
-    plugin: plugin ?? null,
+    plugin,
     path,
     runs: runs ?? null,
     needs_sign_in: needsSignIn ?? false,
