@@ -1,102 +1,156 @@
-// Gives each shared server its tools, from the listings in the cache.
+// Gives each shared server what it offers, from the listings in the cache, and has a lister make those that are lacking.
 import { FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
-import type { Catalog, DescribedSource, Tool } from "../catalog/types.ts";
+import type { Catalog, DescribedSource } from "../catalog/types.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { describeEnding } from "../process/ending.ts";
-import { type Listing, listingPath, listingProblems, parseListing } from "../servers/listings.ts";
+import {
+  isOutdated,
+  isStale,
+  type Listing,
+  listingPath,
+  listingProblems,
+  parseListing,
+  stampOf,
+} from "../servers/listings.ts";
 import { describeServer, isUpstream, type ServerReference, type SharedServer } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
+import { Timer } from "./timer.ts";
 
 /** Each takes a lister and a server, which may be downloading itself. */
 const MOST_AT_ONCE = 4;
+/** A server that has never answered is asked again after this long, and then ever less often. */
+const RETRY_MS = { first: 3000, longest: 30 * 60_000 };
+
+/** What has happened that may be a reason to ask a server again. */
+export interface Occasion {
+  /** Someone is waiting for this server. */
+  isAskedFor?(name: string): boolean;
+  hasNewEnvironment?: boolean;
+}
+
+/** The last time that a server was asked. */
+interface Attempt {
+  /** How its lister ended. */
+  ending: string;
+  /** Its scripts as they were then. */
+  stamps: string;
+  endedAt: number;
+  pauseMs: number;
+}
 
 export class SharedServers {
   sources: DescribedSource[] = [];
   problems: Problem[] = [];
+  /** The files of local servers' own code. */
+  scripts: string[] = [];
   readonly #listings = new FileCache((bytes) => parseListing(decodeText(bytes)));
-  /** The tools that each name had last, which stand until a changed server has been asked for its own. */
-  #lastTools: Map<string, Tool[]>;
-  /** By key: the servers that are being asked for their tools, and those that wait their turn. */
-  readonly #learning = new Map<string, { reference: ServerReference; dismiss?: () => void }>();
-  /** By key: why asking left no listing. They are not asked again until someone says so. */
-  readonly #unlearned = new Map<string, string>();
+  /** What each name offered last, which stands until a changed server has been asked for its own. */
+  #lastOffered: Map<string, Pick<Listing, "tools" | "offer">>;
+  /** By key: the servers that are being asked, and those that wait their turn. */
+  readonly #asking = new Map<string, { reference: ServerReference; stamps: string; cancel?: () => void }>();
+  /** By key. */
+  readonly #attempts = new Map<string, Attempt>();
+  readonly #retryTimer: Timer;
 
   constructor(
     private readonly home: Home,
     previous: Catalog,
     private readonly environment: () => Environment,
-    private readonly onLearned: () => void,
+    private readonly onNews: () => void,
   ) {
     const tools = toolsBySource(previous);
-    this.#lastTools = new Map(
-      previous.sources.filter(isUpstream).map(({ id, launch }) => [JSON.parse(launch).name, tools.get(id) ?? []]),
+    this.#lastOffered = new Map(
+      previous.sources.filter(isUpstream).map(({ id, launch, offer }) => [
+        JSON.parse(launch).name,
+        { tools: tools.get(id) ?? [], offer: offer === undefined ? undefined : JSON.parse(offer) },
+      ]),
     );
+    this.#retryTimer = new Timer(onNews);
   }
 
-  /** The names of the servers that are being asked for their tools, or waiting for that. */
-  get learning(): string[] {
-    return Array.from(this.#learning.values(), ({ reference }) => reference.name);
+  /** The names of the servers that are being asked, or waiting for that. */
+  get loading(): string[] {
+    return Array.from(this.#asking.values(), ({ reference }) => reference.name);
   }
 
-  /** Asks each server that has no listing for its tools, and those that failed if `deservesRetry` picks them. */
-  update(servers: SharedServer[], deservesRetry: (name: string) => boolean): void {
+  update(servers: SharedServer[], occasion: Occasion): void {
     const keys = new Set(servers.map(({ reference }) => reference.key));
-    for (const [key, { dismiss }] of this.#learning) {
-      if (keys.has(key)) continue;
-      this.#learning.delete(key);
-      dismiss?.();
-    }
-    for (const key of this.#unlearned.keys()) if (!keys.has(key)) this.#unlearned.delete(key);
-    const lastTools = this.#lastTools;
-    this.#lastTools = new Map();
-    this.problems = [];
+    for (const [key, { cancel }] of this.#asking) if (!keys.has(key) && this.#asking.delete(key)) cancel?.();
+    for (const key of this.#attempts.keys()) if (!keys.has(key)) this.#attempts.delete(key);
+    const lastOffered = this.#lastOffered;
+    this.#lastOffered = new Map();
+    [this.problems, this.scripts] = [[], []];
     this.sources = servers.flatMap((server) => {
       const { reference, reference: { name, key } } = server;
-      const listing = this.#listingOf(key);
-      const isRetried = deservesRetry(name);
-      if (listing || isRetried) this.#unlearned.delete(key);
-      const isWanted = listing ? listing.fault && isRetried : !this.#unlearned.has(key);
-      if (isWanted && !this.#learning.has(key)) this.#learning.set(key, { reference });
-
-      const tools = listing?.tools ?? lastTools.get(name) ?? [];
-      this.#lastTools.set(name, tools);
-      this.problems.push(...listing ? listingProblems(reference, listing) : this.#unlearnedProblems(reference));
-      return listing?.isSelf
-        ? []
-        : [describeServer(server, { tools, offer: listing?.offer }, tools.length === 0 && listing?.fault?.needs || [])];
+      const listing = attempt(() => this.#listings.get(listingPath(this.home, key))?.value);
+      const scripts = listing?.scripts?.map(({ path }) => path) ?? [];
+      const stamps = String(scripts.map(stampOf));
+      if (!this.#asking.has(key) && this.#deservesAsking(reference, listing, stamps, occasion)) {
+        this.#asking.set(key, { reference, stamps });
+      }
+      const offered = listing ?? lastOffered.get(name) ?? { tools: [] };
+      this.#lastOffered.set(name, offered);
+      this.scripts.push(...scripts);
+      this.problems.push(...listing ? listingProblems(reference, listing) : this.#listerProblems(reference));
+      const needs = offered.tools.length === 0 && listing?.fault?.needs || [];
+      return listing?.isSelf ? [] : [describeServer(server, offered, needs)];
     });
     this.#listings.retain(new Set(keys.values().map((key) => listingPath(this.home, key))));
-    this.#startLearning();
+    this.#startListers();
   }
 
-  #listingOf(key: string): Listing | undefined {
-    return attempt(() => this.#listings.get(listingPath(this.home, key))?.value);
+  close(): void {
+    this.#retryTimer.cancel();
   }
 
-  #unlearnedProblems({ name, config, key }: ServerReference): Problem[] {
-    const how = this.#unlearned.get(key);
-    const message = `The tools of the server "${name}" could not be learned: the process that asked it ${how}.`;
-    return how
+  #deservesAsking(
+    { name, key }: ServerReference,
+    listing: Listing | undefined,
+    stamps: string,
+    occasion: Occasion,
+  ): boolean {
+    const isAskedFor = occasion.isAskedFor?.(name) ?? false;
+    const isSound = listing && !listing.fault;
+    if (isSound && !isOutdated(listing)) {
+      this.#attempts.delete(key);
+      return isAskedFor && isStale(listing);
+    }
+    const last = this.#attempts.get(key);
+    if (isAskedFor || occasion.hasNewEnvironment) return true;
+    if (!listing || isOutdated(listing)) return last?.stamps !== stamps;
+    // With no tools, no call would ever try it again. One that lacks a variable or a sign-in waits for the user.
+    if (listing.offer || listing.tools.length > 0 || listing.fault!.needs || "fix" in listing.fault!) return false;
+    const leftMs = last ? last.endedAt + last.pauseMs - performance.now() : 0;
+    if (leftMs > 0) this.#retryTimer.within(leftMs + 1);
+    return leftMs <= 0;
+  }
+
+  #listerProblems({ name, config, key }: ServerReference): Problem[] {
+    const last = this.#asking.has(key) ? undefined : this.#attempts.get(key);
+    const message =
+      `The tools of the server "${name}" could not be learned: the process that asked it ${last?.ending}.`;
+    return last
       ? [{ file: config, message, hint: `Check that ${this.home.cache} can be written, and see the log.` }]
       : [];
   }
 
-  #startLearning(): void {
-    for (const [key, job] of this.#learning.entries().take(MOST_AT_ONCE)) {
-      if (job.dismiss) continue;
-      const { reference } = job;
+  #startListers(): void {
+    for (const [key, job] of this.#asking.entries().take(MOST_AT_ONCE)) {
+      if (job.cancel) continue;
+      const { reference, stamps } = job;
       const lister = import("../servers/lister.ts").then(({ startLister }) =>
         startLister(this.home, { reference, environment: this.environment(), variables: Deno.env.toObject() })
       );
-      job.dismiss = () => void lister.then(({ kill }) => kill(), () => {});
-      lister.then(({ ended }) => ended.then(describeEnding), (error) => `could not start (${error})`).then((how) => {
-        if (this.#learning.get(key) !== job) return;
-        this.#learning.delete(key);
-        this.#unlearned.set(key, how);
-        this.onLearned();
+      job.cancel = () => void lister.then(({ kill }) => kill(), () => {});
+      lister.then(({ ended }) => ended.then(describeEnding), (error) => `could not start (${error})`).then((ending) => {
+        if (this.#asking.get(key) !== job) return;
+        this.#asking.delete(key);
+        const pauseMs = Math.min(2 * (this.#attempts.get(key)?.pauseMs ?? RETRY_MS.first / 2), RETRY_MS.longest);
+        this.#attempts.set(key, { ending, stamps, endedAt: performance.now(), pauseMs });
+        this.onNews();
       });
     }
   }

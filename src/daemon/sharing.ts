@@ -10,7 +10,7 @@ import type { Settings } from "../home/settings.ts";
 import { listingsFolder } from "../servers/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../servers/shared_server.ts";
 import type { Request } from "./requests.ts";
-import { SharedServers } from "./shared_servers.ts";
+import { type Occasion, SharedServers } from "./shared_servers.ts";
 import { EMPTY_REPORT, Survey, type SurveyReport } from "./survey.ts";
 
 /** A skill is a burst of writes and then nothing. Claude Code rewrites its config all through a conversation. */
@@ -48,7 +48,7 @@ export class Sharing {
     const listings = this.#surveys.has("servers") ? [listingsFolder(this.home)] : [];
     return {
       folders: [...listings, ...this.#reports.flatMap(({ watch }) => watch.folders)],
-      paths: this.#reports.flatMap(({ watch }) => watch.paths),
+      paths: [...this.#servers.scripts, ...this.#reports.flatMap(({ watch }) => watch.paths)],
     };
   }
 
@@ -71,12 +71,12 @@ export class Sharing {
     this.#awaited = new Map(
       [...requests].map(([path, request]) => [path, this.#awaited.get(path) ?? testFor(request)]),
     );
-    this.#updateServers((name) => hasNewEnvironment || fresh.some((request) => concerns(request, name)));
+    this.#updateServers({ hasNewEnvironment, isAskedFor: (name) => fresh.some((request) => concerns(request, name)) });
   }
 
   /** The names of the servers that a request is about, and that have yet to say which tools they have. */
   loadingFor(request: Request): string[] {
-    return this.#servers.learning.filter((name) => concerns(request, name));
+    return this.#servers.loading.filter((name) => concerns(request, name));
   }
 
   isSettled(requestPath: string): boolean {
@@ -84,6 +84,7 @@ export class Sharing {
   }
 
   close(): void {
+    this.#servers.close();
     for (const survey of this.#surveys.values()) survey.close();
   }
 
@@ -98,12 +99,12 @@ export class Sharing {
     if (isOn) this.#surveys.set(kind, new Survey(this.home, kind, PAUSE_MS[kind], initial, () => this.#takeNews()));
   }
 
-  #updateServers(deservesRetry: (name: string) => boolean): void {
-    this.#servers.update((this.#surveys.get("servers")?.report ?? this.#inherited).servers, deservesRetry);
+  #updateServers(occasion: Occasion): void {
+    this.#servers.update((this.#surveys.get("servers")?.report ?? this.#inherited).servers, occasion);
   }
 
   #takeNews(): void {
-    this.#updateServers(() => false);
+    this.#updateServers({});
     this.onChange();
   }
 }

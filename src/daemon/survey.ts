@@ -1,6 +1,5 @@
 // Agents' configs can be megabytes, and need parsers that the daemon would never be rid of. So a short-lived process
 // reads them, and the daemon runs it again only when something that it read has changed.
-import { parseJson } from "../base/json.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
 import { ROLES } from "../base/roles.ts";
@@ -87,16 +86,15 @@ export class Survey {
 
   async #spawn(): Promise<SurveyReport> {
     // As a tree, it ends with the daemon, and so makes no link after `stop`. Being killed at any point does no harm.
-    const { spawnTree } = await import("../process/process_tree.ts");
+    const { startChild } = await import("../process/child.ts");
     const command = selfCommand([ROLES.survey, this.kind, this.home.root]);
     const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
-    const { root, ended, kill } = spawnTree(launch, ["pipe", "pipe", "ignore"]);
-    if (root.pid === undefined) throw new Error(`the process ${describeEnding(await ended)}`);
-    const timer = setTimeout(kill, LONGEST_RUN_MS);
-    root.stdin!.on("error", () => {}).end(JSON.stringify(this.report.servers));
-    const printed = await root.stdout!.setEncoding("utf8").toArray().finally(() => clearTimeout(timer));
-    const report = parseJson(printed.join(""));
-    if (report === undefined) throw new Error(`the process ${describeEnding(await ended)}`);
-    return report as SurveyReport;
+    // What it prints may quote an agent's config.
+    const child = startChild<SharedServer[], SurveyReport>(launch, () => {});
+    const reported = new Promise<SurveyReport>((resolve) => child.onReply(resolve));
+    const failed = child.ended.then((ending) => Promise.reject(new Error(`the process ${describeEnding(ending)}`)));
+    child.send(this.report.servers);
+    const timer = setTimeout(child.kill, LONGEST_RUN_MS);
+    return await Promise.race([reported, failed]).finally(() => (clearTimeout(timer), child.kill()));
   }
 }

@@ -1,4 +1,4 @@
-// The survey role: looks once at the agents' skills or servers, prints a report and exits.
+// The survey role: looks once at the agents' skills or servers, and sends a report.
 import { join } from "node:path";
 import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import { messageOf, ProblemError } from "../base/problem.ts";
@@ -7,6 +7,7 @@ import { openLog } from "../home/log.ts";
 import { type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
+import { openParentChannel } from "../process/parent.ts";
 import type { SharedServer } from "../servers/shared_server.ts";
 import type { SurveyReport } from "./survey.ts";
 
@@ -66,14 +67,16 @@ function removeUnusedListings(folder: string, shared: SharedServer[]): void {
 
 export async function main([kind, root]: string[]): Promise<void> {
   const home = new Home(root);
-  const previous: SharedServer[] = await new Response(Deno.stdin.readable).json();
+  const asked = Promise.withResolvers<SharedServer[]>();
+  const send = openParentChannel(asked.resolve, () => Deno.exit(0));
+  const previous = await asked.promise;
   const report = await (kind === "skills" ? surveySkills(home) : surveyServers(home, previous)).catch((error) => {
     const problem = error instanceof ProblemError ? error.problem : {
       file: root,
       message: `Cannot share ${kind}: ${messageOf(error)}`,
-      hint: "Mend that, and run `mcp-discovery restart`.",
+      hint: "Fix that, and run `mcp-discovery restart`.",
     };
     return { servers: previous, problems: [problem], watch: { folders: [], paths: [] } };
   });
-  await new Blob([JSON.stringify(report)]).stream().pipeTo(Deno.stdout.writable);
+  send(JSON.stringify(report));
 }

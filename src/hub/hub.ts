@@ -37,6 +37,7 @@ export class Hub {
   #connections = 0;
   #isStopWanted = false;
   #isEnding = false;
+  #lastStatus?: string;
   #lingerTimer?: ReturnType<typeof setTimeout>;
 
   constructor(private readonly home: Home, listener: Deno.UnixListener) {
@@ -107,10 +108,13 @@ export class Hub {
       (warning) => this.#log(`[hub] ${warning}`),
     );
     this.#sessions.set(service, { pid, since: new Date().toISOString() });
+    service.session.toolbox.onChange(() => this.#signalChange());
+    this.#signalChange();
     await serveOverChannel(service, channel, { isResumed });
     this.#sessions.delete(service);
     if (this.#sessions.size === 0) this.#backend.spare?.discard();
     await service.close();
+    this.#signalChange();
   }
 
   #status(): HubStatus {
@@ -130,6 +134,13 @@ export class Hub {
         users: sessions.filter(({ session }) => users.includes(session.servers.user)).map(({ pid }) => pid),
       })),
     };
+  }
+
+  /** Wakes whoever shows the status, as they watch `run/`. The daemon takes no notice of a hidden name. */
+  #signalChange(): void {
+    const status = JSON.stringify(this.#status());
+    if (status !== this.#lastStatus) attempt(() => Deno.writeTextFileSync(join(this.home.run, ".hub-changed"), ""));
+    this.#lastStatus = status;
   }
 
   #whenUnused(): void {

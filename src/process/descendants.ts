@@ -1,26 +1,47 @@
-// A browser that a server starts usually leads a process group of its own, so ending the server's group misses it.
+// A browser that a server starts usually leads a process group of its own, so going by the server's group misses it.
 import { attempt, decodeText } from "../base/files.ts";
 
-type Parentage = [pid: number, parent: number];
+const PAGE_BYTES = 4096;
 
-function readProc(): Parentage[] {
-  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).map(({ name }) => {
+type Row = [pid: number, parent: number, residentBytes: number];
+
+function readProc(): Row[] {
+  return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }): Row[] => {
     // The program's name comes first, in brackets, and may hold anything.
-    const stat = attempt(() => Deno.readTextFileSync(`/proc/${name}/stat`)) ?? "";
-    return [Number(name), Number(stat.slice(stat.lastIndexOf(")")).split(" ")[2])];
+    const stat = attempt(() => Deno.readTextFileSync(`/proc/${name}/stat`));
+    const fields = stat?.slice(stat.lastIndexOf(")")).split(" ");
+    return fields ? [[Number(name), Number(fields[2]), Number(fields[22]) * PAGE_BYTES]] : [];
   });
 }
 
-function runPs(): Parentage[] {
-  const { stdout } = new Deno.Command("/bin/ps", { args: ["-A", "-o", "pid=", "-o", "ppid="] }).outputSync();
-  return decodeText(stdout).trim().split("\n").map((line) => line.trim().split(/\s+/).map(Number) as Parentage);
+function runPs(): Row[] {
+  const { stdout } = new Deno.Command("/bin/ps", { args: ["-A", "-o", "pid=", "-o", "ppid=", "-o", "rss="] })
+    .outputSync();
+  return decodeText(stdout).trim().split("\n").map((line) => line.trim().split(/\s+/).map(Number))
+    .map(([pid, parent, kibibytes]) => [pid, parent, kibibytes * 1024]);
 }
 
-/** Empty on Windows, where the job that holds a process holds these too. */
+/** Empty on Windows, where the job that holds a process holds its descendants too. */
+function readProcesses(): Row[] {
+  return Deno.build.os === "windows" ? [] : attempt(Deno.build.os === "linux" ? readProc : runPs) ?? [];
+}
+
+function familyOf(root: number, processes: Row[]): Row[] {
+  const children = Map.groupBy(processes, ([, parent]) => parent);
+  const family = new Set(processes.filter(([pid]) => pid === root));
+  for (const [member] of family) for (const child of children.get(member) ?? []) family.add(child);
+  return [...family];
+}
+
 export function descendantsOf(root: number): number[] {
-  if (Deno.build.os === "windows") return [];
-  const children = Map.groupBy(attempt(Deno.build.os === "linux" ? readProc : runPs) ?? [], ([, parent]) => parent);
-  const family = new Set([root]);
-  for (const member of family) for (const [pid] of children.get(member) ?? []) family.add(pid);
-  return [...family].slice(1);
+  return familyOf(root, readProcesses()).slice(1).map(([pid]) => pid);
+}
+
+/** The resident bytes of each of these that is running, with its descendants'. */
+export function memoryOfTrees(roots: number[]): Map<number, number> {
+  const processes = roots.length > 0 ? readProcesses() : [];
+  return new Map(roots.flatMap((root) => {
+    const family = familyOf(root, processes);
+    return family.length > 0 ? [[root, family.reduce((sum, [, , bytes]) => sum + bytes, 0)]] : [];
+  }));
 }

@@ -1,5 +1,6 @@
 import { Stamps } from "../base/stamps.ts";
 import { ProblemError, UserError } from "../base/problem.ts";
+import { sleep } from "../base/waiting.ts";
 import type { Home } from "../home/home.ts";
 import { selectionOf, selects } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
@@ -16,6 +17,7 @@ export class EntryFollower {
   readonly #settings: SettingsFile;
   #owner?: Owner;
   #entry?: ServerEntry;
+  #reading?: Promise<ServerEntry | undefined>;
 
   constructor(private readonly home: Home, private readonly reference: ServerReference) {
     this.#settings = new SettingsFile(home);
@@ -31,12 +33,14 @@ export class EntryFollower {
       ...serverOwners(this.home, readState(this.home)).find((known) => known.agent.name === agent)!,
       config,
     };
-    if (this.#stamps.haveChanged(entryFiles(this.#owner)) || !this.#entry) this.#entry = await this.#read(this.#owner);
+    // Requests that come while the file is being read wait for that reading.
+    if (this.#stamps.haveChanged(entryFiles(this.#owner)) || !this.#entry) this.#reading = this.#read(this.#owner);
+    const entry = this.#entry = await this.#reading;
 
-    if (!this.#entry) throw refuse(`is no longer in ${config}`);
-    if (!this.#entry.isEnabled) throw refuse(`is switched off in ${agent}`);
-    if (this.#entry.obstacle) throw refuse(this.#entry.obstacle);
-    return this.#entry;
+    if (!entry) throw refuse(`is no longer in ${config}`);
+    if (!entry.isEnabled) throw refuse(`is switched off in ${agent}`);
+    if (entry.obstacle) throw refuse(entry.obstacle);
+    return entry;
   }
 
   async #read(owner: Owner): Promise<ServerEntry | undefined> {
@@ -44,7 +48,7 @@ export class EntryFollower {
       (await readEntries(owner)).find(({ name }) => name === this.reference.name);
     const found = await find().catch(() => undefined);
     if (found) return found;
-    await new Promise((resolve) => setTimeout(resolve, REWRITE_MS));
+    await sleep(REWRITE_MS);
     // A server that is running does not need the file.
     return find().catch((error) => error instanceof ProblemError && this.#entry || Promise.reject(error));
   }

@@ -1,17 +1,20 @@
 import { statOf } from "../../base/files.ts";
+import { formatBytes } from "../../base/limits.ts";
+import { plural } from "../../base/text.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
+import { type Running, whatIsRunning } from "../../manage/running.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { Service } from "../../service/service.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
-import { print, printJson, printProblems } from "../output.ts";
+import { formatTable, print, printJson, printProblems } from "../output.ts";
 
 /** Status is what people run when something is stuck, so it does not wait long. */
 const PATIENCE_MS = 2000;
 
 export const command: Command<{ json?: boolean }> = {
-  summary: "Show whether the daemon is running, with its folders, counts and problems",
+  summary: "Show whether the daemon is running, with its folders, sessions, servers and problems",
   details: "Exits with 1 if it is not running. It never starts the daemon.",
   options: [JSON_OPTION],
   async run({ home, options }) {
@@ -27,6 +30,7 @@ export const command: Command<{ json?: boolean }> = {
       tools_dirs: version > 0 ? toolsDirs : toolsFolders(new SettingsFile(home).read().settings ?? {}, home),
       tools: tools.length,
       disabled_tools: disabledTools.length,
+      ...await whatIsRunning(home),
       problems: new Toolbox(daemon, {}).problems(),
     };
     if (options.json) printJson(status);
@@ -41,9 +45,25 @@ export const command: Command<{ json?: boolean }> = {
         print(`Tools folder: ${folder}${statOf(folder) ? "" : " (does not exist)"}`);
       }
       print(`Tools: ${status.tools}${status.disabled_tools > 0 ? ` (and ${status.disabled_tools} disabled)` : ""}`);
+      printRunning(status);
       print(`Problems: ${status.problems.length}`);
       printProblems(status.problems);
     }
     return running ? 0 : 1;
   },
 };
+
+function printRunning({ sessions, servers }: Running): void {
+  const section = (title: string, rows: string[][]): void => {
+    if (rows.length > 0) print(`${title}: ${rows.length}\n${formatTable(rows.map((row) => ["", ...row]))}`);
+  };
+  section("Sessions", sessions.map(({ agent, folder, pid }) => [agent ?? "(no agent)", `PID ${pid}`, folder]));
+  section(
+    "Running servers",
+    servers.map(({ name, pooled, users, memory_bytes }) => [
+      name,
+      pooled ? `pooled, ${plural(users.length, "session")}` : `for PID ${users.join(", ")}`,
+      memory_bytes === null ? "" : formatBytes(memory_bytes),
+    ]),
+  );
+}

@@ -2,6 +2,8 @@ import { ProblemError } from "../../base/problem.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { isRunning, readDaemonInfo } from "../../daemon/lock.ts";
 import { logPath } from "../../home/log.ts";
+import { stopHubs } from "../../hub/control.ts";
+import { socketsIn } from "../../hub/socket.ts";
 import type { Step } from "./step.ts";
 
 export const daemonStep: Step = {
@@ -17,9 +19,9 @@ export const daemonStep: Step = {
   },
   teardown({ home }) {
     // One that crashed has left shared memory behind, and would be revived.
-    if (!isRunning(home) && !readDaemonInfo(home)) return { actions: [] };
-    return {
-      actions: [{ description: "Stop the daemon", apply: async () => void await new DaemonClient(home).stop() }],
-    };
+    const hasDaemon = isRunning(home) || readDaemonInfo(home) !== undefined;
+    const daemon = { description: "Stop the daemon", apply: async () => void await new DaemonClient(home).stop() };
+    const hub = { description: "Stop the hub, once no agent is open", apply: () => stopHubs(home) };
+    return { actions: [...socketsIn(home.run).length > 0 ? [hub] : [], ...hasDaemon ? [daemon] : []] };
   },
 };

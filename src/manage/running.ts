@@ -1,0 +1,63 @@
+// The sessions that are open, and the servers that run for them.
+import { didYouMean } from "../base/nearest.ts";
+import { UserError } from "../base/problem.ts";
+import { sleep } from "../base/waiting.ts";
+import type { DaemonClient } from "../daemon/client.ts";
+import type { Home } from "../home/home.ts";
+import { hubStatuses } from "../hub/control.ts";
+import type { HubStatus } from "../hub/protocol.ts";
+import { memoryOfTrees } from "../process/descendants.ts";
+import { startLister } from "../servers/lister.ts";
+import { type Listing, readListing, restartPath } from "../servers/listings.ts";
+import { isUpstream, serverOf } from "../servers/shared_server.ts";
+import { Toolbox } from "../session/toolbox.ts";
+
+/** Time for a server to finish its requests, and then to be stopped. */
+const ENDING_MS = 8000;
+
+export interface Running {
+  /** Those of the hub. A standalone one is known only to itself. */
+  sessions: HubStatus["sessions"];
+  /** `memory_bytes` counts all that the server has started. It is null for a remote one. */
+  servers: (HubStatus["servers"][number] & { memory_bytes: number | null })[];
+}
+
+export async function whatIsRunning(home: Home): Promise<Running> {
+  const hubs = await hubStatuses(home);
+  const servers = hubs.flatMap((hub) => hub.servers);
+  const memory = memoryOfTrees(servers.flatMap(({ pid }) => pid ?? []));
+  return {
+    sessions: hubs.flatMap((hub) => hub.sessions),
+    servers: servers.map((server) => ({ ...server, memory_bytes: memory.get(server.pid!) ?? null })),
+  };
+}
+
+/** Ends every running copy of a server, and learns again what it offers. Each session's next request starts it. */
+export async function restartServer(daemon: DaemonClient, name: string): Promise<Listing | undefined> {
+  const { home } = daemon;
+  await daemon.refresh();
+  const references = daemon.catalog().sources.filter(isUpstream).map((source) => serverOf(source).reference);
+  const reference = references.find((candidate) => candidate.name === name);
+  if (!reference) {
+    const suggestion = didYouMean(name, references.map((other) => other.name));
+    throw new UserError(`No server "${name}" is in use.${suggestion}\n  \`mcp-discovery server list\` shows them all.`);
+  }
+  const copies = (await whatIsRunning(home)).servers.flatMap((server) => server.name === name ? server.pid ?? [] : []);
+  Deno.writeTextFileSync(restartPath(home, reference.key), String(Date.now()), { mode: 0o600 });
+  // A copy may hold a port that the lister's needs.
+  for (
+    const deadline = performance.now() + ENDING_MS;
+    memoryOfTrees(copies).size > 0 && performance.now() < deadline;
+  ) {
+    await sleep(100);
+  }
+  const toolbox = new Toolbox(daemon, {});
+  await startLister(home, {
+    reference,
+    environment: toolbox.environment(),
+    variables: toolbox.variables,
+    isForced: true,
+  }).ended;
+  await daemon.refresh();
+  return readListing(home, reference.key);
+}
