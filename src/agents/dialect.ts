@@ -54,6 +54,8 @@ export interface Dialect {
   references?: RegExp[];
   /** A `command` with no `args` may be a whole command line. */
   splitsCommand?: boolean;
+  /** Where its sign-ins send the browser back to, unless an entry says. A vendor accepts only that for a client id. */
+  redirectUri?: string;
   read?(context: EntryContext, paths: AgentPaths): Particulars;
   /** Those that are installed for the user, less any that a file other than its config switches off. */
   plugins?(paths: AgentPaths, files: PluginFiles): Plugin[];

@@ -35,6 +35,9 @@ export const LIMITS = {
   // Shared servers may download themselves first, and agents allow their calls minutes.
   serverStartSeconds: 60,
   serverCallSeconds: 300,
+  // One request to an authorization server, and the wait for the user in the browser.
+  authRequestSeconds: 30,
+  signInSeconds: 600,
   serverTools: 2000,
   // Of each of a server's prompts, resources and templates, and of all three together.
   serverResources: 2000,

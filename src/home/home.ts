@@ -18,6 +18,7 @@ export class Home {
   readonly skills: string;
   readonly config: string;
   readonly dotenv: string;
+  readonly tokens: string;
   readonly state: string;
   /** What state.json last held, which stands in if that is lost. */
   readonly stateCopy: string;
@@ -31,6 +32,7 @@ export class Home {
     this.skills = join(root, "skills");
     this.config = join(root, "config.json");
     this.dotenv = join(root, ".env");
+    this.tokens = join(root, "tokens");
     this.state = join(root, "state.json");
     this.backups = join(root, "backups");
     this.stateCopy = join(this.backups, "state.json");

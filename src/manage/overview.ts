@@ -12,14 +12,15 @@ import { isInUseBy, type Selection, selectionOf, type ShareKind } from "../home/
 import { type Settings, SettingsFile } from "../home/settings.ts";
 import { readState, type State } from "../home/state.ts";
 import { listingKey, type ServerEntry } from "../servers/definition.ts";
-import { NEEDS_SIGN_IN } from "../servers/entries.ts";
 import { type Server, sourceOf, takeInventory } from "../servers/inventory.ts";
 import { listingProblems, readListing } from "../servers/listings.ts";
+import { NEEDS_SIGN_IN } from "../servers/oauth/faults.ts";
 import { isOwn, serverOwners } from "../servers/own_list.ts";
 import { isGivenTo, isUpstream, offeredTools, serverOf, type SharedServer } from "../servers/shared_server.ts";
 import { summaryOf } from "../servers/summary.ts";
 import { sees } from "../skills/plan.ts";
 import { inspectSkills } from "../skills/sync.ts";
+import { isSignedIn } from "./sign_in.ts";
 
 /** One skill or server. No secret is here. */
 export interface Item {
@@ -48,6 +49,8 @@ export interface Item {
   /** Its command line or its address. */
   runs?: string;
   isRemote?: boolean;
+  /** Undefined if it is not known to want a sign-in. */
+  isSignedIn?: boolean;
   needsSignIn?: boolean;
   /** It has no credentials of its own, and has not been asked yet. */
   mayNeedSignIn?: boolean;
@@ -156,6 +159,7 @@ function serverItem(
     (!!toolIds?.length && agent in state.agents && isGivenTo(shared!, agent));
   const fault = shared && listing?.fault;
   const remote = origin.definition?.transport === "stdio" ? undefined : origin.definition;
+  const signedIn = isSignedIn(home, origin);
   return [{
     name: origin.name,
     aliases: entries.map(({ name }) => name),
@@ -169,13 +173,14 @@ function serverItem(
     keptBy: AGENTS.map(({ name }) => name).filter((name) =>
       [...entries, ...namesakes].some(({ agent }) => agent === name)
     ),
-    note: withheld ?? fault?.reason.replace("is not shared: it ", "").replace(/(\. It printed)?:[^]*/, ""),
+    note: withheld ?? fault?.reason.replace(/(\. It printed)?:[^]*/, ""),
     tools: toolIds?.length,
     toolIds,
     runs: origin.definition && summaryOf(origin.definition),
     isRemote: !!remote,
-    mayNeedSignIn: remote && !listing && Object.keys(remote.headers).length === 0,
-    needsSignIn: origin.obstacle === NEEDS_SIGN_IN,
+    mayNeedSignIn: remote && !listing && !signedIn && Object.keys(remote.headers).length === 0,
+    isSignedIn: signedIn,
+    needsSignIn: signedIn === false || fault?.code === NEEDS_SIGN_IN,
     problems: shared && listing
       ? [...listingProblems(shared.reference, listing), ...fault?.needs ? missingProgram(home, origin) : []]
       : [],

@@ -23,10 +23,10 @@ import { describeEnding } from "../process/ending.ts";
 import type { Client as Caller, Exchange, Question, Root } from "../runtimes/exchange.ts";
 import type { Failure } from "../runtimes/runtime.ts";
 import type { Endpoint } from "./definition.ts";
-import { NEEDS_SIGN_IN } from "./entries.ts";
 import { type Fault, ServerFailure } from "./failure.ts";
 import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from "./handshake.ts";
 import { fetchLists, type Lists } from "./lists.ts";
+import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
 import { answerAll, answerUnaddressed, ELICIT, LIST_ROOTS, UnservedQuestion } from "./questions.ts";
 import { remoteFetch, restoreDigits } from "./remote_fetch.ts";
 import { ServerProcess } from "./server_process.ts";
@@ -49,6 +49,8 @@ export interface ConnectionOptions {
   environment: Environment;
   log: Log;
   redact(text: string): string;
+  /** For a remote server. */
+  authorizer?: Authorizer;
   /** What the server is told that its client can do. */
   elicitation: Caller["elicitation"];
   roots: Root[] | undefined;
@@ -142,6 +144,7 @@ export class Connection {
         return { kind: "error", message: error.message, protocolError: { code: error.code, data } };
       }
       if (error instanceof UnservedQuestion) return { kind: "error", message: error.message };
+      if (error instanceof RequestFailure) throw error;
       const status = statusOf(error);
       // The protocol says 404, and many servers say 400.
       if ((status === 404 || status === 400) && this.#client!.transport?.sessionId) throw new SessionExpired();
@@ -170,7 +173,10 @@ export class Connection {
   checkPulse(): Promise<void> {
     const asking = (): Promise<boolean> =>
       this.#unlessLost(this.#listPage("tools/list", {}))
-        .then(() => true, (error) => error instanceof ProtocolError || statusOf(error) !== undefined);
+        .then(
+          () => true,
+          (error) => error instanceof ProtocolError || isDenial(error) || statusOf(error) !== undefined,
+        );
     return this.#pulse ??= within(PULSE_MS, asking()).then((hasAnswered) => {
       this.#pulse = undefined;
       if (!hasAnswered) this.#lose(hasAnswered === undefined ? "stopped answering" : "dropped the connection");
@@ -184,6 +190,7 @@ export class Connection {
       await within(1000, transport.terminateSession().catch(noop));
     }
     await Promise.all([this.#client && within(1000, this.#client.close().catch(noop)), this.#process?.stop()]);
+    await this.options.authorizer?.settle();
     this.#remote?.close();
   }
 
@@ -209,7 +216,7 @@ export class Connection {
     const connect = (transport: Transport, mode: Negotiation): Promise<Client> => this.#connect(transport, mode);
     if (endpoint.transport !== "stdio") {
       this.#remote = remoteFetch(environment);
-      return void await greetRemote(endpoint, connect, this.#remote.fetch);
+      return void await greetRemote(endpoint, connect, this.options.authorizer!.attachTo(this.#remote.fetch));
     }
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
@@ -288,11 +295,10 @@ export class Connection {
   }
 
   #explain(error: unknown, what: string): ServerFailure {
-    if (isDenial(error) && this.endpoint.transport !== "stdio") {
-      const hasCredentials = Object.keys(this.endpoint.headers).some((name) => /auth|key|token/.test(name));
-      return hasCredentials || statusOf(error) === 403
-        ? this.#lose(`refused access (HTTP ${statusOf(error)})`, "Check the credentials in its headers.")
-        : this.#lose(`is not shared: it ${NEEDS_SIGN_IN}`, "Give it a token in a header, or add it to each agent.");
+    if (isDenial(error)) {
+      this.#fault ??= error instanceof ServerFailure
+        ? error.fault
+        : this.options.authorizer?.faultFor(statusOf(error)!);
     }
     return this.#lose(`${what}: ${this.#causeOf(error)}`);
   }

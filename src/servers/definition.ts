@@ -5,6 +5,7 @@ import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
 import type { Candidate } from "../trust/admit.ts";
+import type { OAuthSettings } from "./oauth/settings.ts";
 
 export interface LocalServer<Text> {
   transport: "stdio";
@@ -20,6 +21,7 @@ export interface RemoteServer<Text> {
   transport: "http" | "sse";
   url: Text;
   headers: Record<string, Text>;
+  oauth?: OAuthSettings<Text>;
 }
 
 export type Definition = (LocalServer<Template> | RemoteServer<Template>) & {
@@ -47,6 +49,8 @@ export interface ServerEntry {
   /** Why no other program can run it, as the end of a sentence that begins with its name. */
   obstacle?: string;
   isEnabled: boolean;
+  /** The entry itself says that its server wants a sign-in. */
+  announcesSignIn?: boolean;
   /** The setting that switches it off, where that is not in the entry. */
   disabledBy?: string;
   filter: ToolFilter;

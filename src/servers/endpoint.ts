@@ -8,6 +8,7 @@ import { type Dotenv, type Environment, parseDotenv, STRAY_LINE } from "../home/
 import { expandPath, type Home } from "../home/home.ts";
 import type { Definition, Endpoint } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
+import { mapSettings } from "./oauth/settings.ts";
 
 export interface Surroundings {
   home: Home;
@@ -81,7 +82,12 @@ export function resolve(definition: Definition, ownersFile: VariablesFile | unde
       cwd: expandPath(fill(definition.cwd ?? []), around.cwd),
       envFile: definition.envFile && expandPath(fill(definition.envFile), around.cwd),
     }
-    : { transport: definition.transport, url: fill(definition.url), headers: fillAll(definition.headers) };
+    : {
+      transport: definition.transport,
+      url: fill(definition.url),
+      headers: fillAll(definition.headers),
+      oauth: definition.oauth && mapSettings(definition.oauth, fill),
+    };
   if (unset.size > 0) throw unsetFailure([...unset], around.home, ours?.problems[0] ?? owners?.problems[0]);
   return {
     endpoint: endpoint.transport === "stdio" ? locateFiles(endpoint) : checkAddress(endpoint),

@@ -6,11 +6,10 @@ import { isObject, type JsonObject } from "../base/json.ts";
 import { expandPath } from "../home/home.ts";
 import { type Declaration, type Owner, readDeclarations } from "./declarations.ts";
 import { type Definition, fingerprint, type ServerEntry } from "./definition.ts";
+import { announcesSignIn, mapSettings, readOAuthSettings } from "./oauth/settings.ts";
 import { Obstacle, parseTemplate } from "./templates.ts";
 
 export { entryFiles } from "./declarations.ts";
-
-export const NEEDS_SIGN_IN = "needs an OAuth sign-in, which only the agent that signed in can use";
 
 /** An agent that rewrites its config in place leaves it empty or half written for less than this. */
 export const REWRITE_MS = 200;
@@ -35,6 +34,7 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
     plugin: plugin?.name,
     isEnabled: !isOff && !isDisabled && !disabledBy,
     disabledBy,
+    announcesSignIn: announcesSignIn(entry),
     filter,
     startSeconds,
     callSeconds,
@@ -42,7 +42,9 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
   };
   try {
     const definition = readDefinition(owner, declaration, particulars);
-    return { ...common, definition: { ...definition, optional }, identity: fingerprint(definition) };
+    // A sign-in belongs to the address, however each agent would ask for it.
+    const identity = fingerprint({ ...definition, oauth: undefined });
+    return { ...common, definition: { ...definition, optional }, identity };
   } catch (error) {
     if (!(error instanceof Obstacle)) throw error;
     return { ...common, obstacle: error.message, identity: fingerprint([name, error.message]) };
@@ -72,7 +74,9 @@ function readDefinition(owner: Owner, declaration: Declaration, particulars: Par
     const headers = { ...table("headers"), ...table("http_headers"), ...particulars.headers };
     const lowered = Object.entries(headers).map(([name, value]) => [name.toLowerCase(), value]);
     const transport = kind === "sse" && !entry.httpUrl ? "sse" : "http";
-    return { transport, url, headers: Object.fromEntries(lowered) };
+    const settings = readOAuthSettings(entry, owner.agent.dialect?.redirectUri);
+    const oauth = settings && mapSettings(settings, (value, key) => text(key, value));
+    return { transport, url, headers: Object.fromEntries(lowered), ...oauth && { oauth } };
   }
 
   // Zed once kept all of these inside `command`.
@@ -97,9 +101,10 @@ function splitWords(line: string): string[] {
 }
 
 function rejectAgentHeldCredentials(entry: JsonObject): void {
-  const { auth, oauth, authProviderType, headersHelper = entry.http_headers_helper, client_cert } = entry;
-  const usesOAuth = isObject(oauth) ? oauth.enabled !== false : oauth === true;
-  if (usesOAuth || auth === "oauth" || isObject(auth) || authProviderType) throw new Obstacle(NEEDS_SIGN_IN);
+  const { authProviderType = "dynamic_discovery", headersHelper = entry.http_headers_helper, client_cert } = entry;
+  if (authProviderType !== "dynamic_discovery") {
+    throw new Obstacle("uses Google credentials, which only its own agent presents");
+  }
   if (headersHelper) throw new Obstacle("gets its headers from a helper program, which only its own agent runs");
   if (client_cert) throw new Obstacle("needs a client certificate, which only its own agent presents");
 }

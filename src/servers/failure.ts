@@ -3,6 +3,9 @@ export interface Fault {
   /** The end of a sentence that begins with the server's name. */
   reason: string;
   hint: string;
+  /** As in a `Problem`. */
+  code?: string;
+  fix?: string;
   /** Variables that nobody has set. A caller that has them can do better. */
   needs?: string[];
 }

@@ -1,7 +1,9 @@
 // Opens a session with a server, in whichever era of the protocol and on whichever transport it speaks.
 import {
+  type AuthProvider,
   type Client,
   type ClientOptions,
+  type FetchLike,
   ProtocolError,
   SdkHttpError,
   SSEClientTransport,
@@ -10,7 +12,7 @@ import {
   type Transport,
 } from "@modelcontextprotocol/client";
 import type { RemoteServer } from "./definition.ts";
-import type { Fetch } from "./remote_fetch.ts";
+import { ServerFailure } from "./failure.ts";
 import type { ServerProcess } from "./server_process.ts";
 
 export type Negotiation = NonNullable<ClientOptions["versionNegotiation"]>["mode"];
@@ -33,16 +35,18 @@ export async function greetLocal(process: ServerProcess, connect: Connect): Prom
 export async function greetRemote(
   { transport, url, headers }: RemoteServer<string>,
   connect: Connect,
-  fetch: Fetch,
+  access: { fetch: FetchLike; authProvider?: AuthProvider },
 ): Promise<Client> {
-  const options = { requestInit: { headers }, fetch };
+  const options = { requestInit: { headers }, ...access };
   const overSse = (): Promise<Client> => connect(new SSEClientTransport(new URL(url), options), "legacy");
   const overHttp = (negotiation: Negotiation): Promise<Client> =>
     connect(new StreamableHTTPClientTransport(new URL(url), options), negotiation);
   if (transport === "sse") return overSse();
   try {
     // An older server may answer the question about its era with anything at all.
-    return await overHttp("auto").catch((error) => isDenial(error) ? Promise.reject(error) : overHttp("legacy"));
+    return await overHttp("auto").catch((error) =>
+      isDenial(error) ? Promise.reject(failureIn(error) ?? error) : overHttp("legacy")
+    );
   } catch (error) {
     // Several agents give a plain URL for either transport.
     if (![400, 404, 405].includes(statusOf(error)!)) throw error;
@@ -55,5 +59,10 @@ export function statusOf(error: unknown): number | undefined {
 }
 
 export function isDenial(error: unknown): boolean {
-  return statusOf(error) === 401 || statusOf(error) === 403;
+  return statusOf(error) === 401 || statusOf(error) === 403 || failureIn(error) !== undefined;
+}
+
+/** What an `Authorizer` threw, which the SDK wraps while it asks a server for its era. */
+function failureIn(error: unknown): ServerFailure | undefined {
+  return [error, Object(error).cause].find((cause) => cause instanceof ServerFailure);
 }

@@ -91,7 +91,9 @@ export function writeListing(home: Home, key: string, listing: Listing): void {
 
 export function listingProblems({ name, config, filters }: ServerReference, { fault, rejected }: Listing): Problem[] {
   return [
-    ...fault ? [{ file: config, message: faultMessage(name, fault), hint: fault.hint }] : [],
+    ...fault
+      ? [{ file: config, message: faultMessage(name, fault), hint: fault.hint, code: fault.code, fix: fault.fix }]
+      : [],
     ...rejected.filter(({ tool }) => shownBy(...filters)(tool)).map(({ reason }) => ({
       file: config,
       message: `A tool of the server "${name}" is left out. ${reason}`,

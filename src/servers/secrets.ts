@@ -20,11 +20,19 @@ export interface Redactor {
   listing(text: string): string;
 }
 
-/** `inherited` is the rest of the server's environment, and `filledIn` what its references stood for. */
-export function redactorFor(endpoint: Endpoint, inherited: Environment, filledIn: Environment): Redactor {
+/**
+ * `inherited` is the rest of the server's environment, and `filledIn` what its references stood for. `tokens` may
+ * change while the server runs.
+ */
+export function redactorFor(
+  endpoint: Endpoint,
+  inherited: Environment,
+  filledIn: Environment,
+  tokens: string[] = [],
+): Redactor {
   const own = [...Object.entries(filledIn), ...valuesOf(endpoint)].flatMap(withPieces);
   const credentials = [...own, ...Object.entries(inherited).flatMap(withPieces)].filter(isCredential);
-  return { output: hider([...own, ...credentials]), listing: hider(credentials) };
+  return { output: hider([...own, ...credentials], tokens), listing: hider(credentials, tokens) };
 }
 
 /** For what tool files say. Hides every value of `.env`, and what looks like a credential among the other variables. */
@@ -77,7 +85,7 @@ function isCredential([name, value]: Named): boolean {
   return (SECRET_NAME.test(name) && !isSetting) || looksGenerated(value);
 }
 
-function hider(named: Named[]): (text: string) => string {
+function hider(named: Named[], tokens: string[] = []): (text: string) => string {
   // A path is no secret, and an error is of little use without it.
   const values = named.map(([, value]) => value).filter((value) => value.length >= SHORTEST && !statOf(value));
   const spellings = values.flatMap((value) => [
@@ -86,5 +94,5 @@ function hider(named: Named[]): (text: string) => string {
     encodeURIComponent(value.toWellFormed()),
   ]);
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  return (text) => longestFirst.reduce((hidden, spelling) => hidden.replaceAll(spelling, HIDDEN), text);
+  return (text) => [...tokens, ...longestFirst].reduce((hidden, spelling) => hidden.replaceAll(spelling, HIDDEN), text);
 }

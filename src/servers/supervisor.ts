@@ -12,6 +12,7 @@ import { candidateOf } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import { isStale, type Listing, restartedAt } from "./listings.ts";
 import type { Lists } from "./lists.ts";
+import { Authorizer } from "./oauth/authorizer.ts";
 import { recordFault, recordListing, toWholeListing } from "./recording.ts";
 import { type Redactor, redactorFor } from "./secrets.ts";
 import type { ServerUser, Startup } from "./startup.ts";
@@ -148,8 +149,10 @@ export class Supervisor {
     const { home, isLister } = this;
     const startedAt = Date.now();
     try {
-      const redactor = redactorFor(startup.endpoint, startup.environment, startup.filledIn);
-      const connection = this.#connect(startup, redactor);
+      const { endpoint, environment, filledIn } = startup;
+      const authorizer = endpoint.transport === "stdio" ? undefined : new Authorizer(home, this.name, endpoint);
+      const redactor = redactorFor(endpoint, environment, filledIn, authorizer?.tokensSent);
+      const connection = this.#connect(startup, redactor, authorizer);
       const lists = await connection.open(startup.entry.startSeconds ?? LIMITS.serverStartSeconds);
       if (isThisProgram(connection, lists)) {
         recordListing(home, startup, { tools: [], rejected: [], isSelf: true }, isLister);
@@ -177,7 +180,11 @@ export class Supervisor {
     }
   }
 
-  #connect({ entry, endpoint, environment, elicitation, roots }: Startup, redactor: Redactor): Connection {
+  #connect(
+    { entry, endpoint, environment, elicitation, roots }: Startup,
+    redactor: Redactor,
+    authorizer?: Authorizer,
+  ): Connection {
     if (this.#isClosed) throw new Error("The agent has ended.");
     const refusal = admit(candidateOf(entry), this.home);
     if (refusal) {
@@ -190,6 +197,7 @@ export class Supervisor {
       roots,
       log: this.#log,
       redact: redactor.output,
+      authorizer,
       onListChanged: () => this.#relist(),
       onResourceUpdated: (uri) => this.users.forEach((user) => user.onResourceUpdated?.(this.name, uri)),
     });

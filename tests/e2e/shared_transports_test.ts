@@ -89,7 +89,7 @@ sandboxTest("servers are shared over every transport, in both eras", async (sand
   await t.step("one that wants a sign-in is told from one with a bad token", () => {
     assert.deepEqual(problems, [
       'The server "expired" refused access (HTTP 401).',
-      'The server "oauth" is not shared: it needs an OAuth sign-in, which only the agent that signed in can use.',
+      'The server "oauth" needs a sign-in.',
     ]);
   });
 

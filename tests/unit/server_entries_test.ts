@@ -187,11 +187,45 @@ Deno.test("a tool that is filtered stays hidden", async () => {
   }
 });
 
+Deno.test("each agent's settings for a sign-in are read, and leave the server the same one", async () => {
+  const url = "https://example.com/mcp";
+  const both = { clientId: "id", clientSecret: "value", scopes: "a b" };
+  const metadata = { authServerMetadataUrl: "https://example.com/metadata" };
+  const cases = [
+    ["hermes", { url, auth: "oauth" }, undefined],
+    ["opencode", { type: "remote", url, oauth: false }, undefined],
+    ["claude-code", { url, oauth: { clientId: "id", callbackPort: 81, ...metadata } }, {
+      clientId: "id",
+      callbackPort: "81",
+      ...metadata,
+    }],
+    ["cursor", { url, auth: { CLIENT_ID: "id", CLIENT_SECRET: "${env:V}", scopes: ["a", "b"] } }, both],
+    ["copilot", { url, oauthClientId: "id" }, { clientId: "id" }],
+    ["codex", `url = "${url}"\nscopes = ["a", "b"]\noauth_resource = "r"`, { scopes: "a b", resource: "r" }],
+    ["hermes", { url, oauth: { client_id: "id", client_secret: "${V}", scope: "a b", redirect_port: 0 } }, {
+      ...both,
+      redirectUri: "http://127.0.0.1/callback",
+    }],
+    ["gemini", { httpUrl: url, oauth: { ...both, scopes: ["a", "b"] } }, {
+      ...both,
+      redirectUri: "http://localhost/oauth/callback",
+    }],
+    ["opencode", { url, oauth: { clientId: "id" } }, {
+      clientId: "id",
+      redirectUri: "http://127.0.0.1:19876/mcp/oauth/callback",
+    }],
+  ];
+  const { identity } = await entryOf("zed", { url });
+  for (const [agent, given, settings] of cases) {
+    const entry = await entryOf(agent, given);
+    assert.deepEqual([endpointOf(entry).oauth, entry.identity], [settings, identity]);
+  }
+});
+
 Deno.test("what only its own agent can run says why", async () => {
   const url = "https://example.com/mcp";
   const cases = [
-    [/OAuth/, "hermes", { url, auth: "oauth" }],
-    [/OAuth/, "gemini", { httpUrl: url, oauth: { enabled: true } }],
+    [/Google credentials/, "gemini", { httpUrl: url, authProviderType: "google_credentials" }],
     [/helper program/, "claude-code", { url, headersHelper: "x" }],
     [/helper program/, "codex", `url = "${url}"\nhttp_headers_helper = "x"`],
     [/user_config/, "claude-code", { command: "x", args: ["${user_config.key}"] }],

@@ -33,6 +33,7 @@ export const gemini: Agent = {
   dialect: {
     sideFiles: ({ config }) => [join(dirname(config), "mcp-server-enablement.json")],
     read: readEntry,
+    redirectUri: "http://localhost/oauth/callback",
     plugins: enabledExtensions,
     enablesPlugin: isTrusted,
   },

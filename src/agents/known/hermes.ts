@@ -54,7 +54,7 @@ export const hermes: Agent = {
   rootKey: "mcp_servers",
   entry: { filterKeys: ["tools.include", "tools.exclude"] },
   variables: { patterns: [BRACED, ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
-  dialect: { read: readEntry },
+  dialect: { read: readEntry, redirectUri: "http://127.0.0.1/callback" },
   inherits: { only: ["PATH", "HOME", "USER", "LANG", "LC_ALL", "TERM", "SHELL", "TMPDIR", "XDG_*"] },
   // It lists again at once, but shows the model the new list only after the user's next message.
   followsListChanges: false,

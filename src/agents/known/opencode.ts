@@ -38,7 +38,12 @@ export const opencode: Agent = {
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },
   variables: { patterns: [ENV_WITHOUT_DOLLAR] },
-  dialect: { mergedConfigs, references: [/\{file:(?<file>[^}]+)\}/g], read: readEntry },
+  dialect: {
+    mergedConfigs,
+    references: [/\{file:(?<file>[^}]+)\}/g],
+    read: readEntry,
+    redirectUri: "http://127.0.0.1:19876/mcp/oauth/callback",
+  },
   inherits: {},
   followsListChanges: true,
   // It never shortens a name, and model providers refuse one over 64.

@@ -19,7 +19,7 @@ export const qwen: Agent = {
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED] },
   // It began as a fork of Gemini CLI.
-  dialect: { read: readGeminiEntry },
+  dialect: { read: readGeminiEntry, redirectUri: "http://localhost:7777/oauth/callback" },
   inherits: {},
   followsListChanges: false,
   longestToolName: 43,

@@ -44,12 +44,14 @@ export const command: Command<Options> = {
     const item = (await overviewOf(home, "servers")).items.find((each) => each.isOwn && each.name === name);
     if (!item) throw new UsageError(`That is mcp-discovery itself. Run \`mcp-discovery server remove ${name}\`.`);
 
-    const { toolIds, problems = [], keptBy = [] } = item;
-    const code = problems.some(isError) && !toolIds?.length ? 1 : 0;
+    const { toolIds, problems = [], keptBy = [], needsSignIn } = item;
+    const code = problems.some(isError) && !toolIds?.length && !needsSignIn ? 1 : 0;
     if (options.json) return printJson({ ...serverRecord(item), variables }), code;
     if (code !== 0) printError(`It stays in the list. To take it out: \`mcp-discovery server remove ${name}\`.`);
     else if (!toolIds) print("It is still starting. `mcp-discovery server list` shows how that went.");
-    else print(`It has ${plural(toolIds.length, "tool")}${toolIds.length > 0 ? `: ${inBrief(toolIds)}` : ""}.`);
+    else if (!needsSignIn) {
+      print(`It has ${plural(toolIds.length, "tool")}${toolIds.length > 0 ? `: ${inBrief(toolIds)}` : ""}.`);
+    }
     if (keptBy.length > 0) print(`Not given to ${keptBy.join(", ")}, where it or another of its name is configured.`);
     printProblems(problems, printError);
     return code;

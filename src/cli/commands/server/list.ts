@@ -22,7 +22,7 @@ export const command: Command<{ json?: boolean }> = {
 };
 
 export function serverRecord(
-  { name, source, plugin, path, runs, needsSignIn, toolIds, agents, note, problems }: Item,
+  { name, source, plugin, path, runs, isSignedIn, needsSignIn, toolIds, agents, note, problems }: Item,
 ): object {
   return {
     name,
@@ -30,6 +30,7 @@ export function serverRecord(
     plugin,
     path,
     runs: runs ?? null,
+    signed_in: isSignedIn ?? null,
     needs_sign_in: needsSignIn ?? false,
     tools: toolIds ?? null,
     agents,
@@ -38,7 +39,8 @@ export function serverRecord(
   };
 }
 
-function toRow({ name, source, plugin, runs = "", toolIds, note }: Item): string[] {
-  const state = note ? shorten(note, LONGEST_STATE) : toolIds ? plural(toolIds.length, "tool") : "starting";
+function toRow({ name, source, plugin, runs = "", toolIds, note, isSignedIn }: Item): string[] {
+  const tools = toolIds && `${plural(toolIds.length, "tool")}${isSignedIn ? ", signed in" : ""}`;
+  const state = note ? shorten(note, LONGEST_STATE) : tools ?? "starting";
   return [name, plugin ? `${source} (${plugin})` : source, state, runs].map((cell) => cell.replace(/\s+/g, " "));
 }

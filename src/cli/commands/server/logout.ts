@@ -1,0 +1,18 @@
+import { signOut } from "../../../manage/sign_in.ts";
+import { type Command, JSON_OPTION } from "../../command.ts";
+import { print, printJson } from "../../output.ts";
+
+export const command: Command<{ json?: boolean }> = {
+  summary: "Revoke and delete a server's sign-in",
+  args: [{ name: "<name>", help: "the server's name" }],
+  options: [JSON_OPTION],
+  async run({ home, args: [name], options }) {
+    const { wasSignedIn, isRevoked } = await signOut(home, name);
+    if (options.json) printJson({ name, was_signed_in: wasSignedIn, revoked: isRevoked });
+    else if (!wasSignedIn) print(`You were not signed in to "${name}".`);
+    else if (isRevoked) print(`Signed out of "${name}".`);
+    else {print(
+        `Signed out of "${name}". Its vendor did not confirm that, so your account there may still list this app.`,
+      );}
+  },
+};
