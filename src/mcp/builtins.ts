@@ -2,6 +2,7 @@
 import type { Tool } from "../catalog/types.ts";
 import type { Answer } from "../search/answer.ts";
 import { serverNames } from "../search/groups.ts";
+import { CallFailure } from "../session/errors.ts";
 import { catchUpBriefly } from "../session/lookup.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 
@@ -51,7 +52,7 @@ export async function search(
   query: string,
   since: number,
 ): Promise<Answer & { incomplete?: string }> {
-  const [incomplete, { answer }] = await Promise.all([catchUpBriefly(toolbox.daemon), import("../search/answer.ts")]);
+  const [incomplete, { answer }] = await Promise.all([catchUpBriefly(toolbox.daemon), loadSearch()]);
   const { sources, toolsDirs } = toolbox.daemon.catalog();
   const scope = {
     tools: toolbox.tools(),
@@ -61,4 +62,13 @@ export async function search(
     since,
   };
   return { ...await answer(query, scope), incomplete };
+}
+
+/** The index and the stemmer cost a session nothing until it searches. By then an upgrade may have removed them. */
+function loadSearch(): Promise<typeof import("../search/answer.ts")> {
+  return import("../search/answer.ts").catch((error) => {
+    if (error?.code !== "ERR_MODULE_NOT_FOUND") throw error;
+    const advice = "Restart the agent, or run `mcp-discovery search` in a shell. Calls still work.";
+    throw new CallFailure("error", `Cannot search: mcp-discovery was upgraded or moved during this session. ${advice}`);
+  });
 }

@@ -19,14 +19,21 @@ const PAIRED = /[\p{sc=Han}\p{sc=Hangul}]{2,}/gu;
 /** Alphabets for which there is no stemmer here. A word's first letters stand in for its stem. */
 const INFLECTED = /^[\p{sc=Cyrillic}\p{sc=Greek}]/u;
 const STEM_LETTERS = 5;
+const MOST_KNOWN = 10_000;
 
 let segmenter: Intl.Segmenter | undefined;
 
+/** Descriptions use the same few thousand words, and stemming is most of the cost of an index. */
+const known = new Map<string, string[]>();
+
 export function termsOf(text: string): string[] {
+  if (known.size > MOST_KNOWN) known.clear();
   const terms: string[] = [];
   for (const [run, unspaced] of text.normalize("NFKC").matchAll(RUNS)) {
-    if (/^[a-z\d]+$/.test(run)) terms.push(...englishTerms(run));
-    else terms.push(...new Set([...unspaced ? segmentsOf(run) : spacedTerms(run), ...pairsIn(run)]));
+    if (!known.has(run)) {
+      known.set(run, [...new Set([...unspaced ? segmentsOf(run) : spacedTerms(run), ...pairsIn(run)])]);
+    }
+    terms.push(...known.get(run)!);
   }
   return terms;
 }
