@@ -7,6 +7,13 @@ export function printable(text: string): string {
     .replace(UNPRINTABLE, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
 }
 
+/** For code that someone is to judge: also spells out a lone carriage return, and whatever takes no room on screen. */
+export function spellOut(code: string): string {
+  const hidden = /[^\P{Cc}\t\n]|[\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/gu;
+  const escape = (hex: string): string => hex.length > 4 ? `\\u{${hex}}` : `\\u${hex.padStart(4, "0")}`;
+  return code.replaceAll("\r\n", "\n").replace(hidden, (character) => escape(character.codePointAt(0)!.toString(16)));
+}
+
 /** Indents every line but the first, so that no line of the text can pass for a record of its own. */
 export function hang(text: string, indent: string): string {
   return text.replaceAll("\n", `\n${indent}`);

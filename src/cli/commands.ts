@@ -13,6 +13,7 @@ export const COMMANDS: Record<string, () => Promise<{ command: Command | Command
   "disable": () => import("./commands/disable.ts"),
   "pin": () => import("./commands/pin.ts"),
   "unpin": () => import("./commands/unpin.ts"),
+  "approve": () => import("./commands/approve.ts"),
   "connect": () => import("./commands/connect.ts"),
   "disconnect": () => import("./commands/disconnect.ts"),
   "teardown": () => import("./commands/teardown.ts"),

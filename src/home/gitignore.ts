@@ -15,6 +15,7 @@ ${SECRET_PATHS.map((path) => path === ".env" ? path : `/${path}`).join("\n")}
 # This machine's
 /state.json
 /trust.json
+/approved/
 /cache/
 /logs/
 /program/

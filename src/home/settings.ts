@@ -36,6 +36,8 @@ const SCHEMA = {
     pass_env: NAMES,
     hub: { type: "boolean" },
     pool: SELECTION,
+    review: { type: "boolean" },
+    permissions: { type: "object", additionalProperties: { type: "string" } },
     ...LISTING,
     record_arguments: { type: "boolean" },
     agents: { type: "object", additionalProperties: AGENT },

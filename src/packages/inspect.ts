@@ -4,6 +4,7 @@ import { MISSING_HASH } from "../base/file_hashes.ts";
 import { decodeText, isWithin } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
 import type { Permissions } from "../trust/permissions.ts";
+import { isPackageLookup } from "../trust/review.ts";
 import { permissionsOf } from "../runtimes/deno/confinement/declaration.ts";
 import { ModuleGraph, type PackageImport } from "../runtimes/deno/module_graph.ts";
 import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";
@@ -60,11 +61,6 @@ function inspectModule(file: string, folder: string): Omit<InspectedFile, "path"
     permissions: permissionsOf(graph.entry!),
     imports: graph.packages.map(({ specifier, name }) => ({ specifier, name })),
   };
-}
-
-/** One of the places, in every folder above a file, where its npm packages are looked for. */
-export function isPackageLookup(path: string): boolean {
-  return /[/\\]node_modules[/\\](\.package-lock|(@[^/\\]+[/\\])?[^/\\]+[/\\]package)\.json$/.test(path);
 }
 
 /** Words a problem as if its files were in another folder. */

@@ -3,6 +3,8 @@ import { attempt } from "../base/files.ts";
 import { type Problem, ProblemError, UserError } from "../base/problem.ts";
 import type { Catalog } from "../catalog/types.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
+import { isUnderReview } from "../trust/admit.ts";
+import { forgetApproval, recordApproval } from "../trust/approvals.ts";
 import { type Package, sha256 } from "./archive.ts";
 import { describeFiles, problemsAmong, refusal } from "./describe.ts";
 import { inspect, type InspectedFile, moveProblem } from "./inspect.ts";
@@ -104,13 +106,22 @@ export async function install(
     writeRecord(staging.folder, candidate.manifest);
   };
 
+  // The user has agreed to run these bytes, so they do not wait for `approve` as well.
+  const { home } = runtimes.context;
+  const approved = isUnderReview(folder, home) ? candidate.files : [];
+  const approveIn = (folder: string): void =>
+    approved.forEach(({ path, bytes }) => recordApproval(join(folder, placeOf(path)), bytes, home));
+
   build({ durable: false });
   staging.keep(kept);
-  await tryOut(candidate, runtimes, staging.folder, new Set(missing.flatMap(({ files }) => files)));
+  approveIn(staging.folder);
+  await tryOut(candidate, runtimes, staging.folder, new Set(missing.flatMap(({ files }) => files)))
+    .finally(() => approved.forEach(({ path }) => forgetApproval(join(staging.folder, placeOf(path)), home)));
   // Built anew, so that what is installed is the package and not whatever its code made of the folder.
   build({ durable: true });
   staging.keep((await replan()).kept);
   for (const skill of candidate.skills) local.skills.link(skill, folder);
+  approveIn(folder);
   staging.commit();
 }
 

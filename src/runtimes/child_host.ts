@@ -1,7 +1,7 @@
 import type { Source } from "../catalog/types.ts";
 import type { Child } from "../process/child.ts";
 import { describeEnding } from "../process/ending.ts";
-import type { HostReply, HostRequest } from "./protocol.ts";
+import type { HostReply, HostRequest, ImportCheck } from "./protocol.ts";
 import { failure, type Host, type HostCall, type HostOptions, type Outcome } from "./runtime.ts";
 
 interface Job {
@@ -28,6 +28,7 @@ export class ChildHost implements Host {
     source: Source,
     { cwd, inspectPort }: HostOptions,
     loadSeconds: number,
+    review?: ImportCheck,
   ) {
     const loading = Promise.withResolvers<string | undefined>();
     const inspect = inspectPort !== undefined;
@@ -42,7 +43,7 @@ export class ChildHost implements Host {
     });
     child.onReply((reply) => reply.type === "loaded" ? loading.resolve(undefined) : this.#receive(reply));
     const files = source.files.map(({ path }) => path);
-    child.send({ type: "load", path: files[0], files, cwd, inspect });
+    child.send({ type: "load", path: files[0], files, cwd, inspect, review });
   }
 
   get fault(): string | undefined {

@@ -97,7 +97,7 @@ export class Indexer {
     this.#idle = undefined;
     if (idle) return idle;
 
-    const process = new IndexerProcess(this.start(), this.limitSeconds);
+    const process = new IndexerProcess(this.start(), this.home, this.limitSeconds);
     this.#processes.add(process);
     process.ended.then(() => {
       this.#processes.delete(process);

@@ -2,9 +2,11 @@
 // short can leave half a file behind.
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { Place } from "../base/problem.ts";
-import { Audit } from "../home/ownership.ts";
+import type { Home } from "../home/home.ts";
 import type { Child } from "../process/child.ts";
 import { describeEnding, type Ending } from "../process/ending.ts";
+import { admit } from "../trust/admit.ts";
+import { importCheckOf } from "./import_check.ts";
 import type { DescribeRequest, IndexerReply } from "./protocol.ts";
 import { brokenDescription, type Description } from "./runtime.ts";
 
@@ -42,7 +44,11 @@ export class IndexerProcess {
   #hasEnded = false;
   #listener?: (event: IndexerReply | { type: "ended"; ending: Ending }) => void;
 
-  constructor(private readonly child: IndexerChild, private readonly limitSeconds: number) {
+  constructor(
+    private readonly child: IndexerChild,
+    private readonly home: Home,
+    private readonly limitSeconds: number,
+  ) {
     child.onReply((reply) => this.#listener?.(reply));
     this.ended = child.ended.then((ending) => {
       this.#hasEnded = true;
@@ -87,11 +93,11 @@ export class IndexerProcess {
       this.child.send({ path });
     };
     const proceed = (): void => {
-      const exposure = new Audit().findExposure(files.map(({ path }) => path));
-      if (exposure || signal.aborted) return finish({ description: exposure && brokenDescription(files, exposure) });
+      const refusal = admit({ id: path, files }, this.home);
+      if (refusal || signal.aborted) return finish({ description: refusal && brokenDescription(files, refusal) });
       this.#loaded.add(this.#loading = path);
       this.#deadline = deadline;
-      this.child.send({ proceed: true, folder: folder() });
+      this.child.send({ proceed: true, folder: folder(), review: importCheckOf({ id: path, files }, this.home) });
     };
     const limitTimer = setTimeout(
       () => fail(`The file did not finish loading within ${this.limitSeconds} s.`),

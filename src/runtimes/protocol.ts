@@ -5,11 +5,17 @@ import type { Place } from "../base/problem.ts";
 import type { Progress } from "./exchange.ts";
 import type { Description, Outcome } from "./runtime.ts";
 
+/** What a process under review may import of the user's files: these, and those with a copy in `approvals`. */
+export interface ImportCheck {
+  files: readonly HashedFile[];
+  approvals: string;
+}
+
 /** An indexer is sent one path at a time. */
 export type DescribeRequest =
   | { path: string }
   /** `folder` is where the top level runs. A `serve` from an earlier release names none. */
-  | { proceed: true; folder?: string }
+  | { proceed: true; folder?: string; review?: ImportCheck }
   /** It is to end once the work that top levels began is done. */
   | { finish: true };
 
@@ -23,7 +29,7 @@ export type IndexerReply =
   | { type: "stale" };
 
 export type HostRequest =
-  | { type: "load"; path: string; files: string[]; cwd: string; inspect: boolean }
+  | { type: "load"; path: string; files: string[]; cwd: string; inspect: boolean; review?: ImportCheck }
   | { type: "call"; call: number; binding: string; arguments: JsonObject; agent?: string }
   | { type: "cancel"; call: number }
   /** Asks for a "free" as soon as a call with this binding could start. */

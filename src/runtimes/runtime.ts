@@ -21,6 +21,8 @@ export interface RuntimeContext {
 export interface Runtime {
   /** Learns a source's tools, in another process. A source that will not load is a description too, not an error. */
   describe(id: string, signal: AbortSignal, urgency?: Urgency): Promise<Description>;
+  /** The other files that loading a source would depend on, as far as they can be told with nothing of it run. */
+  readImports?(id: string): Promise<string[]>;
   startHost(source: Source, options: HostOptions): Host;
   /** Starts the process that the next host is most likely to need. */
   prepareSpare?(spare: SpareChild, environment: Environment): void;

@@ -1,4 +1,5 @@
 import { basename } from "node:path";
+import { realPathOf } from "../../base/files.ts";
 import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
 import { type Child, startChild } from "../../process/child.ts";
@@ -49,6 +50,11 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
         if (launch.confined) return confinedDescription(unloaded, description);
       }
       return description;
+    },
+
+    async readImports(id): Promise<string[]> {
+      const { ModuleGraph } = await import("./module_graph.ts");
+      return new ModuleGraph(realPathOf(id) ?? id, { followImports: true }).files.slice(1).map(({ path }) => path);
     },
 
     startHost(source, options): Host {

@@ -17,7 +17,7 @@ export interface PythonLaunch {
 const FLAGS = ["-I", "-B", "-X", "utf8"];
 
 export function pythonProcess(
-  role: "indexer" | "host" | "needs",
+  role: "indexer" | "host" | "needs" | "imports",
   { python, toolsFolder }: PythonLaunch,
   home: Home,
   env: Environment,

@@ -1,6 +1,6 @@
 """Starts a Python indexer or host: python -I -B main.py ROLE [TOOLS_FOLDER].
 
-The role `needs` takes a FILE as well, prints what it imports, and exits.
+The roles `needs` and `imports` take a FILE as well, print the packages or the helpers that it imports, and exit.
 """
 
 import os
@@ -18,6 +18,14 @@ if __name__ == "__main__":
         from mcp_runtime.needs import print_needs
 
         print_needs(sys.argv[3], Loader(sys.argv[2:3]))
+        sys.exit()
+
+    if sys.argv[1] == "imports":
+        import json
+
+        from mcp_runtime.import_graph import ImportGraph
+
+        print(json.dumps(list(ImportGraph(sys.argv[-1], Loader(sys.argv[2:-1])).sources)[1:]))
         sys.exit()
 
     channel = Channel()

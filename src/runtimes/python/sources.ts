@@ -24,6 +24,7 @@ import outcomes from "./mcp_runtime/outcomes.py" with { type: "text" };
 import problems from "./mcp_runtime/problems.py" with { type: "text" };
 import pydanticTypes from "./mcp_runtime/pydantic_types.py" with { type: "text" };
 import records from "./mcp_runtime/records.py" with { type: "text" };
+import review from "./mcp_runtime/review.py" with { type: "text" };
 import scalars from "./mcp_runtime/scalars.py" with { type: "text" };
 import scopes from "./mcp_runtime/scopes.py" with { type: "text" };
 import shapes from "./mcp_runtime/shapes.py" with { type: "text" };
@@ -57,6 +58,7 @@ export const PYTHON_SOURCES: Record<string, string> = {
   "mcp_runtime/problems.py": problems,
   "mcp_runtime/pydantic_types.py": pydanticTypes,
   "mcp_runtime/records.py": records,
+  "mcp_runtime/review.py": review,
   "mcp_runtime/scalars.py": scalars,
   "mcp_runtime/scopes.py": scopes,
   "mcp_runtime/shapes.py": shapes,

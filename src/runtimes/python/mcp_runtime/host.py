@@ -64,7 +64,7 @@ class Host:
         try:
             # Only now, so that the folder had no say in how Python started.
             os.chdir(self._source["cwd"])
-            self._module = self._loader.load(path)
+            self._module = self._loader.load(path, self._source.get("review"))
             if sys.version_info < (3, 10) and "asyncio" in sys.modules:
                 self._loop = _loop_of_main_thread()
             if self._source["inspect"]:

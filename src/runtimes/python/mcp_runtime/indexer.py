@@ -43,13 +43,13 @@ class Indexer:
 
         self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
         answer = self._channel.receive()
-        # That comes once it is known that no other user can change these files.
+        # That comes once these files have been admitted.
         if "proceed" not in answer:
             return None
         try:
             os.chdir(answer["folder"])
             try:
-                module = self._loader.load(graph.path)
+                module = self._loader.load(graph.path, answer.get("review"))
             finally:
                 graph.sources.update(self._loader.sources)
         except BaseException as error:

@@ -16,6 +16,7 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from . import unions
+from .review import Review
 
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
 STANDARD_LIBRARY = os.path.dirname(os.__file__)
@@ -30,17 +31,23 @@ class Loader:
         first_packages = (index for index, folder in enumerate(sys.path) if folder.endswith(PACKAGE_FOLDERS))
         self.standard_path = sys.path[: next(first_packages, len(sys.path))]
         self.packages_path = _user_path() + sys.path[len(self.standard_path) :]
-        sources = self.sources
+        self._review: Review | None = None
+        read = self._read
 
         class FreshSourceLoader(machinery.SourceFileLoader):
             def get_code(self, fullname: str) -> CodeType:
-                sources[self.path] = self.get_data(self.path)
-                return compile_source(sources[self.path], self.path)
+                return compile_source(read(self.path), self.path)
+
+        class ReviewedExtensionLoader(machinery.ExtensionFileLoader):
+            def create_module(self, spec: machinery.ModuleSpec) -> ModuleType:
+                read(self.path)
+                return super().create_module(spec)
 
         def find_in(folder: str) -> machinery.FileFinder:
             if _is_installed(folder) or not os.path.isdir(folder):
                 raise ImportError
-            extensions = (machinery.ExtensionFileLoader, machinery.EXTENSION_SUFFIXES)
+            native = ReviewedExtensionLoader if self._review else machinery.ExtensionFileLoader
+            extensions = (native, machinery.EXTENSION_SUFFIXES)
             return machinery.FileFinder(folder, extensions, (FreshSourceLoader, machinery.SOURCE_SUFFIXES))
 
         self._source_loader = FreshSourceLoader
@@ -51,7 +58,8 @@ class Loader:
         """Where a tool file's helpers may be."""
         return list(dict.fromkeys([os.path.dirname(path), *self._shared_folders]))
 
-    def load(self, path: str) -> ModuleType:
+    def load(self, path: str, review: dict[str, Any] | None = None) -> ModuleType:
+        self._review = Review(review) if review else None
         # The standard library comes first, or one helper named queue.py would break every tool in its folder.
         sys.path[:] = [*self.standard_path, *self.folders_for(path), *self.packages_path]
         sys.argv[0] = path
@@ -65,6 +73,13 @@ class Loader:
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
         loader.exec_module(module)
         return module
+
+    def _read(self, path: str) -> bytes:
+        with open(path, "rb") as stream:
+            content = self.sources[path] = stream.read()
+        if self._review:
+            self._review.check(path, content)
+        return content
 
     def forget(self, paths: list[str]) -> None:
         """Makes the next import of these files read them again."""

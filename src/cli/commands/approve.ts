@@ -1,0 +1,82 @@
+import { statOf } from "../../base/files.ts";
+import { UserError } from "../../base/problem.ts";
+import { hang, plural } from "../../base/text.ts";
+import { expandPath } from "../../home/home.ts";
+import { approve, listWaiting, type WaitingFile } from "../../manage/approvals.ts";
+import { Toolbox } from "../../session/toolbox.ts";
+import { isWaiting } from "../../trust/review.ts";
+import { ask } from "../ask.ts";
+import { type Command, JSON_OPTION, UsageError } from "../command.ts";
+import { reachDaemon } from "../daemon_access.ts";
+import { print, printError, printJson, printProblems } from "../output.ts";
+
+type Options = { all?: boolean; yes?: boolean; json?: boolean };
+
+export const command: Command<Options> = {
+  summary: "Look at new and changed tool files, and let them run",
+  details: `Files wait for this when config.json has "review": true, or their project was trusted with --review. ` +
+    "Each is shown as a diff against what you last approved. With no files named, it asks about each in turn.",
+  args: [{ name: "[file...]", help: "only these, and the helpers that they import" }],
+  options: [
+    { flags: "--all", help: "ask once, about every waiting file" },
+    { flags: "--yes", help: "do not ask" },
+    JSON_OPTION,
+  ],
+  async run({ home, args, options }) {
+    if (options.all && args.length > 0) throw new UsageError("Name files or give --all, not both.");
+    if (options.yes && !options.all && args.length === 0) throw new UsageError("With --yes, name files or give --all.");
+    const toolbox = new Toolbox(await reachDaemon(home), {});
+    try {
+      return await review(toolbox, args.map((name) => locate(name, toolbox)), options);
+    } finally {
+      toolbox.close();
+    }
+  },
+};
+
+async function review(toolbox: Toolbox, paths: string[], options: Options): Promise<number> {
+  const waiting = await listWaiting(toolbox, paths.length > 0 ? paths : undefined);
+  const chosen = options.json ? options.yes ? waiting : [] : choose(waiting, options.all || paths.length > 0, options);
+  const { approved, changedMeanwhile } = await approve(toolbox, chosen);
+  if (options.json) {
+    printJson(waiting.map(({ neededBy, ...file }) => ({
+      ...file,
+      needed_by: neededBy,
+      approved: approved.includes(file.path),
+    })));
+  } else if (waiting.length === 0) print("Nothing is waiting for approval.");
+  else if (approved.length > 0) print(`Approved ${plural(approved.length, "file")}.`);
+  else if (chosen.length > 0 || Deno.stdin.isTerminal()) print("Nothing was approved.");
+  else print("Nothing was approved. To go ahead, run this in a terminal, or with --yes and the files or --all.");
+
+  for (const path of changedMeanwhile) printError(`${path} changed after it was shown, so it is still waiting.`);
+  // A file is first loaded now, which may show a mistake in it, or a helper that it finds only as it runs.
+  const ids = new Set(chosen.flatMap(({ neededBy }) => neededBy));
+  const problems = toolbox.daemon.catalog().sources.filter(({ id }) => ids.has(id)).flatMap(({ problems }) => problems);
+  printProblems(
+    problems.filter((problem) => !isWaiting(problem) || !changedMeanwhile.includes(problem.file)),
+    printError,
+  );
+  return approved.length === waiting.length ? 0 : 1;
+}
+
+function choose(waiting: WaitingFile[], asksOnce: boolean, { yes }: Options): WaitingFile[] {
+  if (!asksOnce) return waiting.filter((file) => (show(file), ask("Approve it?")));
+  waiting.forEach(show);
+  return waiting.length > 0 && (yes || ask(`Approve ${plural(waiting.length, "file")}?`)) ? waiting : [];
+}
+
+function show({ path, change, diff, neededBy }: WaitingFile): void {
+  const importers = neededBy.filter((id) => id !== path);
+  const heading = `${path} (${change}${importers.length > 0 ? `, used by ${importers.join(", ")}` : ""})`;
+  print(`${hang(heading, "    ")}\n${diff}\n`);
+}
+
+/** From the current folder, else from the tools folder. */
+function locate(name: string, toolbox: Toolbox): string {
+  const path = [expandPath(name), expandPath(name, toolbox.toolsFolder())].find((path) => statOf(path)?.isFile);
+  if (!path) {
+    throw new UserError(`There is no file ${expandPath(name)}. Run \`mcp-discovery approve\` to see what waits.`);
+  }
+  return path;
+}

@@ -1,0 +1,46 @@
+// What the user has approved: a copy of each file, named by the hash of its path. A file is approved while it has the
+// bytes of its copy, so there is no index to lock or to damage. mcp_runtime/review.py reads these too.
+import { basename, dirname, join } from "node:path";
+import { readBounded } from "../base/file_cache.ts";
+import { FileHashes, type HashedFile, hashText } from "../base/file_hashes.ts";
+import { attempt, removeFile, resolveLinks, writeAtomically } from "../base/files.ts";
+import type { Home } from "../home/home.ts";
+
+const hashes = new FileHashes();
+
+/** The last part is the format's version. */
+export function approvalsFolder(home: Home): string {
+  return join(home.root, "approved", "v1");
+}
+
+export function isApproved({ path, hash }: HashedFile, home: Home): boolean {
+  return hashes.of(copyOf(path, home)) === hash;
+}
+
+export function lastApproved(path: string, home: Home): Uint8Array | undefined {
+  return attempt(() => readBounded(copyOf(path, home)));
+}
+
+export function recordApproval(path: string, bytes: Uint8Array, home: Home): void {
+  makeApprovalsFolder(home);
+  writeAtomically(copyOf(path, home), bytes);
+}
+
+export function forgetApproval(path: string, home: Home): void {
+  removeFile(copyOf(path, home));
+}
+
+/** Throws if the home itself is gone. */
+export function makeApprovalsFolder(home: Home): void {
+  home.restoreDerivedFolders();
+  Deno.mkdirSync(approvalsFolder(home), { recursive: true, mode: 0o700 });
+}
+
+/** A link's own name counts, as a new name can make a tool of a helper, or take a file out from under `permissions`. */
+export function approvalName(path: string): string {
+  return join(resolveLinks(dirname(path)), basename(path));
+}
+
+function copyOf(path: string, home: Home): string {
+  return join(approvalsFolder(home), hashText(approvalName(path)));
+}
