@@ -43,16 +43,7 @@ sandboxTest("scripts, from `new --shell` to a package", async (box, t) => {
 
   await t.step("a package holds a script, which has all of the user's rights", async () => {
     const archive = join(box.project, "greeter-1.0.0.mcp.tgz");
-    await box.ok(
-      "pack",
-      join(box.tools, "tool_greet.sh"),
-      "--name",
-      "greeter",
-      "--version",
-      "1.0.0",
-      "--out",
-      box.root,
-    );
+    await box.ok("package", "pack", join(box.tools, "tool_greet.sh"), "--name", "greeter", "--version", "1.0.0");
     Deno.removeSync(join(box.tools, "tool_greet.sh"));
     assert.match(await box.ok("package", "install", archive, "--yes"), /unconfined/);
     assert.equal(await client.text("greet", { name: "Ada" }), "Hello, Ada.");
