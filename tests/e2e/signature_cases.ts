@@ -22,6 +22,10 @@ export const HELPERS = {
     export const loud = (fn) => (...args) => fn(...args).toUpperCase();
     /** Say it twice.\n * @param word What. */
     export function twice(word: string) { return word + word; }`,
+  "node_modules/paint/package.json": `{ "exports": { "./*": { "import": "./dist/*.js" } } }`,
+  "node_modules/paint/dist/kinds.d.ts": `export * from "./fills.js";`,
+  "node_modules/paint/dist/fills.d.ts": `export type Fill = { kind: "solid"; hue: number } | { kind: "none" };`,
+  "tsconfig.json": `{ /* Aliases. */ "compilerOptions": { "paths": { "~/*": ["./lib/*"] } } }`,
   "lib/ambient.d.ts": `export interface Ambient { a: string }`,
   "lib/typedefs.js": `/** @typedef {"a" | "b"} Letter */\nexport {};`,
 };
@@ -76,6 +80,12 @@ export const TYPES = [
     "Spot",
     `import type { Spot } from "./lib";`,
     object({ x: { ...number, description: "Across." }, y: number }, "x", "y"),
+  ],
+  ["Size", `import type { Unit as Size } from "~/shapes.js";`, choice("m", "ft")],
+  [
+    `Extract<Fill, { kind: "solid" }>`,
+    `import type { Fill } from "paint/kinds";`,
+    object({ kind: { ...string, const: "solid" }, hue: number }, "kind", "hue"),
   ],
   ["lib.Unit", `import * as lib from "./lib/index.ts";`, choice("m", "ft")],
   ["(typeof SIZES)[number]", `import { SIZES } from "./lib/index.ts";`, choice("s", "m")],

@@ -103,7 +103,9 @@ async function describe(
     // Windows lets nobody rename or delete a folder that a process is in.
     if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
-  return { files, launch, ...findTools(path, graph, loaded) };
+  const found = findTools(path, graph, loaded);
+  // Reading the signatures may have led to more files.
+  return { files: graph.files, launch, ...found };
 }
 
 /** Not counting Deno's own databases, which it opens as it needs them. Always 0 on Windows. */

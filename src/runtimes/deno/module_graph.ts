@@ -6,6 +6,7 @@ import { hashBytes, type HashedFile, MISSING_HASH, UNREADABLE_HASH } from "../..
 import { attempt, decodeText, statOf, unlessMissing } from "../../base/files.ts";
 import { messageOf, type Place, type Problem, ProblemError } from "../../base/problem.ts";
 import type { DenoLaunch } from "./launch.ts";
+import { pathsOfTypes } from "./signatures/named_modules.ts";
 import { Module, type Node, walk } from "./syntax.ts";
 
 export const SDK = "mcp_sdk";
@@ -30,6 +31,8 @@ export class ModuleGraph {
   /** The first reason found why the file cannot load. */
   problem: Problem | undefined;
   readonly #hashes = new Map<string, string>();
+  /** Read only for the types of a package. Its manifest stands for them. */
+  readonly #packageFiles = new Set<string>();
   readonly #modules = new Map<string, Module>();
 
   constructor(path: string, { followImports }: { followImports: boolean }) {
@@ -41,11 +44,11 @@ export class ModuleGraph {
 
   /** All that was read, or looked for and missed. A change to any of it may change the tools. */
   get files(): HashedFile[] {
-    return [...this.#hashes].map(([path, hash]) => ({ path, hash }));
+    return [...this.#hashes].filter(([path]) => !this.#packageFiles.has(path)).map(([path, hash]) => ({ path, hash }));
   }
 
   get modules(): Module[] {
-    return [...this.#modules.values()];
+    return [...this.#modules.values()].filter(({ path }) => !this.#packageFiles.has(path));
   }
 
   get launch(): DenoLaunch {
@@ -57,9 +60,31 @@ export class ModuleGraph {
   /** The local module that a type is imported from. */
   typesFrom(specifier: string, importer: Module): Module | undefined {
     const path = localPath(specifier, importer);
-    if (path === undefined) return undefined;
-    for (const candidate of [...filesMeantBy(path), `${path.replace(/\.js$/, "")}.d.ts`]) {
-      const module = PARSED.test(candidate) ? this.#load(candidate) : undefined;
+    return path === undefined ? undefined : this.#typesAt(path, this.#packageFiles.has(importer.path));
+  }
+
+  /** The same for a package or an alias. Those can be large, so they are read only when an argument needs it. */
+  typesNamed(specifier: string, importer: Module): Module | undefined {
+    const read = (path: string): string | undefined => {
+      const bytes = this.#read(path);
+      return bytes && decodeText(bytes);
+    };
+    for (const path of specifier === SDK ? [] : pathsOfTypes(specifier, dirname(importer.path), read)) {
+      const module = this.#typesAt(path, /[/\\]node_modules[/\\]/.test(path));
+      if (module) return module;
+    }
+    return undefined;
+  }
+
+  #typesAt(path: string, isInPackage: boolean): Module | undefined {
+    const declarations = [path.replace(/(\.(m?)js)?$/, ".d.$2ts"), join(path, "index.d.ts")];
+    const sources = filesMeantBy(path);
+    const candidates = isInPackage
+      ? [...declarations, ...sources.filter((source) => source.endsWith("ts"))]
+      : [...sources, ...declarations];
+    for (const candidate of candidates.filter((candidate) => PARSED.test(candidate))) {
+      if (isInPackage && !this.#hashes.has(candidate)) this.#packageFiles.add(candidate);
+      const module = this.#load(candidate);
       if (module) return module;
     }
     return undefined;

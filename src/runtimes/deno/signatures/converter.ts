@@ -265,7 +265,9 @@ export class Converter {
     if (typeArgument) return typeArgument;
     const written = scope.written?.get(name.name);
     if (written) return written.node ? this.convert(written.node, written.scope) : {};
-    const declaration = this.declarations.resolve(name, scope.module, "type");
+    const named = this.declarations.resolve(name, scope.module, "type");
+    // An argument cannot do without its type. A result can.
+    const declaration = this.role === "input" ? this.declarations.within(named) : named;
     const takesApart = !declaration && /^(Partial|Required|Pick|Omit)$/.test(name.name);
     const args = (): Schema[] =>
       (whole.typeArguments ?? whole.typeParameters)?.params
@@ -275,7 +277,7 @@ export class Converter {
       throw this.#unreadable(
         whole,
         scope,
-        `it comes from "${declaration.specifier}", which is not a local file that can be read`,
+        `it comes from "${declaration.specifier}", whose types are not installed or cannot be read`,
       );
     }
     if (declaration?.kind === "code" && declaration.nodes[0].type === "ClassDeclaration") {

@@ -12,12 +12,15 @@ export type Declaration =
   | { kind: "code"; name: string; module: Module; nodes: Node[] }
   | { kind: "typedef"; name: string; module: Module; tag: Tag; properties: Tag[] }
   | { kind: "module"; module: Module }
-  | { kind: "package"; name: string; specifier: string };
+  | { kind: "package"; name: string; specifier: string; importer: Module };
 
 const DECLARES: Record<Namespace, string[]> = {
   type: ["TSInterfaceDeclaration", "TSTypeAliasDeclaration", "TSEnumDeclaration", "ClassDeclaration"],
   value: ["VariableDeclarator", "TSEnumDeclaration", "FunctionDeclaration", "TSDeclareFunction"],
 };
+
+/** How many packages may hand one type on. They can do so in a circle. */
+const MOST_PACKAGES = 10;
 
 export interface Export {
   /** The name in this module, or in the one that it is re-exported `from`. An anonymous default export has none. */
@@ -82,6 +85,13 @@ export class Declarations {
     return container?.kind === "module" ? this.#exported(inner.name, container.module, namespace) : undefined;
   }
 
+  /** Follows a type into its package, or through an alias, as far as that can be read. */
+  within(declaration: Declaration | undefined, steps = 0): Declaration | undefined {
+    if (declaration?.kind !== "package" || steps > MOST_PACKAGES) return declaration;
+    const module = this.graph.typesNamed(declaration.specifier, declaration.importer);
+    return this.within(module && this.#exported(declaration.name, module, "type"), steps + 1) ?? declaration;
+  }
+
   local(name: string, module: Module, namespace: Namespace): Declaration | undefined {
     return this.#once(`${namespace} ${name} in ${module.path}`, () => {
       const nodes = module.statements.flatMap(declaredIn)
@@ -114,7 +124,7 @@ export class Declarations {
 
   #imported(name: string, specifier: string, importer: Module, namespace: Namespace): Declaration | undefined {
     const module = this.graph.typesFrom(specifier, importer);
-    if (!module) return { kind: "package", name, specifier };
+    if (!module) return { kind: "package", name, specifier, importer };
     return name === "*" ? { kind: "module", module } : this.#exported(name, module, namespace);
   }
 

@@ -10,6 +10,8 @@ const SIDES: ReadonlyMap<string, Side> = new Map([
   ...["input", "InferInput", "inferIn"].map((name) => [name, "input"] as const),
 ]);
 
+const DECLARATIONS = /\.d\.(m?)ts$/;
+
 export function inferredType(
   node: Node,
   module: Module,
@@ -24,7 +26,10 @@ export function inferredType(
     const argument = firstArgumentOf(node);
     // `z.ZodObject<typeof shape>`
     const inner = /ZodObject$/.test(lastNameOf(argument?.typeName)) ? firstArgumentOf(argument!) : argument;
-    if (declaration?.kind === "package") [query, word] = [inner?.exprName, declaration.name];
+    // Packages have aliases of their own for these.
+    const isLibrarys = declaration?.kind === "package" ||
+      (declaration?.kind === "code" && DECLARATIONS.test(module.path));
+    if (isLibrarys) [query, word] = [inner?.exprName, declaration.name];
   }
   const side = SIDES.get(word ?? "");
   const address = query && side && addressOf(query, module, declarations);
@@ -47,7 +52,8 @@ function addressOf(name: Node, module: Module, declarations: Declarations): Sche
   }
   const exported = exportNameOf(declaration.nodes[0], declaration.module);
   return {
-    ...declaration.module !== declarations.graph.entry && { file: declaration.module.path },
+    ...declaration.module !== declarations.graph.entry &&
+      { file: declaration.module.path.replace(DECLARATIONS, ".$1js") },
     ...exported === undefined ? { name: declaration.name, isPrivate: true } : { name: exported },
     path: [],
   };

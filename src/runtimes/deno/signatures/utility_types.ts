@@ -30,12 +30,23 @@ function reshape(change: (fields: Fields, keys: unknown[]) => Fields): Utility {
   };
 }
 
+/** Whether one member of a union is of a type, where literals settle it: itself, or as tags. Otherwise undefined. */
+function isOfType(member: Schema, type: Schema): boolean | undefined {
+  const [own, wanted] = [literalsOf(member), literalsOf(type)];
+  if (own && wanted) return own.every((value) => wanted.includes(value));
+  if (!member.properties || !type.properties) return undefined;
+  const verdicts = [...fieldsOf(type)!].map(([name, { schema }]) =>
+    name in member.properties! ? isOfType(member.properties![name], schema) : false
+  );
+  return verdicts.includes(undefined) ? undefined : !verdicts.includes(false);
+}
+
 function sift(keep: boolean): Utility {
-  return ([type, others]) => {
-    const values = others && literalsOf(others);
-    if (!values || !literalsOf(type)) return undefined;
-    const kept = membersOf(type).filter((member) => values.includes(literalsOf(member)![0]) === keep);
-    return kept.length > 0 ? union(kept) : undefined;
+  return ([type, others], open) => {
+    const members = others ? membersOf(open(type)) : [];
+    const verdicts = members.map((member) => isOfType(open(member), others));
+    const kept = members.filter((_, index) => verdicts[index] === keep);
+    return kept.length > 0 && !verdicts.includes(undefined) ? union(kept) : undefined;
   };
 }
 
