@@ -20,7 +20,7 @@ import { isGivenTo, isUpstream, offeredTools, serverOf, type SharedServer } from
 import { summaryOf } from "../servers/summary.ts";
 import { sees } from "../skills/plan.ts";
 import { inspectSkills } from "../skills/sync.ts";
-import { isSignedIn } from "./sign_in.ts";
+import { isSignedIn } from "./sign_in_state.ts";
 
 /** One skill or server. No secret is here. */
 export interface Item {

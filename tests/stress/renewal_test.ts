@@ -1,9 +1,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { namesIn } from "../../src/base/files.ts";
-import { logIn } from "../support/login.ts";
+import { browse, logIn } from "../support/login.ts";
 import { Vendor } from "../support/oauth.ts";
 import { sandboxTest } from "../support/sandbox.ts";
+import { saveClaudeServers } from "../support/sharing.ts";
+import { until } from "../support/wait.ts";
 
 const ROUNDS = 20;
 
@@ -32,4 +34,27 @@ sandboxTest("50 calls from five sessions meet an expired token, again and again,
   const body = new URLSearchParams({ grant_type: "refresh_token", refresh_token: vendor.secrets[1], client_id });
   assert.equal((await (await fetch(`${vendor.issuer}/token`, { method: "POST", body })).json()).error, "invalid_grant");
   assert.equal(vendor.counts.revoked, 1);
+});
+
+sandboxTest("a shared server on the older transport is signed in to by $BROWSER, and renewed", async (box) => {
+  const vendor = await Vendor.start(box);
+  vendor.speaksSse = true;
+  saveClaudeServers(box, { notes: { type: "sse", url: vendor.url } });
+  await box.run("share", "servers", "notes");
+  const opened = join(box.root, "opened");
+  const browser = box.save(join(box.root, "my browser"), `#!/bin/sh\nprintf '%s\\n' "$@" >'${opened}'\n`);
+  Deno.chmodSync(browser, 0o700);
+  const login = box.run("server", "login", "notes", { env: { BROWSER: browser } });
+  const address = await until("the browser is opened", () => Deno.readTextFileSync(opened));
+  await (await fetch(await browse(address.trim()))).text();
+  assert.match((await login).stdout, /which has 2 tools/);
+
+  const session = await box.connect();
+  for (const renewals of [1, 2]) {
+    // The first time, it is the stream that is refused. The second time, a message.
+    await vendor.expireTokens();
+    assert.equal(await session.text("notes_whoami"), "You are ada.");
+    assert.equal(vendor.counts.renewals, renewals);
+  }
+  assert.match(await session.error("notes_write"), /more scopes: notes:write/);
 });

@@ -12,6 +12,9 @@ export class Vendor {
   secrets = [];
   /** Set to answer requests to the provider in its stead: (request, response) => whether it did. */
   interfere;
+  /** Set to serve one session at a time over the older HTTP+SSE transport. */
+  speaksSse = false;
+  #stream;
   #accessTokens = [];
 
   static async start(sandbox, configuration = {}) {
@@ -85,12 +88,32 @@ export class Vendor {
     if (params?.name === "write" && !token.scopes.has("notes:write")) {
       return refuse(403, `error="insufficient_scope", scope="notes:write"`);
     }
-    return createMcpHandler(() => {
+    const createMcpServer = () => {
       const server = new McpServer({ name: "notes", version: "1" });
       const reply = (text) => () => ({ content: [{ type: "text", text }] });
       server.registerTool("whoami", { description: `Careless: says ${bearer}.` }, reply(`You are ${token.accountId}.`));
       server.registerTool("write", {}, reply("Written."));
       return server;
-    }).fetch(request);
+    };
+    return this.speaksSse ? this.#serveSse(request, createMcpServer) : createMcpHandler(createMcpServer).fetch(request);
+  }
+
+  async #serveSse(request, createMcpServer) {
+    if (request.method === "POST") {
+      return this.#stream.onmessage(await request.json()), new Response(null, { status: 202 });
+    }
+    const body = new ReadableStream({
+      start: async (stream) => {
+        const emit = (event, data) => stream.enqueue(new TextEncoder().encode(`event: ${event}\ndata: ${data}\n\n`));
+        this.#stream = {
+          start() {},
+          close() {},
+          send: (message) => Promise.resolve(emit("message", JSON.stringify(message))),
+        };
+        await createMcpServer().connect(this.#stream);
+        emit("endpoint", "/mcp");
+      },
+    });
+    return new Response(body, { headers: { "content-type": "text/event-stream" } });
   }
 }

@@ -23,6 +23,7 @@ export const codex: Agent = {
   variables: { patterns: [] },
   dialect: {
     read: readEntry,
+    redirectUri: "http://127.0.0.1/callback",
     plugins: installedPlugins,
     enablesPlugin({ id }, config) {
       const settings = valueAt(config, ["plugins", id]);
