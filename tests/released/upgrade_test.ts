@@ -120,19 +120,23 @@ sandboxTest("the released program is upgraded in place", async (box, t) => {
   await until("the current daemon runs", () => !isAlive(oldDaemon) && box.daemonPid() !== oldDaemon);
   const reports = await reportsOf(box, folder);
 
-  await t.step("the home opens whole", () => {
-    for (const command of STORED) assert.partialDeepStrictEqual(reports[command], released[command]);
-    const calls = released["logs --calls"].json;
-    assert.partialDeepStrictEqual(reports["logs --calls"].json.slice(0, calls.length), calls);
-    assert.partialDeepStrictEqual(storedFiles(), stored);
-  });
-
   await t.step("exit codes and the keys of --json remain", () => {
     for (const command of REPORTS) {
       const lost = shapeOf(released[command].json).difference(shapeOf(reports[command].json));
       assert.deepEqual({ command, lost: [...lost] }, { command, lost: [] });
       assert.equal(reports[command].code, released[command].code, command);
     }
+  });
+
+  await t.step("the home opens whole", () => {
+    // A server's tools date from when it was last asked for them, and a new build may ask again.
+    for (const { json } of [released["list-tools"], released["list-tools --agent hermes"]]) {
+      for (const tool of json) if (tool.id.startsWith("mock_")) delete tool.last_modified;
+    }
+    for (const command of STORED) assert.partialDeepStrictEqual(reports[command], released[command]);
+    const calls = released["logs --calls"].json;
+    assert.partialDeepStrictEqual(reports["logs --calls"].json.slice(0, calls.length), calls);
+    assert.partialDeepStrictEqual(storedFiles(), stored);
   });
 
   await checkOpenAgents(box, t, before);
