@@ -12,10 +12,14 @@ export interface Cached<T> {
 }
 
 /** Reads a regular file that is within the size limit. */
-export function readBounded(path: string, info: Deno.FileInfo = Deno.statSync(path)): Uint8Array {
+export function readBounded(
+  path: string,
+  info: Deno.FileInfo = Deno.statSync(path),
+  limit: number = LIMITS.fileBytes,
+): Uint8Array {
   if (!info.isFile) throw new Error("it is not a regular file");
-  if (info.size > LIMITS.fileBytes) {
-    throw new Error(`it is ${formatBytes(info.size)}, and the limit is ${formatBytes(LIMITS.fileBytes)}`);
+  if (info.size > limit) {
+    throw new Error(`it is ${formatBytes(info.size)}, and the limit is ${formatBytes(limit)}`);
   }
   return Deno.readFileSync(path);
 }
@@ -39,7 +43,10 @@ export class FileCache<T> {
   /** A `stat` that throws costs ten that succeed, so a missing file is known by its folder being unchanged. */
   readonly #absences = new Map<string, { folder: string; signature?: string }>();
 
-  constructor(private readonly derive: (bytes: Uint8Array, path: string) => T) {}
+  constructor(
+    private readonly derive: (bytes: Uint8Array, path: string) => T,
+    private readonly mostBytes: number = LIMITS.fileBytes,
+  ) {}
 
   /** Gives undefined for a missing file, and throws for one that cannot be read. */
   get(path: string): Cached<T> | undefined {
@@ -76,7 +83,7 @@ export class FileCache<T> {
 
     const signature = settledSignatureOf(info);
     const entry = {
-      value: this.derive(readBounded(path, info), path),
+      value: this.derive(readBounded(path, info, this.mostBytes), path),
       modifiedMs: info.mtime?.getTime() ?? 0,
       signature,
     };

@@ -4,7 +4,7 @@ import { serveOverHttp } from "../mcp/http/server.ts";
 import { BearerToken } from "../mcp/http/token.ts";
 import { openService } from "../mcp/open_service.ts";
 import { Backend } from "../session/backend.ts";
-import { workingFolder } from "../session/folder.ts";
+import { placeOf } from "../session/folder.ts";
 import { print, printError } from "./output.ts";
 
 const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM"];
@@ -12,7 +12,8 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SI
 /** Says where to connect, and serves until a signal. The token is never printed: output tends to end up in logs. */
 export async function serveUntilStopped(home: Home, flags: ServeFlags, port: number): Promise<void> {
   const backend = Backend.of(home);
-  const options = { ...flags, cwd: workingFolder(flags.cwd) };
+  // Its clients share one session, so no one client's roots may move it.
+  const options = { ...flags, ...placeOf(flags.cwd), followsRoots: false };
   const service = openService(backend, options, (warning) => printError(`warning: ${warning}`));
   const token = new BearerToken(home);
   const server = serveOverHttp(service, { port, token, log: service.session.toolbox.log });

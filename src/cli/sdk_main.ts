@@ -9,7 +9,7 @@ import { Channel } from "../process/channel.ts";
 import { standardPipe } from "../process/pipes.ts";
 import { isContent, valueOf } from "../runtimes/deno/results.ts";
 import { Backend } from "../session/backend.ts";
-import { workingFolder } from "../session/folder.ts";
+import { placeOf } from "../session/folder.ts";
 import type { CallResult } from "../session/runner.ts";
 import { Session } from "../session/session.ts";
 import { printError } from "./output.ts";
@@ -53,7 +53,7 @@ async function open(
   const home = new Home(root);
   home.create();
   const backend = Backend.of(home);
-  const session = new Session(backend, { agent, allow, cwd: workingFolder(cwd) });
+  const session = new Session(backend, { agent, allow, ...placeOf(cwd) });
   const { toolbox } = session;
   const settingsFile = new SettingsFile(home);
   const announce = (): void => {
@@ -64,7 +64,7 @@ async function open(
     send({ type: "changed", allowed: settings ? own?.allowed_tools ?? ["*"] : [], disabled, callable });
   };
 
-  await backend.catchUp(toolbox.variables, (warning) => printError(`warning: ${warning}`));
+  await session.open((warning) => printError(`warning: ${warning}`));
   await session.prepareForCalls();
   toolbox.onChange(announce);
   announce();

@@ -7,6 +7,7 @@ import type { DaemonClient } from "../daemon/client.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import type { Command } from "./command.ts";
+import { openToolbox } from "./daemon_access.ts";
 import { printError } from "./output.ts";
 
 export interface SwitchOptions {
@@ -24,8 +25,7 @@ export function disabledListPath({ agent }: SwitchOptions): string[] {
 
 /** The ids that the patterns match. A plain id that names nothing, and is not in `known`, is taken for a typo. */
 export async function matchingIds(daemon: DaemonClient, patterns: string[], known: string[] = []): Promise<string[]> {
-  await daemon.refresh();
-  const { tools, disabledTools } = daemon.catalog();
+  const { tools, disabledTools } = (await openToolbox(daemon)).daemon.catalog();
   const ids = [...tools, ...disabledTools].map(({ id }) => id);
   const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !ids.includes(pattern) && !known.includes(pattern));
   if (typo !== undefined) throw new UserError(`There is no tool "${typo}".${didYouMean(typo, ids)}`);

@@ -13,6 +13,9 @@ import { type Environment, inheritedEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { logPath } from "../home/log.ts";
 import { SettingsFile } from "../home/settings.ts";
+import { projectsRunFolder } from "../projects/holds.ts";
+import { listsFolder } from "../projects/list.ts";
+import { trustPath } from "../trust/record.ts";
 import {
   daemonState,
   isRunning,
@@ -75,8 +78,8 @@ export class DaemonClient {
     return this.#reader.current();
   }
 
-  /** Calls back whenever the list or the settings may have changed. Returns a function that ends this. */
-  onChange(listener: () => void): () => void {
+  /** Calls back whenever a list, the settings or trust may have changed. Returns a function that ends this, and says if it did. */
+  onChange(listener: () => void): () => boolean {
     this.#listeners.add(listener);
     if (!this.#watcher) {
       const onChange = (): void => {
@@ -84,7 +87,9 @@ export class DaemonClient {
         for (const listener of this.#listeners) listener();
       };
       this.#watcher = new PathWatcher({ onChange });
-      this.#watcher.watch({ folders: [this.home.run], paths: [this.home.config] });
+      const { home } = this;
+      const folders = [home.run, projectsRunFolder(home), listsFolder(home)];
+      this.#watcher.watch({ folders, paths: [home.config, trustPath(home)] });
     }
     return () => this.#listeners.delete(listener);
   }

@@ -3,13 +3,16 @@ import { attempt } from "../base/files.ts";
 import { messageOf } from "../base/problem.ts";
 import { buildId } from "../base/program.ts";
 import { VERSION } from "../base/version.ts";
+import { SystemWatch } from "../base/watch.ts";
 import { installEditorSupport } from "../home/editor_support.ts";
 import { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
 import { recordProgram } from "../home/program_record.ts";
 import { DaemonClient } from "./client.ts";
-import { Discovery } from "./discovery.ts";
+import { Discovery, type Supervisor } from "./discovery.ts";
 import { DaemonLock, openStartLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./lock.ts";
+import { OpenProjects } from "./open_projects.ts";
+import { UserScope } from "./scope.ts";
 import { distrustDamagedCache, tidy } from "./tidy.ts";
 import { Timer } from "./timer.ts";
 import { ProgramFile } from "./upgrade.ts";
@@ -27,6 +30,7 @@ const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows"
 
 class Daemon {
   readonly #discovery: Discovery;
+  readonly #projects: OpenProjects;
   readonly #upkeep = new Timer(() => this.#keepUp());
   readonly #program = new ProgramFile();
   #tidiedAt = -Infinity;
@@ -41,16 +45,20 @@ class Daemon {
   ) {
     this.#announce();
     log(`Started (PID: ${Deno.pid}, version ${VERSION})`);
-    this.#discovery = new Discovery(home, log, {
-      programFile: this.#program.path,
+    const supervisor: Supervisor = {
       mayProceed: () => this.lock.isHeld() && !this.#program.isReplaced(),
       checkUp: () => this.#upkeep.within(UPKEEP_DELAY_MS),
       stop: (reason) => this.stop(reason),
-    });
+    };
+    const systemWatch = new SystemWatch();
+    const scope = new UserScope(home, log, this.#program.path, supervisor.checkUp);
+    this.#discovery = new Discovery(home, log, scope, supervisor, systemWatch);
+    this.#projects = new OpenProjects(home, log, supervisor, systemWatch);
     this.#discovery.scan();
   }
 
   stop(reason: string): never {
+    this.#projects.close();
     this.#discovery.close();
     if (this.#isHandingOver) Deno.exit(0);
     if (this.lock.isHeld()) removeDaemonInfo(this.home);
@@ -68,6 +76,7 @@ class Daemon {
   /** Leaves as a daemon that crashed does, so that any `serve` starts another if this one cannot. */
   async #handOver(): Promise<never> {
     this.#isHandingOver = true;
+    this.#projects.close();
     this.#discovery.close();
     this.#upkeep.cancel();
     this.log("Stopped: the program was upgraded or removed");
@@ -91,7 +100,7 @@ class Daemon {
       }
       if (readDaemonInfo(this.home)?.pid !== Deno.pid) this.#announce();
       distrustDamagedCache(this.home);
-      if (!this.#discovery.repair()) this.#upkeep.within(RETRY_MS);
+      if ([this.#discovery.repair(), this.#projects.repair()].includes(false)) this.#upkeep.within(RETRY_MS);
       if (performance.now() - this.#tidiedAt > TIDY_INTERVAL_MS) {
         this.#tidiedAt = performance.now();
         tidy(this.home);

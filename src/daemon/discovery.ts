@@ -6,16 +6,12 @@ import { matcher } from "../base/glob.ts";
 import { trimWhenIdle } from "../base/idle_memory.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { buildId } from "../base/program.ts";
-import { PathWatcher } from "../base/watch.ts";
-import { pointerPath, snapshotPath } from "../catalog/locations.ts";
-import { CatalogPublisher } from "../catalog/publisher.ts";
-import { CatalogReader } from "../catalog/reader.ts";
+import { PathWatcher, type SystemWatch } from "../base/watch.ts";
 import type { CatalogContent, DescribedSource, Source } from "../catalog/types.ts";
-import { type Environment, ToolEnvironment } from "../home/environment.ts";
+import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
-import { Audit, homeExposures } from "../home/ownership.ts";
-import { SettingsFile, toolsFolders } from "../home/settings.ts";
+import { Audit } from "../home/ownership.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { admit, isRefusal } from "../trust/admit.ts";
@@ -25,8 +21,9 @@ import { isIgnoredName } from "./folders.ts";
 import { Hints } from "./hints.ts";
 import { mayDefine } from "./mentions.ts";
 import { reassemble } from "./reassemble.ts";
-import { closeRequest, PROGRESS_MS, readRequests, type Request, writeProgress } from "./requests.ts";
+import { closeRequest, PROGRESS_MS, type Request, writeProgress } from "./requests.ts";
 import { isMereData, type Scan, Scanner } from "./scan.ts";
+import type { Scope } from "./scope.ts";
 import { Sharing } from "./sharing.ts";
 import { DELETION_GRACE_MS, SourceIndex } from "./source_index.ts";
 import { Timer } from "./timer.ts";
@@ -41,8 +38,6 @@ const SCAN_REST = 20;
 const BATCH_MS = 50;
 
 export interface Supervisor {
-  /** Watched, so that an upgrade leads to a check-up. */
-  programFile: string;
   /** False if this daemon may not scan or publish just now. */
   mayProceed(): boolean;
   /** Has the daemon's own files looked at soon. */
@@ -53,12 +48,9 @@ export interface Supervisor {
 export class Discovery {
   readonly #hashes = new FileHashes();
   readonly #scanner = new Scanner();
-  readonly #settings: SettingsFile;
-  readonly #dotenv: ToolEnvironment;
   readonly #runtimes: Runtimes;
   readonly #index: SourceIndex;
   readonly #sharing: Sharing;
-  readonly #publisher: CatalogPublisher;
   readonly #watcher: PathWatcher;
   readonly #hints = new Hints();
   readonly #hintTimer = new Timer(() => this.#followHints());
@@ -76,15 +68,17 @@ export class Discovery {
   #scanMs = 0;
   #publishMs = 0;
   #isDiskFailing = false;
+  #isClosed = false;
 
-  constructor(private readonly home: Home, private readonly log: Log, private readonly supervisor: Supervisor) {
-    const reader = new CatalogReader(home);
-    const previous = this.#published = reader.current();
-    reader.close();
-    this.#settings = new SettingsFile(home, { keepsCopy: true });
-    this.#dotenv = new ToolEnvironment(home);
+  constructor(
+    private readonly home: Home,
+    private readonly log: Log,
+    private readonly scope: Scope,
+    private readonly supervisor: Supervisor,
+    systemWatch: SystemWatch,
+  ) {
+    const previous = this.#published = scope.previous;
     this.#runtimes = new Runtimes({ home, log, environment: () => this.#environment! });
-    this.#publisher = new CatalogPublisher(home, log, previous.version, supervisor.checkUp);
     this.#index = new SourceIndex(
       previous,
       buildId(),
@@ -102,7 +96,7 @@ export class Discovery {
     });
     this.#watcher = new PathWatcher({
       onChange: (paths) => {
-        if (paths?.every((path) => this.#isOutput(path))) return supervisor.checkUp();
+        if (paths?.every((path) => scope.isOutput(path))) return supervisor.checkUp();
         // A request never changes once it is made. These are our own reports of progress, or its removal.
         if (paths?.every((path) => this.#requests.has(join(home.run, basename(path))))) return;
         this.#hints.add(paths);
@@ -110,33 +104,33 @@ export class Discovery {
       },
       ignores: (path) => isIgnoredName(basename(path)) || this.#isData(path),
       onPolling: (error) => this.#reportPolling(error),
-    });
+    }, systemWatch);
+  }
+
+  /** Whether a file is being described, or a server listed. */
+  get isLoading(): boolean {
+    return this.#index.isDescribing || this.#sharing.loadingFor({ tool: "*" }).length > 0;
   }
 
   /** `retriesAll` gives every broken source another try, as one may have failed for want of disk space. */
   scan({ retriesAll = false } = {}): void {
     this.supervisor.checkUp();
-    if (!this.supervisor.mayProceed()) return;
+    if (!this.#mayProceed()) return;
     const began = performance.now();
     // Requests first: each was made after the saves that it is waiting for.
     const known = this.#requests;
-    this.#requests = readRequests(this.home);
+    this.#requests = this.scope.requests();
     const fresh = [...this.#requests].filter(([path]) => !known.has(path)).map(([, request]) => request);
     if (fresh.some(({ stop }) => stop === Deno.pid)) return this.supervisor.stop("asked to stop");
-    for (const { seen } of fresh) if (Number.isSafeInteger(seen)) this.#publisher.hearFromReader(seen!);
+    for (const { seen } of fresh) if (Number.isSafeInteger(seen)) this.scope.hearFromReader?.(seen!);
 
-    const { settings, problems: settingsProblems } = this.#settings.read();
-    const { variables, problems: dotenvProblems } = this.#dotenv.read(settings);
+    const audit = new Audit();
+    const { settings, variables, toolsDirs, problems } = this.scope.read(audit);
     const hasNewEnvironment = JSON.stringify(variables) !== JSON.stringify(this.#environment);
     this.#environment = variables;
 
-    // With no settings to go by, the folders stay as they were and nothing is offered.
-    const { toolsDirs: lastDirs } = this.#published;
-    const toolsDirs = settings || lastDirs.length === 0 ? toolsFolders(settings ?? {}, this.home) : lastDirs;
     const scan = this.#scanner.scan(toolsDirs);
-    const audit = new Audit();
-    const exposures = [...homeExposures(this.home, audit), ...audit.findAll([...toolsDirs, ...scan.folders])];
-    scan.problems.unshift(...settingsProblems, ...dotenvProblems, ...exposures);
+    scan.problems.unshift(...problems, ...audit.findAll([...toolsDirs, ...scan.folders]));
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
     const triesAll = retriesAll || hasNewEnvironment || fresh.some(({ retry, tool }) => retry && tool === "*");
@@ -150,7 +144,7 @@ export class Discovery {
     });
     this.#nextScan.resolve();
     this.#nextScan = Promise.withResolvers();
-    this.#sharing.update(settings, this.#requests, hasNewEnvironment);
+    this.#sharing.update(this.scope.project ? undefined : settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#scanMs = performance.now() - began;
     this.#assembledFrom = undefined;
@@ -160,26 +154,28 @@ export class Discovery {
   /** Puts back what has been lost of the published list. False if the disk would not take it. */
   repair(): boolean {
     const wasDiskFailing = this.#isDiskFailing;
-    this.#isDiskFailing = !this.#publisher.repair();
+    this.#isDiskFailing = !this.scope.repair();
     if (wasDiskFailing && !this.#isDiskFailing) this.scan({ retriesAll: true });
     return !this.#isDiskFailing;
   }
 
   close(): void {
+    this.#isClosed = true;
     this.#hintTimer.cancel();
     this.#scanTimer.cancel();
     this.#publishTimer.cancel();
     this.#progressTimer.cancel();
     this.#watcher.close();
+    this.#index.close();
     this.#sharing.close();
     this.#runtimes.close();
-    this.#publisher.close();
+    this.scope.close?.();
   }
 
   /** A scan takes longer the more files there are, so a plain save does not wait for one. */
   #followHints(): void {
     const saved = this.#hints.takeSaves(this.#lastScan?.sources ?? []);
-    if (saved.length > 0 && this.supervisor.mayProceed()) {
+    if (saved.length > 0 && this.#mayProceed()) {
       for (const source of saved) this.#index.revisit(source);
       this.#scanTimer.within(Math.max(HEAD_START_MS, SCAN_REST * this.#scanMs));
     } else if (this.#index.isDescribing) this.#scanSoon();
@@ -192,11 +188,8 @@ export class Discovery {
     return this.#nextScan.promise;
   }
 
-  /** What the daemon publishes is watched only for damage. */
-  #isOutput(path: string): boolean {
-    return [pointerPath(this.home), snapshotPath(this.home)].some((output) =>
-      basename(path) === basename(output) && path === join(realPathOf(dirname(output)) ?? "", basename(output))
-    );
+  #mayProceed(): boolean {
+    return !this.#isClosed && this.supervisor.mayProceed();
   }
 
   /** Tools keep logs and data beside them, and no write to those needs a scan. */
@@ -215,7 +208,7 @@ export class Discovery {
   }
 
   #publish(): void {
-    if (!this.supervisor.mayProceed()) return this.supervisor.checkUp();
+    if (!this.#mayProceed()) return this.supervisor.checkUp();
     const began = performance.now();
     const { leaving } = this.#index;
     const sources = [...this.#index.sources, ...this.#sharing.sources];
@@ -227,7 +220,7 @@ export class Discovery {
     const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
     const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#assembledFrom = leaving.size === 0 ? sources : undefined;
-    if (!this.#publisher.publish(content)) {
+    if (!this.scope.publish(content)) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
       this.supervisor.checkUp();
@@ -247,13 +240,14 @@ export class Discovery {
 
   #watch(sources: Source[]): void {
     const { folders, linkTargets, toolsDirs } = this.#lastScan;
-    const { run, cache, logs, config, dotenv, state, root } = this.home;
+    const { config, dotenv, state } = this.home;
     const imports = new Set(sources.flatMap(({ files }) => files.slice(1).map(({ path }) => path)));
-    const files = [config, dotenv, state, ...imports].flatMap((path) => [path, realPathOf(path) ?? path]);
-    const own = [root, cache, logs, snapshotPath(this.home), this.supervisor.programFile];
+    const files = [config, dotenv, state, ...this.scope.watch.paths, ...imports].flatMap((
+      path,
+    ) => [path, realPathOf(path) ?? path]);
     this.#watcher.watch({
-      folders: [run, ...folders, ...this.#sharing.watch.folders],
-      paths: [...own, ...toolsDirs, ...linkTargets, ...files, ...this.#sharing.watch.paths],
+      folders: [...this.scope.watch.folders, ...folders, ...this.#sharing.watch.folders],
+      paths: [...toolsDirs, ...linkTargets, ...files, ...this.#sharing.watch.paths],
     });
     this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
   }

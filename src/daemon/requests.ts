@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { attempt, namesIn, randomHex, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
+import { makeProjectsRunFolder, projectsRunFolder } from "../projects/holds.ts";
 
 /** Every request means "publish all that was saved before now". */
 export interface Request {
@@ -13,6 +14,10 @@ export interface Request {
   retry?: boolean;
   /** Hurry the files, and wait for the shared server, that this id may belong to, trying again any that failed. */
   tool?: string;
+  /** Wait for every server that is being listed, and try none again. */
+  servers?: boolean;
+  /** It is about the list of the project with this root, not the user's. */
+  project?: string;
   /** Stop, if this is your PID. */
   stop?: number;
   /** The version of the list that the sender holds. */
@@ -32,7 +37,8 @@ const MOST_NAMED = 5;
 
 /** Returns the file's path. The request is answered when the file is gone. */
 export function sendRequest(home: Home, request: Request): string {
-  const path = join(home.run, `request-${randomHex(8)}.json`);
+  if (request.project) makeProjectsRunFolder(home);
+  const path = join(request.project ? projectsRunFolder(home) : home.run, `request-${randomHex(8)}.json`);
   try {
     writeAtomically(path, JSON.stringify(request));
   } catch {
@@ -42,11 +48,11 @@ export function sendRequest(home: Home, request: Request): string {
   return path;
 }
 
-/** The requests that are waiting, by path. */
-export function readRequests(home: Home): Map<string, Request> {
+/** The requests that are waiting in a folder, by path. */
+export function readRequests(folder: string): Map<string, Request> {
   return new Map(
-    namesIn(home.run).filter((name) => name.startsWith("request-")).map((name) => {
-      const path = join(home.run, name);
+    namesIn(folder).filter((name) => name.startsWith("request-")).map((name) => {
+      const path = join(folder, name);
       const request = parseJson(attempt(() => Deno.readTextFileSync(path)) ?? "");
       return [path, isObject(request) ? request : { retry: true }];
     }),

@@ -114,6 +114,11 @@ export class SourceIndex {
     if (this.#jobs.has(id) && isAskedFor?.(id)) this.#jobs.get(id)!.urgency.raiseTo(URGENCIES.askedFor);
   }
 
+  /** No top level begins after this. */
+  close(): void {
+    for (const id of this.#jobs.keys()) this.#cancel(id);
+  }
+
   #cancel(id: string): void {
     this.#jobs.get(id)?.cancellation.abort();
     this.#jobs.delete(id);

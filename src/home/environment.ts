@@ -44,22 +44,29 @@ export class ToolEnvironment {
   /** `from` is a session's variables, where they are not this process's. */
   constructor(private readonly home: Home, private readonly from?: Environment) {}
 
-  read(settings: Settings | undefined): Dotenv {
+  /** `over` is a project's `.env`, whose variables win. */
+  read(settings: Settings | undefined, over?: string): Dotenv {
     const passed = (of: Settings | undefined): string => String(of?.pass_env);
     if (!this.#inherited || passed(this.#inherited.settings) !== passed(settings)) {
       this.#inherited = { settings, variables: passedVariables(settings, this.from) };
     }
-    const { variables, problems } = this.#readDotenv();
+    const { variables, problems } = this.#readBoth(over);
     return { variables: { ...withSavedPath(this.home, this.#inherited.variables), ...variables }, problems };
   }
 
   /** Those of `.env` alone. */
-  own(): Environment {
-    return this.#readDotenv().variables;
+  own(over?: string): Environment {
+    return this.#readBoth(over).variables;
   }
 
-  #readDotenv(): Dotenv {
-    const file = this.home.dotenv;
+  #readBoth(over: string | undefined): Dotenv {
+    const users = this.#readDotenv(this.home.dotenv);
+    if (over === undefined) return users;
+    const { variables, problems } = this.#readDotenv(over);
+    return { variables: { ...users.variables, ...variables }, problems: [...users.problems, ...problems] };
+  }
+
+  #readDotenv(file: string): Dotenv {
     try {
       return this.#cache.get(file)?.value ?? { variables: {}, problems: [] };
     } catch (error) {

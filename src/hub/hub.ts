@@ -18,7 +18,7 @@ import { socketPipe } from "../process/pipes.ts";
 import { SpareChild } from "../process/spare_child.ts";
 import { onUnhandledError } from "../process/unhandled.ts";
 import { Backend } from "../session/backend.ts";
-import { workingFolder } from "../session/folder.ts";
+import { placeOf } from "../session/folder.ts";
 import { isConfinedAlike } from "./confinement.ts";
 import type { Greeting, HubStatus, Opening, SessionOpening, Verdict } from "./protocol.ts";
 import { socketName } from "./socket.ts";
@@ -97,14 +97,14 @@ export class Hub {
     const isWelcome = new SettingsFile(this.home).read().settings?.hub !== false &&
       (variables.HOME ?? homedir()) === homedir() && await isConfinedAlike(opening);
     // `serve` meets the same trouble when it runs the session itself, and has the terminal to explain it.
-    const cwd = isWelcome ? attempt(() => workingFolder(flags.cwd, launchedIn)) : undefined;
-    say({ isAccepted: cwd !== undefined });
-    this.#isStopWanted = cwd === undefined;
-    if (cwd === undefined) return;
+    const place = isWelcome ? attempt(() => placeOf(flags.cwd, launchedIn)) : undefined;
+    say({ isAccepted: place !== undefined });
+    this.#isStopWanted = place === undefined;
+    if (place === undefined) return;
 
     const service = openService(
       this.#backend,
-      { ...flags, cwd, variables },
+      { ...flags, ...place, variables },
       (warning) => this.#log(`[hub] ${warning}`),
     );
     this.#sessions.set(service, { pid, since: new Date().toISOString() });
@@ -121,10 +121,12 @@ export class Hub {
     const sessions = [...this.#sessions].map(([{ session }, facts]) => ({ session, ...facts }));
     return {
       pid: Deno.pid,
-      sessions: sessions.map(({ session: { options }, pid, since }) => ({
+      sessions: sessions.map(({ session: { options, toolbox }, pid, since }) => ({
         pid,
         agent: options.agent ?? null,
-        folder: options.cwd,
+        folder: toolbox.cwd,
+        project: toolbox.daemon.project?.root ?? null,
+        trusted: toolbox.daemon.trusted() !== undefined,
         since,
       })),
       servers: (this.#backend.startedServers?.running() ?? []).map(({ name, pid, isPooled, users }) => ({

@@ -30,7 +30,14 @@ export type Verdict = { isAccepted: true } | { isAccepted: false };
 
 export interface HubStatus {
   pid: number;
-  sessions: { pid: number; agent: string | null; folder: string; since: string }[];
+  sessions: {
+    pid: number;
+    agent: string | null;
+    folder: string;
+    project: string | null;
+    trusted: boolean;
+    since: string;
+  }[];
   /** `users` are the PIDs of the sessions' `serve`. */
   servers: { name: string; pid: number | null; pooled: boolean; users: number[] }[];
 }

@@ -11,6 +11,7 @@ import type { Client, Root } from "../runtimes/exchange.ts";
 const ROOTS_MS = 2000;
 
 const clients = new WeakMap<McpServer, Client>();
+const knownRoots = new WeakMap<McpServer, Promise<Root[]>>();
 
 /** A modern request says for itself what its client can do. */
 function declaredIn({ mcpReq }: ServerContext): ClientCapabilities | undefined {
@@ -37,15 +38,29 @@ export function abilitiesOf({ elicitation, roots }: ClientCapabilities): Client 
   return { elicitation: modes, hasRoots: roots !== undefined };
 }
 
-function legacyClient({ server }: McpServer): Client {
+/** What the client last said that its roots are. Undefined if it has none, or is modern and so cannot be asked. */
+export function rootsOf(mcp: McpServer): Promise<Root[]> | undefined {
+  const { server } = mcp;
+  if (!server.getClientCapabilities()?.roots || server.getNegotiatedProtocolVersion()! >= "2026") return undefined;
+  if (!knownRoots.has(mcp)) {
+    knownRoots.set(mcp, server.listRoots(undefined, { timeout: ROOTS_MS }).then(({ roots }) => roots, () => []));
+  }
+  return knownRoots.get(mcp);
+}
+
+export function onRootsChanged(mcp: McpServer, listener: () => void): void {
+  mcp.server.setNotificationHandler("notifications/roots/list_changed", () => {
+    knownRoots.delete(mcp);
+    listener();
+  });
+}
+
+function legacyClient(mcp: McpServer): Client {
+  const { server } = mcp;
   const abilities = abilitiesOf(server.getClientCapabilities() ?? {});
-  let roots: Promise<Root[]> | undefined;
-  server.setNotificationHandler("notifications/roots/list_changed", () => void (roots = undefined));
-  const askForRoots = (): Promise<Root[]> =>
-    server.listRoots(undefined, { timeout: ROOTS_MS }).then((answer) => answer.roots, () => []);
   return {
     ...abilities,
-    roots: abilities.hasRoots ? () => roots ??= askForRoots() : undefined,
+    roots: abilities.hasRoots ? async () => await rootsOf(mcp) ?? [] : undefined,
     onElicitationComplete: (params) =>
       void server.notification({ method: "notifications/elicitation/complete", params }).catch(() => {}),
   };

@@ -6,8 +6,12 @@ import { idPrefix } from "../servers/shared_server.ts";
 const SHORTEST_SHARE = 80;
 
 /** What the model is told: our own instructions, and each server's within an equal share of the room that is left. */
-export function instructionsFor(toolsFolder: string, byServer: Map<string, string>): string {
-  const own = ownInstructions(toolsFolder);
+export function instructionsFor(
+  toolsFolder: string,
+  projectsFolder: string | undefined,
+  byServer: Map<string, string>,
+): string {
+  const own = ownInstructions(toolsFolder, projectsFolder);
   let room = LIMITS.instructionCharacters - own.length;
   // The shortest first, so that what they do not need goes to the others.
   const parts = [...byServer].map(([name, text]) => `\n\nFor ${idPrefix(name)}* tools: ${text}`)
@@ -20,8 +24,9 @@ export function instructionsFor(toolsFolder: string, byServer: Map<string, strin
 }
 
 /** Some agents repeat it for every tool, so it is kept short. */
-function ownInstructions(toolsFolder: string): string {
-  return `These are the user's own tools, shared by all their agents. To add one, save tool_NAME.ts in ${toolsFolder}:
+function ownInstructions(toolsFolder: string, projectsFolder: string | undefined): string {
+  const place = projectsFolder ? `${toolsFolder} or, for this project only, in ${projectsFolder}` : toolsFolder;
+  return `These are the user's own tools, shared by all their agents. To add one, save tool_NAME.ts in ${place}:
 
 /**
  * What it does.

@@ -9,7 +9,7 @@ const AFTER_LISTING_MS = 500;
 /** A session that lasts as long as an agent does. `warn` hears if the daemon cannot start. */
 export function openService(backend: Backend, options: SessionOptions, warn: Log): ToolService {
   const session = new Session(backend, options);
-  const ready = backend.catchUp(session.toolbox.variables, warn);
+  const ready = session.open(warn);
   ready.then(() => setTimeout(() => session.prepareForCalls(), AFTER_LISTING_MS));
   return new ToolService(session, ready);
 }

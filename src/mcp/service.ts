@@ -20,7 +20,7 @@ import { ShortList } from "../session/short_list.ts";
 import { checkArguments } from "../session/validation.ts";
 import { CALL_TOOL, search, SEARCH_TOOL } from "./builtins.ts";
 import { type Change, followChanges } from "./changes.ts";
-import { isModern } from "./clients.ts";
+import { isModern, onRootsChanged, rootsOf } from "./clients.ts";
 import { instructionsFor } from "./instructions.ts";
 import { Listing } from "./listing.ts";
 import { handleOffers } from "./offer_handlers.ts";
@@ -53,10 +53,11 @@ export class ToolService {
     const { toolbox, offers } = this.session;
     const mcp = new McpServer({ name: "mcp-discovery", version: VERSION }, {
       capabilities: CAPABILITIES,
-      instructions: instructionsFor(toolbox.toolsFolder(), offers.instructions()),
+      instructions: instructionsFor(toolbox.toolsFolder(), toolbox.daemon.trusted()?.tools, offers.instructions()),
     });
     const beforeListing = async (): Promise<void> => {
       await this.ready;
+      await this.#followRoots(mcp);
       trimWhenIdle();
       this.session.refreshStaleListings();
     };
@@ -68,8 +69,12 @@ export class ToolService {
     mcp.server.setRequestHandler(
       "tools/call",
       ({ params: { name, arguments: args } }, context) =>
-        this.#requests.serve(mcp, context, `tool ${name}`, (options) => this.#call(name, args, options, context)),
+        this.#requests.serve(mcp, context, `tool ${name}`, async (options) => {
+          await this.#followRoots(mcp);
+          return this.#call(name, args, options, context);
+        }),
     );
+    onRootsChanged(mcp, () => this.#followRoots(mcp));
     handleOffers(mcp, { offers, requests: this.#requests, subscriptions: this.subscriptions, beforeListing });
     // Over HTTP the SDK asks this, to check the arguments that a schema has clients repeat in headers.
     mcp.toolInputSchemaJson = (name) => {
@@ -100,6 +105,11 @@ export class ToolService {
   close(): Promise<void> {
     this.#requests.close();
     return this.session.close();
+  }
+
+  async #followRoots(mcp: McpServer): Promise<void> {
+    const roots = this.session.options.followsRoots ? await rootsOf(mcp) : undefined;
+    if (roots) await this.session.followRoots(roots);
   }
 
   #idOf(name: string): string {

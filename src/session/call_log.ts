@@ -23,7 +23,7 @@ export class CallLog {
   /** By source: what hides the secrets of a server that this session has called. */
   readonly #hiders = new Map<string, (text: string) => string>();
 
-  constructor(private readonly toolbox: Toolbox, private readonly folder: string) {}
+  constructor(private readonly toolbox: Toolbox) {}
 
   hideToo(source: string, hide: (text: string) => string): void {
     this.#hiders.set(source, hide);
@@ -33,7 +33,7 @@ export class CallLog {
   begin(id: string, args: unknown): (result: CallResult) => void {
     const [time, began] = [new Date().toISOString(), performance.now()];
     return (result) => {
-      const { toolbox, session, folder } = this;
+      const { toolbox, session } = this;
       const source = toolbox.find(id)?.source;
       const isError = result.kind === "content" && result.result.isError;
       const outcome = result.kind === "error" ? result.cause : isError ? "error" : "ok";
@@ -44,7 +44,7 @@ export class CallLog {
         duration_ms: Math.round((performance.now() - began) * 10) / 10,
         outcome,
         session,
-        folder,
+        folder: toolbox.cwd,
         source: source?.id,
         server: source && isUpstream(source) ? serverOf(source).reference.name : undefined,
         ...this.#textsOf(args, result, outcome !== "ok"),

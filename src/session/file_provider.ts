@@ -1,5 +1,5 @@
 // Runs tool files, each in a host of this session's own.
-import { statOf } from "../base/files.ts";
+import { isWithin, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { formatProblem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
@@ -21,7 +21,7 @@ export class FileProvider implements Provider {
   constructor(
     private readonly toolbox: Toolbox,
     idleHosts: IdleHosts,
-    private readonly options: Omit<HostOptions, "environment">,
+    private readonly options: Omit<HostOptions, "environment" | "cwd">,
   ) {
     this.#hosts = new HostPool(idleHosts, (fault) => toolbox.log(shorten(fault, LONGEST_ERROR)));
     this.#checker = new Checker(toolbox.daemon.home, toolbox.log);
@@ -57,6 +57,11 @@ export class FileProvider implements Provider {
     return outcome && await this.#checker.checkOutcome(tool, outcome);
   }
 
+  /** Ends the hosts of a project's files, with any calls that they are running. */
+  stopHostsIn(folder: string): void {
+    this.#hosts.stopIf((id) => isWithin(id, folder));
+  }
+
   close(): Promise<void> {
     this.#checker.close();
     return this.#hosts.close();
@@ -64,8 +69,8 @@ export class FileProvider implements Provider {
 
   async #lease(source: Source, signal: AbortSignal): Promise<Lease> {
     const runtime = await this.toolbox.runtimes.get(source.runtime);
-    const environment = this.toolbox.environment();
-    const { cwd } = this.options;
+    const environment = this.toolbox.environment(source.id);
+    const { cwd } = this.toolbox;
     // A host stays in its folder when that is deleted, even if another is made at the same path.
     const folder = statOf(cwd);
     if (!folder) throw new CallFailure("error", `Tools run in ${cwd}, which has been deleted. Make it again.`);
@@ -77,7 +82,7 @@ export class FileProvider implements Provider {
       // A host that is running has loaded only what passed here, so a call to one costs no look at the disk.
       const refusal = admit(source, home);
       if (refusal) throw new CallFailure("error", formatProblem(refusal));
-      return runtime.startHost(source, { ...this.options, environment });
+      return runtime.startHost(source, { ...this.options, cwd, environment });
     });
   }
 }

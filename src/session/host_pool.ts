@@ -34,7 +34,8 @@ export interface Lease {
 export class HostPool {
   /** By source. A retired host is no longer here. */
   readonly #current = new Map<string, Entry>();
-  readonly #alive = new Set<Host>();
+  /** Each with its source. */
+  readonly #alive = new Map<Host, string>();
   readonly #loading = new Set<Promise<unknown>>();
   #isClosed = false;
 
@@ -61,10 +62,15 @@ export class HostPool {
     };
   }
 
+  /** Stops the hosts of some sources, even in the middle of a call. */
+  stopIf(isUnwanted: (id: string) => boolean): void {
+    for (const [host, id] of this.#alive) if (isUnwanted(id)) host.stop();
+  }
+
   async close(): Promise<void> {
     this.#isClosed = true;
     for (const [id, entry] of this.#current) this.#retire(id, entry);
-    const hosts = [...this.#alive];
+    const hosts = [...this.#alive.keys()];
     for (const host of hosts) host.stop();
     await within(KILL_MS, Promise.all(hosts.map(({ ended }) => ended)));
   }
@@ -78,7 +84,7 @@ export class HostPool {
   #start(id: string, fingerprint: string, host: Host): Entry {
     const entry = { host, fingerprint, users: 0, isLoaded: false };
     this.#current.set(id, entry);
-    this.#alive.add(host);
+    this.#alive.set(host, id);
     const loading: Promise<unknown> = host.loaded.then((failure) => {
       entry.isLoaded = failure === undefined;
       this.#loading.delete(loading);

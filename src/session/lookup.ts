@@ -4,9 +4,9 @@ import { didYouMean } from "../base/nearest.ts";
 import { formatProblem, type Problem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
-import type { Answer, DaemonClient } from "../daemon/client.ts";
+import type { Answer } from "../daemon/client.ts";
+import type { ProjectClient } from "../daemon/project_client.ts";
 import type { Request } from "../daemon/requests.ts";
-import type { Describer } from "../runtimes/sources.ts";
 import { CallFailure } from "./errors.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 
@@ -19,7 +19,6 @@ const SEARCH_MS = 5000;
 export class Lookup {
   /** Sources that this process described itself, because no daemon would. */
   readonly #ownDescriptions = new Map<string, DescribedSource>();
-  #describer?: Describer;
 
   constructor(private readonly toolbox: Toolbox) {}
 
@@ -27,6 +26,8 @@ export class Lookup {
   async resolve(id: string, signal: AbortSignal): Promise<ResolvedTool> {
     const isUsable = (found?: ResolvedTool): boolean =>
       !!found && !found.source.broken && this.toolbox.isCurrent(found.source);
+    // Or the user's tool might run in place of the project's.
+    await this.toolbox.daemon.catchUp({}, { silenceMs: SILENCE_MS.unknown });
     let found = this.toolbox.find(id);
     if (isUsable(found)) return found!;
 
@@ -76,11 +77,9 @@ export class Lookup {
     if (!statOf(source.id) || !this.toolbox.daemon.home.exists()) return undefined;
     let described = this.#ownDescriptions.get(source.id);
     if (!described || described.source.broken || !this.toolbox.isCurrent(described.source)) {
-      this.#describer ??= new (await import("../runtimes/sources.ts")).Describer(
-        this.toolbox.runtimes,
-        this.toolbox.hashes,
-      );
-      described = await this.#describer.describe(source, { source, tools: [tool] }, signal);
+      const { Describer } = await import("../runtimes/sources.ts");
+      const describer = new Describer(this.toolbox.runtimesFor(source.id), this.toolbox.hashes);
+      described = await describer.describe(source, { source, tools: [tool] }, signal);
       this.#ownDescriptions.set(source.id, described);
     }
     const current = described.tools.find(({ id }) => id === tool.id);
@@ -89,7 +88,7 @@ export class Lookup {
 }
 
 /** For a search: gives saves a few seconds to be published, and then says why the list may be behind, if it may. */
-export async function catchUpBriefly(daemon: DaemonClient): Promise<string | undefined> {
+export async function catchUpBriefly(daemon: ProjectClient): Promise<string | undefined> {
   return explainDelay(await daemon.ask({ retry: true }, { timeoutMs: SEARCH_MS, silenceMs: SILENCE_MS.unknown }));
 }
 

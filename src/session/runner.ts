@@ -27,10 +27,10 @@ export class Runner {
   constructor(
     toolbox: Toolbox,
     private readonly providers: Record<"files" | "servers", Provider>,
-    private readonly options: { cwd: string; inspectPort?: number },
+    private readonly options: { inspectPort?: number },
   ) {
     this.#lookup = new Lookup(toolbox);
-    this.log = new CallLog(toolbox, options.cwd);
+    this.log = new CallLog(toolbox);
   }
 
   /** Never rejects: a failure is a result too. */

@@ -20,9 +20,11 @@ export class ServerProvider implements Provider {
   /** By server: its own URIs of the resources that this session follows. */
   readonly #subscriptions = new Map<string, Set<string>>();
 
-  constructor(private readonly backend: Backend, private readonly toolbox: Toolbox, cwd: string) {
+  constructor(private readonly backend: Backend, private readonly toolbox: Toolbox) {
     this.user = {
-      cwd,
+      get cwd(): string {
+        return toolbox.cwd;
+      },
       variables: toolbox.variables,
       environment: () => toolbox.environment(),
       onListing: (name, listing) => toolbox.announce(name, listing),

@@ -1,17 +1,23 @@
 // One agent's use of the tools, apart from any process. The hub, a standalone `serve`, `call` and the SDKs all use this.
+import { within } from "../base/waiting.ts";
 import type { Caller } from "../home/access.ts";
 import type { Log } from "../home/log.ts";
+import type { Root } from "../runtimes/exchange.ts";
 import { isUpstream } from "../servers/shared_server.ts";
+import { trustOf } from "../trust/record.ts";
 import type { Backend } from "./backend.ts";
 import { FileProvider } from "./file_provider.ts";
+import { folderAmong, type Place } from "./folder.ts";
 import { Offers } from "./offers.ts";
 import { Runner } from "./runner.ts";
 import { ServerProvider } from "./server_provider.ts";
 import { Toolbox } from "./toolbox.ts";
 
-export interface SessionOptions extends Caller {
-  /** The folder that tools run in. */
-  cwd: string;
+/** Only a project that is new, or has changed while it was not open, takes any of this. */
+const PROJECT_WAIT_MS = 3000;
+const PROJECT_SILENCE_MS = 1500;
+
+export interface SessionOptions extends Caller, Place {
   /** Makes hosts wait for a debugger on this port, and lifts the time limit. */
   inspectPort?: number;
 }
@@ -29,12 +35,31 @@ export class Session {
 
   /** `echo` hears what goes to the log, such as what tools print. */
   constructor(private readonly backend: Backend, readonly options: SessionOptions, echo?: Log) {
-    const { cwd, inspectPort } = options;
+    const { inspectPort } = options;
     this.toolbox = new Toolbox(backend.daemon, options, echo);
-    this.#files = new FileProvider(this.toolbox, backend.idleHosts, { cwd, inspectPort, spare: backend.spare });
-    this.servers = new ServerProvider(backend, this.toolbox, cwd);
+    this.#files = new FileProvider(this.toolbox, backend.idleHosts, { inspectPort, spare: backend.spare });
+    this.servers = new ServerProvider(backend, this.toolbox);
     this.runner = new Runner(this.toolbox, { files: this.#files, servers: this.servers }, options);
     this.offers = new Offers(this.toolbox, this.servers);
+  }
+
+  /** For a session that will last: resolves when the list is worth showing, and keeps it current from then on. */
+  async open(warn: Log): Promise<void> {
+    const { toolbox } = this;
+    let trusted = toolbox.daemon.trusted();
+    toolbox.onChange(() => {
+      const before = trusted;
+      trusted = toolbox.daemon.trusted();
+      if (before && !trustOf(before, toolbox.daemon.home)) this.#files.stopHostsIn(before.tools);
+    });
+    await this.backend.catchUp(toolbox.variables, warn);
+    await this.#catchUpWithProject();
+  }
+
+  /** Takes its folder, and so its project, from the client's roots. */
+  async followRoots(roots: Root[]): Promise<void> {
+    this.toolbox.moveTo(folderAmong(roots) ?? this.options.cwd);
+    await this.#catchUpWithProject();
   }
 
   /** Has what has outlived its `ttlMs` listed again in the background. No server is started for that. */
@@ -46,7 +71,7 @@ export class Session {
   /** Gets ready for the first call, and loads the code for later ones before an upgrade can remove it. */
   async prepareForCalls(): Promise<void> {
     const { toolbox, backend } = this;
-    const { sources } = backend.daemon.catalog();
+    const { sources } = toolbox.daemon.catalog();
     const names = new Set(["deno", ...sources.filter((source) => !isUpstream(source)).map(({ runtime }) => runtime)]);
     await Promise.allSettled([...names].map(async (name) => {
       const runtime = await toolbox.runtimes.get(name);
@@ -60,5 +85,11 @@ export class Session {
     this.#isClosed = true;
     this.toolbox.close();
     await Promise.all([this.#files.close(), this.servers.close()]);
+  }
+
+  /** Some agents ask for the list only once, so it waits a little for a project's servers too. */
+  async #catchUpWithProject(): Promise<void> {
+    const { daemon } = this.toolbox;
+    await within(PROJECT_WAIT_MS, daemon.catchUp({ servers: true }, { silenceMs: PROJECT_SILENCE_MS }));
   }
 }

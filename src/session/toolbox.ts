@@ -1,15 +1,20 @@
+import { homedir } from "node:os";
 import { FileHashes } from "../base/file_hashes.ts";
+import { isWithin } from "../base/files.ts";
 import { formatProblem, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { Catalog, Source, Tool } from "../catalog/types.ts";
 import type { DaemonClient } from "../daemon/client.ts";
+import { ProjectClient } from "../daemon/project_client.ts";
 import { type Access, accessOf, type Caller } from "../home/access.ts";
 import { type Environment, ToolEnvironment } from "../home/environment.ts";
 import { type Log, openLog } from "../home/log.ts";
-import { type Settings, SettingsFile, toolsFolders } from "../home/settings.ts";
+import { type Settings, SettingsFile, type SettingsReading, toolsFolders } from "../home/settings.ts";
+import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import type { Listing } from "../servers/listings.ts";
+import { findProject, type Project } from "../trust/project.ts";
 import { LiveServers, type ServerView } from "./live_servers.ts";
 
 export interface ResolvedTool {
@@ -29,8 +34,13 @@ interface View {
 
 /** The tools that one caller may use. Listing and calling both go through here, so they cannot disagree. */
 export class Toolbox {
+  readonly daemon: ProjectClient;
   readonly log: Log;
+  /** Those that give the user's environment. A project's file is described by `runtimesFor`. */
   readonly runtimes: Runtimes;
+  #projectRuntimes?: Runtimes;
+  #projectSettings?: ProjectSettingsFile;
+  #cwd?: string;
   /** All of the caller's. Tools get only `environment`. */
   readonly variables: Environment;
   readonly #settings: SettingsFile;
@@ -42,9 +52,11 @@ export class Toolbox {
   #view?: View;
   #isClosed = false;
 
-  /** `echo` hears what goes to the log, such as what tools print. */
-  constructor(readonly daemon: DaemonClient, readonly caller: Caller, echo?: Log) {
+  /** With no `cwd`, it has no project. `echo` hears what goes to the log, such as what tools print. */
+  constructor(daemon: DaemonClient, readonly caller: Caller & { cwd?: string }, echo?: Log) {
     const { home } = daemon;
+    this.daemon = new ProjectClient(daemon);
+    if (caller.cwd !== undefined) this.moveTo(caller.cwd);
     const log = openLog(home);
     this.variables = caller.variables ?? Deno.env.toObject();
     this.log = (message) => {
@@ -58,6 +70,20 @@ export class Toolbox {
       variables: this.variables,
       environment: () => this.environment(),
     });
+  }
+
+  /** The folder that tools run in. */
+  get cwd(): string {
+    return this.#cwd ?? homedir();
+  }
+
+  moveTo(folder: string): void {
+    if (folder === this.#cwd) return;
+    const project = findProject(folder, this.daemon.home);
+    this.#cwd = folder;
+    this.#projectSettings = project && new ProjectSettingsFile(project);
+    this.daemon.moveTo(project);
+    for (const listener of this.#listeners) listener();
   }
 
   /** Sorted by id. It is the same array until the list or the settings change. */
@@ -98,7 +124,7 @@ export class Toolbox {
   }
 
   problems(): Problem[] {
-    const all = [...this.#settings.read().problems, ...this.daemon.catalog().problems];
+    const all = [...this.settingsProblems(), ...this.daemon.catalog().problems, this.daemon.notice() ?? []].flat();
     return [...new Map(all.map((problem) => [formatProblem(problem), problem])).values()];
   }
 
@@ -108,13 +134,21 @@ export class Toolbox {
     return toolsFolders(this.#settings.read().settings ?? {}, home)[0] ?? home.tools;
   }
 
-  environment(): Environment {
-    return this.#dotenv.read(this.#settings.read().settings).variables;
+  /** What the user's tools get, or what one tool file does. A project's `.env` is for that project's files alone. */
+  environment(file?: string): Environment {
+    const project = file === undefined ? undefined : this.#projectHolding(file);
+    return this.#dotenv.read(this.#settings.read().settings, project?.dotenv).variables;
+  }
+
+  runtimesFor(file: string): Runtimes {
+    if (!this.#projectHolding(file)) return this.runtimes;
+    const environment = (): Environment => this.environment(this.daemon.project?.tools);
+    return this.#projectRuntimes ??= new Runtimes({ ...this.runtimes.context, environment });
   }
 
   /** The variables of `.env` alone. */
   ownVariables(): Environment {
-    return this.#dotenv.own();
+    return this.#dotenv.own(this.daemon.trusted()?.dotenv);
   }
 
   isCurrent(source: Source): boolean {
@@ -127,7 +161,7 @@ export class Toolbox {
   }
 
   settings(): Settings | undefined {
-    return this.#settings.read().settings;
+    return withProjectSettings(this.#settings.read().settings, this.#readProjectSettings()?.settings);
   }
 
   settingsProblems(): Problem[] {
@@ -139,11 +173,21 @@ export class Toolbox {
     this.#listeners.clear();
     this.#stopFollowing?.();
     this.runtimes.close();
+    this.#projectRuntimes?.close();
+  }
+
+  #readProjectSettings(): SettingsReading | undefined {
+    return this.daemon.trusted() && this.#projectSettings!.read();
+  }
+
+  #projectHolding(file: string): Project | undefined {
+    const { project } = this.daemon;
+    return project && isWithin(file, project.tools) ? this.daemon.trusted() : undefined;
   }
 
   #currentView(): View {
     const catalog = this.daemon.catalog();
-    const { settings } = this.#settings.read();
+    const settings = this.settings();
     const view = this.#view;
     const hasSameSettings = view?.settings === settings || JSON.stringify(view?.settings) === JSON.stringify(settings);
     if (view?.catalog === catalog && hasSameSettings) return view;

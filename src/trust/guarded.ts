@@ -4,14 +4,23 @@ import { programFolder } from "../base/program.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile, toolsFolders } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
+import { findProject, Project } from "./project.ts";
+import { readTrust, trustOf } from "./record.ts";
 
 /**
  * The paths that decide what code runs. A tool that may write to one of them is not confined. Links and imports take
  * the files of `sources` beyond the tools folders.
  */
-export function guardedPaths(home: Home, sources: { files: HashedFile[] }[]): string[] {
+export function guardedPaths(home: Home, sources: { files: HashedFile[] }[], cwd?: string): string[] {
   const { settings = {} } = new SettingsFile(home).read();
-  const folders = [home.root, ...toolsFolders(settings, home), programFolder(), Deno.execPath()];
+  // A worktree has its main checkout's trust, and so is not in the record.
+  const here = cwd === undefined ? undefined : findProject(cwd, home);
+  const roots = [
+    ...Object.keys(attempt(() => readTrust(home))?.projects ?? {}),
+    ...here && trustOf(here, home) ? [here.root] : [],
+  ];
+  const projects = roots.map((root) => new Project(root).folder);
+  const folders = [home.root, ...toolsFolders(settings, home), ...projects, programFolder(), Deno.execPath()];
   const files = new Set(sources.flatMap(({ files }) => files.map(({ path }) => path)));
   // A server that is added to an agent's config gets started.
   const configs = Object.values(attempt(() => readState(home))?.agents ?? {}).map(({ config }) => config);

@@ -1,7 +1,7 @@
 import { parseKeepingDigits } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
 import { Backend } from "../../session/backend.ts";
-import { workingFolder } from "../../session/folder.ts";
+import { placeOf } from "../../session/folder.ts";
 import type { CallResult } from "../../session/runner.ts";
 import { Session } from "../../session/session.ts";
 import type { Progress } from "../../runtimes/exchange.ts";
@@ -27,7 +27,7 @@ export const command: Command<Options> = {
   options: [
     { flags: "--args <json>", help: "the arguments as a JSON object, or - to read them from standard input" },
     { flags: "--agent <name>", help: "call as this agent, under its allowlist" },
-    { flags: "--cwd <dir>", help: "run the tool in this folder" },
+    { flags: "--cwd <dir>", help: "run the tool in this folder, with the tools of its project" },
     {
       flags: "--inspect [port]",
       help: `wait for a debugger, on port ${DEFAULT_INSPECT_PORT} unless given; for Python, stop in pdb`,
@@ -36,7 +36,7 @@ export const command: Command<Options> = {
   ],
   async run({ home, args: [id], options }) {
     const args = await readArguments(options.args);
-    const place = { cwd: workingFolder(options.cwd), inspectPort: readPort(options.inspect) };
+    const place = { ...placeOf(options.cwd), inspectPort: readPort(options.inspect) };
     const backend = new Backend(await reachDaemon(home));
     const session = new Session(backend, { ...place, agent: options.agent }, printError);
     const result = await session.runner.call(id, args, { onProgress: showProgress });

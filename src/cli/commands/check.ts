@@ -9,9 +9,10 @@ import { expandPath } from "../../home/home.ts";
 import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
+import { isRefusal, owningProject } from "../../trust/admit.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart } from "../../daemon/client.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { currentFolder, reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
 
 interface Findings {
@@ -25,7 +26,7 @@ export const command: Command<{ json?: boolean }> = {
   args: [{ name: "[file...]", help: "files or folders to check, anywhere; by default, all the tools" }],
   options: [JSON_OPTION],
   async run({ home, args, options }) {
-    const toolbox = new Toolbox(await reachDaemon(home), {});
+    const toolbox = new Toolbox(await reachDaemon(home), { cwd: currentFolder() });
     const { problems, tools } = await (args.length > 0 ? checkFiles(toolbox, args) : checkAll(toolbox));
     toolbox.close();
     if (options.json) printJson(problems);
@@ -42,7 +43,9 @@ async function checkAll(toolbox: Toolbox): Promise<Findings> {
   if (!await daemon.refresh({ retry: true, tool: "*" }, { timeoutMs: 2000 * LIMITS.downloadSeconds })) {
     throw new UserError(isRunning(daemon.home) ? "Some files are still loading. Try again." : cannotStart(daemon.home));
   }
-  for (const folder of daemon.catalog().toolsDirs.filter((folder) => !statOf(folder))) {
+  for (
+    const folder of daemon.catalog().toolsDirs.filter((folder) => !statOf(folder) && folder !== daemon.project?.tools)
+  ) {
     printError(`warning: The tools folder ${folder} does not exist.`);
   }
   return { problems: toolbox.problems(), tools: daemon.catalog().tools.length };
@@ -63,14 +66,24 @@ async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> 
     }),
   );
 
-  const checked = await describeFiles(toolbox.runtimes, [...ids]);
+  const groups = [...Map.groupBy(ids, (id) => toolbox.runtimesFor(id))];
+  const checked = (await Promise.all(groups.map(([runtimes, group]) => describeFiles(runtimes, group)))).flat();
   const toolsBySource = Map.groupBy([...catalog.tools, ...catalog.disabledTools], ({ source }) => source);
   const others = catalog.sources.filter(({ id }) => !ids.has(id))
     .map((source): DescribedSource => ({
       source: { ...source, problems: [] },
       tools: toolsBySource.get(source.id) ?? [],
     }));
-  const problems = [...found.flatMap(({ problems }) => problems), ...problemsAmong([...checked, ...others], catalog)];
+  // A project's tool may have the id of one of the user's.
+  const scopes = Map.groupBy(
+    [...checked, ...others],
+    ({ source }) => owningProject(source.id, toolbox.daemon.home)?.root,
+  );
+  const problems = [
+    ...found.flatMap(({ problems }) => problems),
+    ...scopes.values().flatMap((sources) => problemsAmong(sources, catalog)),
+    // A file that was asked about and could not be loaded fails the check.
+  ].map((problem) => isRefusal(problem) ? { ...problem, severity: undefined } : problem);
   return { problems, tools: checked.flatMap(({ tools }) => tools).length };
 }
 

@@ -7,9 +7,8 @@ import { guardedPaths } from "../../trust/guarded.ts";
 import { describeRights, grantedOnly, type Permissions, type Rights } from "../../trust/permissions.ts";
 import { findInstalled, packagesByFile } from "../../packages/installed.ts";
 import { labelOf, type Release } from "../../packages/names.ts";
-import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
 
 const WEAK_IMPORTS = "warning: In this build, a hostile confined tool could read any of your files by " +
@@ -33,9 +32,8 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
     JSON_OPTION,
   ],
   async run({ home, args: patterns, options }) {
-    const daemon = await reachDaemon(home);
-    await daemon.refresh();
-    const toolbox = new Toolbox(daemon, { agent: options.agent });
+    const toolbox = await openToolbox(await reachDaemon(home), options.agent);
+    const { daemon } = toolbox;
     const isWanted = matcher(patterns.length > 0 ? patterns : ["*"]);
     const tools = toolbox.tools().filter(({ id }) => isWanted(id));
     const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);

@@ -1,18 +1,18 @@
 import { join } from "node:path";
+import { isWithin } from "../../base/files.ts";
 import { UserError } from "../../base/problem.ts";
 import { snakeCase } from "../../base/text.ts";
-import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, UsageError } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { currentProject, openToolbox, reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
 
-export const command: Command<{ python?: boolean; shell?: boolean }> = {
+export const command: Command<{ python?: boolean; shell?: boolean; project?: boolean }> = {
   summary: "Write a working tool to start from",
   args: [{ name: "<name>", help: "the tool's id, such as word_count" }],
   options: [{ flags: "--python", help: "write it in Python instead of TypeScript" }, {
     flags: "--shell",
     help: "write it as a shell script",
-  }],
+  }, { flags: "--project", help: "write it in this project's .mcp/tools, for use in this project only" }],
   async run({ home, args: [name], options }) {
     if (options.python && options.shell) throw new UsageError("Choose one of --python and --shell.");
     const ending = options.python ? "py" : options.shell ? "sh" : /\.(py|sh)$/.exec(name)?.[1] ?? "ts";
@@ -22,15 +22,18 @@ export const command: Command<{ python?: boolean; shell?: boolean }> = {
         `"${name}" cannot be a tool's name. Use up to 64 ASCII letters, digits and _, starting with a letter but not with discovery_.`,
       );
     }
+    const project = options.project ? currentProject(home) : undefined;
     const daemon = await reachDaemon(home);
-    await daemon.refresh();
-    const { tools, disabledTools } = daemon.catalog();
-    const holder = [...tools, ...disabledTools].find((tool) => tool.id === id);
+    const toolbox = await openToolbox(daemon);
+    const { tools, disabledTools } = (project ? toolbox.daemon : daemon).catalog();
+    const holder = [...tools, ...disabledTools].find((tool) =>
+      tool.id === id && (!project || isWithin(tool.source, project.folder))
+    );
     if (holder) throw new UserError(`${holder.source} already has a tool "${id}". Edit it, or choose another name.`);
 
-    const folder = new Toolbox(daemon, {}).toolsFolder();
+    const folder = project?.tools ?? toolbox.toolsFolder();
     const path = join(folder, `tool_${id}.${ending}`);
-    Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+    Deno.mkdirSync(folder, { recursive: true, mode: project ? 0o755 : 0o700 });
     try {
       Deno.writeTextFileSync(path, TEMPLATES[ending](id), {
         createNew: true,
@@ -40,7 +43,10 @@ export const command: Command<{ python?: boolean; shell?: boolean }> = {
       if (!(error instanceof Deno.errors.AlreadyExists)) throw error;
       throw new UserError(`${path} already exists. Edit it, or choose another name.`);
     }
-    print(`Created ${path}\nTry it: mcp-discovery call ${id} --args '{"name": "Ada"}'`);
+    const first = project && !toolbox.daemon.trusted()
+      ? "This project is not trusted yet. Run: mcp-discovery trust\n"
+      : "";
+    print(`Created ${path}\n${first}Try it: mcp-discovery call ${id} --args '{"name": "Ada"}'`);
   },
 };
 

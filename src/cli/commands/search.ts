@@ -2,9 +2,8 @@ import { hang, plural, shorten } from "../../base/text.ts";
 import { search } from "../../mcp/builtins.ts";
 import type { Schema } from "../../schemas/schema.ts";
 import type { Answer, MapEntry, Match } from "../../search/answer.ts";
-import { Toolbox } from "../../session/toolbox.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
 
 const LONGEST_DESCRIPTION = 300;
@@ -15,9 +14,8 @@ export const command: Command<{ agent?: string; json?: boolean }> = {
   args: [{ name: "[query...]", help: "what the tool should do, or its id; leave out for all" }],
   options: [{ flags: "--agent <name>", help: "search only the tools that this agent may use" }, JSON_OPTION],
   async run({ home, args, options }) {
-    const daemon = await reachDaemon(home);
-    await daemon.refresh();
-    const answer = await search(new Toolbox(daemon, { agent: options.agent }), args.join(" "), Date.now());
+    const toolbox = await openToolbox(await reachDaemon(home), options.agent);
+    const answer = await search(toolbox, args.join(" "), Date.now());
     (options.json ? printJson : show)(answer);
   },
 };

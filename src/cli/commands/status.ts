@@ -8,6 +8,7 @@ import { type Running, whatIsRunning } from "../../manage/running.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { Service } from "../../service/service.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
+import { currentFolder } from "../daemon_access.ts";
 import { formatTable, print, printJson, printProblems } from "../output.ts";
 
 /** Status is what people run when something is stuck, so it does not wait long. */
@@ -20,18 +21,22 @@ export const command: Command<{ json?: boolean }> = {
   async run({ home, options }) {
     const daemon = new DaemonClient(home);
     const running = isRunning(home);
-    if (running) await daemon.refresh({}, { timeoutMs: PATIENCE_MS });
-    const { tools, disabledTools, toolsDirs, version } = daemon.catalog();
+    const toolbox = new Toolbox(daemon, { cwd: currentFolder() });
+    const { project } = toolbox.daemon;
+    if (running) await toolbox.daemon.refresh({}, { timeoutMs: PATIENCE_MS });
+    const { toolsDirs, version } = daemon.catalog();
+    const { tools, disabledTools } = toolbox.daemon.catalog();
     const status = {
       running,
       pid: running ? readDaemonInfo(home)?.pid ?? null : null,
       home: home.root,
       service: await new Service(daemon).status(),
       tools_dirs: version > 0 ? toolsDirs : toolsFolders(new SettingsFile(home).read().settings ?? {}, home),
+      project: project ? { root: project.root, trusted: toolbox.daemon.trusted() !== undefined } : null,
       tools: tools.length,
       disabled_tools: disabledTools.length,
       ...await whatIsRunning(home),
-      problems: new Toolbox(daemon, {}).problems(),
+      problems: toolbox.problems(),
     };
     if (options.json) printJson(status);
     else {
@@ -44,6 +49,7 @@ export const command: Command<{ json?: boolean }> = {
       for (const folder of status.tools_dirs) {
         print(`Tools folder: ${folder}${statOf(folder) ? "" : " (does not exist)"}`);
       }
+      if (status.project?.trusted) print(`Project: ${status.project.root}`);
       print(`Tools: ${status.tools}${status.disabled_tools > 0 ? ` (and ${status.disabled_tools} disabled)` : ""}`);
       printRunning(status);
       print(`Problems: ${status.problems.length}`);
@@ -57,7 +63,15 @@ function printRunning({ sessions, servers }: Running): void {
   const section = (title: string, rows: string[][]): void => {
     if (rows.length > 0) print(`${title}: ${rows.length}\n${formatTable(rows.map((row) => ["", ...row]))}`);
   };
-  section("Sessions", sessions.map(({ agent, folder, pid }) => [agent ?? "(no agent)", `PID ${pid}`, folder]));
+  section(
+    "Sessions",
+    sessions.map(({ agent, folder, pid, project, trusted }) => [
+      agent ?? "(no agent)",
+      `PID ${pid}`,
+      folder,
+      project ? `project ${project}${trusted ? "" : " (not trusted)"}` : "",
+    ]),
+  );
   section(
     "Running servers",
     servers.map(({ name, pooled, users, memory_bytes }) => [

@@ -1,4 +1,5 @@
 // Answers a shell that is completing a word. All that it knows of commands comes from their own declarations.
+import { attempt } from "../../base/files.ts";
 import { shorten } from "../../base/text.ts";
 import { Home } from "../../home/home.ts";
 import { type Command, type CommandGroup, HELP_OPTION, HOME_OPTION, type Option, VERSION_OPTION } from "../command.ts";
@@ -73,6 +74,12 @@ async function valuesOf(usage: string, home: Home): Promise<Answer> {
   if (/\bagent\b/.test(usage)) return (await import("../../agents/registry.ts")).AGENTS.map(({ name }) => [name]);
   if (!/^(id|glob)$/.test(placeholder)) return [];
   // The last published list: pressing Tab starts no daemon.
-  const { tools, disabledTools } = new (await import("../../catalog/reader.ts")).CatalogReader(home).current();
+  const [{ DaemonClient }, { ProjectClient }, { findProject }] = await Promise.all([
+    import("../../daemon/client.ts"),
+    import("../../daemon/project_client.ts"),
+    import("../../trust/project.ts"),
+  ]);
+  const project = attempt(() => findProject(Deno.cwd(), home));
+  const { tools, disabledTools } = new ProjectClient(new DaemonClient(home), project).catalog();
   return [...tools, ...placeholder === "glob" ? disabledTools : []].map(({ id, description }) => [id, description]);
 }

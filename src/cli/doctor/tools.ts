@@ -3,18 +3,22 @@ import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { Toolbox } from "../../session/toolbox.ts";
+import { openToolbox } from "../daemon_access.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
 
 export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
   const { home, daemon } = context;
   const elsewhere = new Set((await sharingProblems(context)).map(formatProblem));
-  const problems = new Toolbox(daemon, {}).problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
-  const tools = plural(daemon.catalog().tools.length, "tool");
+  const toolbox = await openToolbox(daemon);
+  const problems = toolbox.problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
+  const tools = plural(toolbox.daemon.catalog().tools.length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);
   const lines = [`${tools}, ${plural(problems.length, "problem")}`, ...problems.map(formatProblem)];
-  return (problems.some(isError) ? failed : warning)(lines.join("\n"), ownCommand(home, "check"));
+  return (problems.some(isError) ? failed : warning)(
+    lines.join("\n"),
+    problems.length === 1 && problems[0].fix || ownCommand(home, "check"),
+  );
 }
 
 export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {

@@ -7,6 +7,7 @@ import { ProblemError } from "../../base/problem.ts";
 import { Audit } from "../../home/ownership.ts";
 import { PACKAGE_RECORD } from "../../home/package_record.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
+import { owningProject } from "../../trust/admit.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { RuntimeContext } from "../runtime.ts";
 import { hasDependencies, type Header, readHeader, rejectPermissions } from "./comments.ts";
@@ -93,7 +94,8 @@ export class Environments {
   #surroundingsOf(id: string, path: string): { toolsFolder?: string; folders: string[] } {
     const roots = toolsFolders(this.#settings.read().settings ?? {}, this.context.home);
     // `check` judges a file from elsewhere as it would be in the tools folder.
-    const root = roots.find((root) => id.startsWith(`${root}${sep}`)) ?? roots[0];
+    const root = owningProject(id, this.context.home)?.tools ?? roots.find((root) => id.startsWith(`${root}${sep}`)) ??
+      roots[0];
     const folders = [dirname(path)];
     for (let folder = dirname(id); folder.startsWith(`${root}${sep}`); folder = dirname(folder)) folders.push(folder);
     // A package imports its own helpers, wherever it is installed, and none of the user's.

@@ -97,7 +97,7 @@ export function confinedHost(
 /** Where a relative path leads is known only at a call, and the list has told the user that this tool is confined. */
 function refuseWayOut(source: Source, home: Home, cwd: string): void {
   const reader = new CatalogReader(home);
-  const guarded = guardedPaths(home, [source, ...reader.current().sources]);
+  const guarded = guardedPaths(home, [source, ...reader.current().sources], cwd);
   reader.close();
   if (!describeRights(source.permissions, guarded).confined) return;
   for (const grant of source.permissions!.write) {

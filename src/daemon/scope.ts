@@ -1,0 +1,169 @@
+// What one `Discovery` looks after, and where its list goes: the user's things, or one project's.
+import { basename, dirname, join } from "node:path";
+import { hashText } from "../base/file_hashes.ts";
+import { realPathOf } from "../base/files.ts";
+import type { Problem } from "../base/problem.ts";
+import type { WatchTargets } from "../base/watch.ts";
+import { pointerPath, snapshotPath } from "../catalog/locations.ts";
+import { CatalogPublisher } from "../catalog/publisher.ts";
+import { CatalogReader } from "../catalog/reader.ts";
+import { type Catalog, type CatalogContent, EMPTY_CATALOG } from "../catalog/types.ts";
+import { type Environment, ToolEnvironment } from "../home/environment.ts";
+import type { Home } from "../home/home.ts";
+import type { Log } from "../home/log.ts";
+import { type Audit, findLeak, homeExposures } from "../home/ownership.ts";
+import { type Settings, SettingsFile, toolsFolders } from "../home/settings.ts";
+import { type ProjectList, ProjectListFile } from "../projects/list.ts";
+import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.ts";
+import type { Project } from "../trust/project.ts";
+import { readRequests, type Request } from "./requests.ts";
+
+/** What decides a scan, as it is on disk. */
+export interface Conditions {
+  settings: Settings | undefined;
+  variables: Environment;
+  toolsDirs: string[];
+  problems: Problem[];
+}
+
+export interface Scope {
+  readonly project?: Project;
+  /** What was last published, perhaps by another daemon. */
+  readonly previous: Catalog;
+  /** What to watch, besides the tools and what is shared. */
+  readonly watch: Required<WatchTargets>;
+  /** The requests that are waiting for this list, by path. */
+  requests(): Map<string, Request>;
+  read(audit: Audit): Conditions;
+  /** False if the disk would not take it. */
+  publish(content: CatalogContent): boolean;
+  /** Puts back what has been lost of the published list. False if the disk would not take it. */
+  repair(): boolean;
+  hearFromReader?(version: number): void;
+  /** What is published is watched only for damage. */
+  isOutput(path: string): boolean;
+  close?(): void;
+}
+
+export class UserScope implements Scope {
+  readonly previous: Catalog;
+  readonly watch: Scope["watch"];
+  readonly #settings: SettingsFile;
+  readonly #dotenv: ToolEnvironment;
+  readonly #publisher: CatalogPublisher;
+  #toolsDirs: string[];
+
+  /** `programFile` is watched, so that an upgrade leads to a check-up. */
+  constructor(private readonly home: Home, log: Log, programFile: string, checkUp: () => void) {
+    const reader = new CatalogReader(home);
+    this.previous = reader.current();
+    reader.close();
+    this.#toolsDirs = this.previous.toolsDirs;
+    this.#settings = new SettingsFile(home, { keepsCopy: true });
+    this.#dotenv = new ToolEnvironment(home);
+    this.#publisher = new CatalogPublisher(home, log, this.previous.version, checkUp);
+    this.watch = { folders: [home.run], paths: [home.root, home.cache, home.logs, snapshotPath(home), programFile] };
+  }
+
+  requests(): Map<string, Request> {
+    return readRequests(this.home.run);
+  }
+
+  read(audit: Audit): Conditions {
+    const { settings, problems } = this.#settings.read();
+    const { variables, problems: dotenvProblems } = this.#dotenv.read(settings);
+    // With no settings to go by, the folders stay as they were and nothing is offered.
+    if (settings || this.#toolsDirs.length === 0) this.#toolsDirs = toolsFolders(settings ?? {}, this.home);
+    const all = [...problems, ...dotenvProblems, ...homeExposures(this.home, audit)];
+    return { settings, variables, toolsDirs: this.#toolsDirs, problems: all };
+  }
+
+  publish(content: CatalogContent): boolean {
+    return this.#publisher.publish(content);
+  }
+
+  repair(): boolean {
+    return this.#publisher.repair();
+  }
+
+  hearFromReader(version: number): void {
+    this.#publisher.hearFromReader(version);
+  }
+
+  isOutput(path: string): boolean {
+    return [pointerPath(this.home), snapshotPath(this.home)].some((output) => isPathOf(output, path));
+  }
+
+  close(): void {
+    this.#publisher.close();
+  }
+}
+
+/** Without trust, none of the project's files is read. All that it can then have is servers in local scope. */
+export class ProjectScope implements Scope {
+  readonly previous: Catalog;
+  readonly watch: Scope["watch"];
+  readonly #userSettings: SettingsFile;
+  readonly #settings: ProjectSettingsFile;
+  readonly #dotenv: ToolEnvironment;
+  readonly #file: ProjectListFile;
+  #settingsHash = "";
+  #published?: ProjectList;
+
+  constructor(
+    home: Home,
+    readonly project: Project,
+    readonly isTrusted: boolean,
+    readonly requests: () => Map<string, Request>,
+  ) {
+    this.#userSettings = new SettingsFile(home);
+    this.#settings = new ProjectSettingsFile(project);
+    this.#dotenv = new ToolEnvironment(home);
+    this.#file = new ProjectListFile(home, project);
+    const last = this.#file.read();
+    this.previous = { ...EMPTY_CATALOG, ...last?.isTrusted === isTrusted && last.content };
+    this.watch = { folders: [], paths: [this.#file.path, ...isTrusted ? [project.config, project.dotenv] : []] };
+  }
+
+  read(audit: Audit): Conditions {
+    const { settings: users } = this.#userSettings.read();
+    if (!this.isTrusted) {
+      return { settings: users, variables: this.#dotenv.read(users).variables, toolsDirs: [], problems: [] };
+    }
+    const { root, folder, config, dotenv, tools } = this.project;
+    const { settings, problems } = this.#settings.read();
+    const { variables, problems: dotenvProblems } = this.#dotenv.read(users, dotenv);
+    const leak = findLeak(dotenv);
+    this.#settingsHash = hashText(JSON.stringify(settings ?? {}));
+    return {
+      settings: withProjectSettings(users, settings),
+      variables,
+      toolsDirs: [tools],
+      problems: [
+        ...problems,
+        ...dotenvProblems.filter(({ file }) => file === dotenv),
+        ...audit.findAll([root, folder, config, dotenv]),
+        // Git checks files out as readable by all, and a committed .env may hold no secret.
+        ...leak ? [{ ...leak, severity: "warning" as const }] : [],
+      ],
+    };
+  }
+
+  publish(content: CatalogContent): boolean {
+    this.#published = { isTrusted: this.isTrusted, content, settingsHash: this.#settingsHash };
+    return this.repair();
+  }
+
+  repair(): boolean {
+    return !this.#published || this.#file.write(this.#published);
+  }
+
+  isOutput(path: string): boolean {
+    return isPathOf(this.#file.path, path);
+  }
+}
+
+/** Events give paths with the links in their folders resolved. */
+function isPathOf(file: string, path: string): boolean {
+  return basename(path) === basename(file) && path === join(realPathOf(dirname(file)) ?? "", basename(file));
+}

@@ -1,0 +1,61 @@
+// What the daemon publishes of one project: a file under cache/, apart from the user's list in shared memory.
+import { join } from "node:path";
+import { FileCache } from "../base/file_cache.ts";
+import { hashText } from "../base/file_hashes.ts";
+import { attempt, clearWayFor, decodeText, writeAtomically } from "../base/files.ts";
+import { parseJson } from "../base/json.ts";
+import type { CatalogContent } from "../catalog/types.ts";
+import type { Home } from "../home/home.ts";
+import type { Project } from "../trust/project.ts";
+
+const LIST_VERSION = 1;
+
+export interface ProjectList {
+  /** False if it was made without trust, and so has nothing from the project's own files. */
+  isTrusted: boolean;
+  content: CatalogContent;
+  /** Changes with the project's settings, which wakes the sessions that read those. */
+  settingsHash: string;
+}
+
+export function listsFolder(home: Home): string {
+  return join(home.cache, "projects");
+}
+
+export function listPath(home: Home, { root }: Project): string {
+  return join(listsFolder(home), `${hashText(root)}.json`);
+}
+
+/** One project's list. Anything that cannot be understood is as good as missing: the daemon makes it again. */
+export class ProjectListFile {
+  readonly path: string;
+  #last?: { text: string; list: ProjectList | undefined };
+  readonly #texts = new FileCache(decodeText, Infinity);
+
+  constructor(private readonly home: Home, project: Project) {
+    this.path = listPath(home, project);
+  }
+
+  /** The same object until the list changes. */
+  read(): ProjectList | undefined {
+    const text = this.#text();
+    if (text === undefined) return undefined;
+    if (this.#last?.text !== text) {
+      const value = Object(parseJson(text));
+      this.#last = { text, list: value.version === LIST_VERSION ? value : undefined };
+    }
+    return this.#last.list;
+  }
+
+  /** False if the disk would not take it. */
+  write(list: ProjectList): boolean {
+    const text = JSON.stringify({ version: LIST_VERSION, ...list });
+    if (text === this.#text()) return true;
+    attempt(() => Deno.mkdirSync(listsFolder(this.home), { mode: 0o700 }));
+    return attempt(() => writeAtomically(clearWayFor(this.path), text)) ?? false;
+  }
+
+  #text(): string | undefined {
+    return attempt(() => this.#texts.get(this.path)?.value);
+  }
+}
