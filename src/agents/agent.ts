@@ -58,6 +58,8 @@ export interface Agent {
   places(machine: Machine): Places;
   /** Left out, it finds only the skills that lie right in its skills folders. */
   skills?: SkillsRule;
+  /** The skills folders that it reads in a project, from that project's root. Links are made in the first. */
+  projectSkills?: string[];
   format: FormatName;
   /** It writes its config only while it holds a folder of the same name plus `.lock`. */
   locksConfig?: boolean;

@@ -33,20 +33,26 @@ export interface Addition extends Origin {
   created?: string;
 }
 
+export interface LinkRecord {
+  /** The links that we made, each with its target. */
+  links: Record<string, string>;
+  /** The folders that we made to hold them. */
+  folders: string[];
+  /** The paths where someone else has had a skill, or has removed our link. We link there only when asked. */
+  reserved?: string[];
+  /** The file that hides them from git. A worktree's outlives the worktree. */
+  excludeFile?: string;
+}
+
 export interface State {
   version: number;
   /** The PATH of the user's shell. Agents often pass on a shorter one. */
   path?: string;
   /** The connected agents, by name. */
   agents: Record<string, AgentPaths>;
-  skills?: {
-    /** The links that we made, each with its target. */
-    links: Record<string, string>;
-    /** The folders that we made to hold them. */
-    folders: string[];
-    /** The paths where someone else has had a skill, or has removed our link. We link there only when asked. */
-    reserved?: string[];
-  };
+  skills?: LinkRecord;
+  /** By project. Apart from `skills`, where an earlier release would take them for links that it no longer wants. */
+  projectSkills?: Record<string, LinkRecord>;
   additions?: Addition[];
 }
 
@@ -64,8 +70,12 @@ function parseState(bytes: Uint8Array, file: string): State | undefined {
   return isObject(value) && isWellFormed(state) ? state : undefined;
 }
 
-function isWellFormed({ path = "", agents, additions = [], skills }: State): boolean {
-  if (skills && !(isObject(skills.links) && [skills.folders, skills.reserved ?? []].every(Array.isArray))) return false;
+function isWellFormed({ path = "", agents, additions = [], skills, projectSkills = {} }: State): boolean {
+  const isRecord = (record: LinkRecord): boolean =>
+    isObject(record?.links) && [record.folders, record.reserved ?? []].every(Array.isArray);
+  if ((skills && !isRecord(skills)) || !isObject(projectSkills) || !Object.values(projectSkills).every(isRecord)) {
+    return false;
+  }
   return Array.isArray(additions) && additions.every(isObject) && typeof path === "string" && isObject(agents) &&
     Object.values(agents).every((paths) => typeof paths?.config === "string" && Array.isArray(paths.skills));
 }

@@ -1,9 +1,11 @@
 // Makes and removes our links. state.json records each, and nothing that it does not record is ever removed.
-import { dirname, resolve } from "node:path";
+import { dirname, relative, resolve } from "node:path";
 import { attempt, removeIfEmpty, unlessMissing } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
-import { type State, updateState } from "../home/state.ts";
+import { type LinkRecord, readState, type State, updateState } from "../home/state.ts";
+import { excludeFileOf, type Project } from "../trust/project.ts";
+import { excludeFromGit } from "./git_exclude.ts";
 import type { Links, Plan } from "./plan.ts";
 
 export interface LinkChange {
@@ -19,12 +21,15 @@ export function leadsTo(path: string, target: string): boolean {
 }
 
 /** The recorded links that are still as we made them. One that was replaced or redirected is the user's. */
-export function ourLinks({ skills }: State): Links {
-  return new Map(Object.entries(skills?.links ?? {}).filter(([path, target]) => leadsTo(path, target)));
+export function ourLinks(state: State, project?: Project): Links {
+  return new Map(
+    Object.entries(recordOf(state, project)?.links ?? {}).filter(([path, target]) => leadsTo(path, target)),
+  );
 }
 
 /** A recorded link that is no longer as we made it was removed by someone else. */
-export function reservedPaths({ skills }: State, existing: Links): Set<string> {
+export function reservedPaths(state: State, existing: Links, project?: Project): Set<string> {
+  const skills = recordOf(state, project);
   return new Set([
     ...skills?.reserved ?? [],
     ...Object.keys(skills?.links ?? {}).filter((path) => !existing.has(path)),
@@ -46,6 +51,7 @@ export function applyChanges(
   home: Home,
   changes: LinkChange[],
   { links, reserved }: Pick<Plan, "links" | "reserved">,
+  project?: Project,
 ): { made: LinkChange[]; problems: Problem[] } {
   const made: LinkChange[] = [];
   const problems: Problem[] = [];
@@ -59,30 +65,60 @@ export function applyChanges(
       problems.push({ file: change.path, message, hint: "Check the folder's permissions." });
     }
   };
+  const excludeFile = project && (excludeFileOf(project) ?? recordOf(readState(home), project)?.excludeFile);
+  const exclude = (paths: string[]): boolean => {
+    try {
+      if (excludeFile) excludeFromGit(excludeFile, project, paths);
+      return true;
+    } catch (error) {
+      const message = `Cannot keep links to skills out of git, so no more are made: ${messageOf(error)}`;
+      problems.push({ file: excludeFile!, message, hint: "Check this file and its permissions." });
+      return false;
+    }
+  };
   const { link = [], unlink = [] } = Object.groupBy(changes, ({ action }) => action);
   for (const change of unlink) {
     carryOut(change, () => leadsTo(change.path, change.target) && unlessMissing(() => Deno.removeSync(change.path)));
   }
   // Recorded first, so that being killed here cannot leave a link that we would never remove.
-  if (link.length > 0) updateState(home, (state) => record(state, link));
-  for (const change of link) {
+  if (link.length > 0) {
+    updateState(
+      home,
+      (state) => setRecord(state, project, { ...withLinks(recordOf(state, project), link), excludeFile }),
+    );
+  }
+  const isExcluded = link.length === 0 || exclude([...links.keys()]);
+  for (const change of isExcluded ? link : []) {
     carryOut(change, () => {
       Deno.mkdirSync(dirname(change.path), { recursive: true });
-      // A junction needs no special rights.
-      Deno.symlinkSync(change.target, change.path, { type: Deno.build.os === "windows" ? "junction" : "dir" });
+      // A junction needs no special rights, and cannot be relative. A project may be moved, or mounted in a container.
+      if (Deno.build.os === "windows") Deno.symlinkSync(change.target, change.path, { type: "junction" });
+      else Deno.symlinkSync(project ? relative(dirname(change.path), change.target) : change.target, change.path);
     });
   }
   updateState(home, (state) => {
-    const now = ourLinks(state);
-    const failed = new Set(problems.map(({ file }) => file));
+    const now = ourLinks(state, project);
+    const failed = new Set(link.filter((change) => !made.includes(change)).map(({ path }) => path));
     const removedSincePlan = [...links.keys()].filter((path) => !now.has(path) && !failed.has(path));
-    tidy(state, now, [...reserved, ...removedSincePlan].sort());
+    const kept = tidied(recordOf(state, project), now, [...reserved, ...removedSincePlan].sort());
+    setRecord(state, project, kept && { ...kept, excludeFile });
+    if (isExcluded) exclude([...now.keys()]);
   });
   return { made, problems };
 }
 
-function record(state: State, added: LinkChange[]): void {
-  const { links, folders } = state.skills ??= { links: {}, folders: [] };
+function recordOf(state: State, project: Project | undefined): LinkRecord | undefined {
+  return project ? state.projectSkills?.[project.root] : state.skills;
+}
+
+function setRecord(state: State, project: Project | undefined, record: LinkRecord | undefined): void {
+  if (!project) return void (state.skills = record);
+  const records = Object.entries({ ...state.projectSkills, [project.root]: record }).filter(([, record]) => record);
+  state.projectSkills = records.length > 0 ? Object.fromEntries(records) as State["projectSkills"] : undefined;
+}
+
+function withLinks(record: LinkRecord | undefined, added: LinkChange[]): LinkRecord {
+  const { links, folders } = record ??= { links: {}, folders: [] };
   for (const { path, target } of added) {
     links[path] = target;
     for (let folder = dirname(path); !attempt(() => Deno.lstatSync(folder)); folder = dirname(folder)) {
@@ -90,15 +126,15 @@ function record(state: State, added: LinkChange[]): void {
       if (!folders.includes(folder)) folders.push(folder);
     }
   }
+  return record;
 }
 
 /** Forgets links that are gone, and removes the folders that we made for them once nothing is in them. */
-function tidy(state: State, links: Links, reserved: string[]): void {
-  const folders = (state.skills?.folders ?? []).toSorted((a, b) => b.length - a.length).filter((folder) => {
+function tidied(record: LinkRecord | undefined, links: Links, reserved: string[]): LinkRecord | undefined {
+  const folders = (record?.folders ?? []).toSorted((a, b) => b.length - a.length).filter((folder) => {
     removeIfEmpty(folder);
     return attempt(() => Deno.lstatSync(folder).isDirectory);
   });
-  state.skills = links.size + folders.length + reserved.length > 0
-    ? { links: Object.fromEntries(links), folders, reserved }
-    : undefined;
+  const isNeeded = links.size + folders.length + reserved.length > 0;
+  return isNeeded ? { links: Object.fromEntries(links), folders, reserved } : undefined;
 }

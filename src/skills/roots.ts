@@ -1,18 +1,21 @@
 // The folders that hold skills, and who reads them.
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { readConfigBytes } from "../agents/config.ts";
 import { valueAt } from "../agents/formats/format.ts";
 import { json } from "../agents/formats/json.ts";
 import { toml } from "../agents/formats/toml.ts";
 import { yaml } from "../agents/formats/yaml.ts";
 import type { LocatedAgent } from "../agents/locate.ts";
-import type { Machine } from "../agents/machine.ts";
+import { Machine } from "../agents/machine.ts";
 import { PluginFiles } from "../agents/plugins.ts";
+import { AGENTS } from "../agents/registry.ts";
 import { type SkillsRule, TOP_LEVEL_ONLY } from "../agents/skills_rule.ts";
 import { attempt, decodeText, resolveLinks } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
+import type { State } from "../home/state.ts";
+import type { Project } from "../trust/project.ts";
 
 /** For the folders that are no one agent's. */
 const ANY_DEPTH: SkillsRule = { depth: Infinity };
@@ -45,8 +48,19 @@ export interface RootMap {
   problems: Problem[];
 }
 
+/** Inside a project. What an agent's config or its plugins add is the user's, and has no part here. */
+export function mapProjectRoots(project: Project, state: State): RootMap {
+  const agents = AGENTS.map((agent): LocatedAgent => ({
+    isFound: agent.name in state.agents,
+    config: "",
+    agent: { ...agent, dialect: undefined, skills: agent.skills && { ...agent.skills, moreFolders: undefined } },
+    skills: agent.projectSkills?.map((folder) => join(project.root, folder)) ?? [],
+  }));
+  return mapRoots(project, agents, Machine.current());
+}
+
 /** Ours comes first, and then the agents' in their order. */
-export function mapRoots(home: Home, agents: LocatedAgent[], machine: Machine): RootMap {
+export function mapRoots(home: Pick<Home, "skills">, agents: LocatedAgent[], machine: Machine): RootMap {
   const roots = new Map<string, Root>();
   const configs: string[] = [];
   const problems: Problem[] = [];

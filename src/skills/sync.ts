@@ -6,11 +6,12 @@ import { openLock, resolveLinks, statOf } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 import type { Selection } from "../home/selection.ts";
 import { readState, type State } from "../home/state.ts";
+import type { Project } from "../trust/project.ts";
 import { backUpSkills } from "./backups.ts";
 import { type Findings, findSkills } from "./find.ts";
 import { applyChanges, changesBetween, type LinkChange, ourLinks, reservedPaths } from "./links.ts";
 import { type Plan, planLinks } from "./plan.ts";
-import { mapRoots, type Reader } from "./roots.ts";
+import { mapRoots, type Reader, type RootMap } from "./roots.ts";
 
 export interface SkillsReport extends Plan {
   /** The agents that are on this machine. */
@@ -27,15 +28,32 @@ export function inspectSkills(
   named: string[] = [],
 ): SkillsReport {
   const agents = knownAgents(state);
-  const { roots, readers, configs, problems: rootProblems } = mapRoots(home, agents, Machine.current());
-  const existing = ourLinks(state);
+  const report = inspect(mapRoots(home, agents, Machine.current()), selection, state, named);
+  const isFound = ({ name }: Reader): boolean => agents.some(({ agent, isFound }) => isFound && agent.name === name);
+  return { ...report, readers: report.readers.filter(isFound) };
+}
+
+/** The selection is read under the lock, so that a slow run cannot undo a later one. */
+export function syncSkills(home: Home, currentSelection: () => Selection, named: string[] = []): SkillsReport {
+  return carryOut(home, () => inspectSkills(home, currentSelection(), readState(home), named));
+}
+
+/** For the user's folders, or for one project's. */
+export function inspect(
+  { roots, readers, configs, problems: rootProblems }: RootMap,
+  selection: Selection,
+  state: State,
+  named: string[],
+  project?: Project,
+): SkillsReport {
+  const existing = ourLinks(state, project);
   const { sightings, problems, watch } = findSkills(roots, (path) => existing.has(path));
   const connected = readers.filter(({ name }) => state.agents[name]);
-  const reserved = reservedPaths(state, existing);
+  const reserved = reservedPaths(state, existing, project);
   const plan = planLinks({ sightings, connected, selection, existing, reserved, named });
   return {
     ...plan,
-    readers: readers.filter(({ name }) => agents.some(({ agent, isFound }) => isFound && agent.name === name)),
+    readers,
     changes: changesBetween(existing, plan.links),
     problems: [...rootProblems, ...problems, ...plan.problems],
     watch: {
@@ -45,14 +63,14 @@ export function inspectSkills(
   };
 }
 
-/** The selection is read under the lock, so that a slow run cannot undo a later one. */
-export function syncSkills(home: Home, currentSelection: () => Selection, named: string[] = []): SkillsReport {
+/** Looks, and makes the changes that it finds are due, while no other process may. */
+export function carryOut(home: Home, look: () => SkillsReport, project?: Project): SkillsReport {
   using lock = openLock(join(home.run, "skills.lock"));
   lock.lockSync(true);
-  const report = inspectSkills(home, currentSelection(), readState(home), named);
+  const report = look();
   // Before any link is made through which a skill could be overwritten.
   const shared = report.skills.filter(({ isShared }) => isShared).map(({ origin }) => origin.realPath);
   const unsaved = backUpSkills(home, shared);
-  const { made, problems } = applyChanges(home, report.changes, report);
+  const { made, problems } = applyChanges(home, report.changes, report, project);
   return { ...report, changes: made, problems: [...report.problems, ...unsaved, ...problems] };
 }

@@ -56,6 +56,14 @@ export function inMainCheckout(project: Project): Project | undefined {
   return new Project(join(dirname(common), relative(top, project.root)));
 }
 
+/** Where the repository that holds a project lists what git is to ignore. Its worktrees have the same one. */
+export function excludeFileOf(project: Project): string | undefined {
+  const top = repositoryOf(project);
+  const gitDir = top && (followPointer(join(top, ".git"), "gitdir: ") ?? join(top, ".git"));
+  if (!gitDir || !statOf(join(gitDir, "HEAD"))) return undefined;
+  return join(followPointer(join(gitDir, "commondir")) ?? gitDir, "info", "exclude");
+}
+
 /** The user's home and all above it are no project. Nor is a folder whose `.mcp` is the home that `--home` names. */
 function projectAt(root: string, home: Home): Project | undefined {
   const project = new Project(root);

@@ -27,6 +27,7 @@ export const claudeCode: Agent = {
     // Unless it is moved, the config lies beside the folder.
     return { configs: [join(moved ?? machine.userHome, ".claude.json")], folder, skills: [join(folder, "skills")] };
   },
+  projectSkills: [".claude/skills"],
   format: "json",
   locksConfig: true,
   rootKey: "mcpServers",

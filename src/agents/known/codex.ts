@@ -17,6 +17,7 @@ export const codex: Agent = {
     return { configs: [join(folder, "config.toml")], skills: [join(folder, "skills"), machine.commonSkills()] };
   },
   skills: { depth: 6, looksInsideSkills: true, shippedFolder: ".system" },
+  projectSkills: [".agents/skills", ".codex/skills"],
   format: "toml",
   rootKey: "mcp_servers",
   entry: { filterKeys: ["enabled_tools", "disabled_tools"] },

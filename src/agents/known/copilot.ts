@@ -18,6 +18,7 @@ export const copilot: Agent = {
     moreFolders: ({ config, machine: { path }, listIn }) =>
       listIn(path.join(path.dirname(config), "settings.json"), ["skillDirectories"]).filter(path.isAbsolute),
   },
+  projectSkills: [".github/skills", ".claude/skills", ".agents/skills"],
   format: "json",
   rootKey: "mcpServers",
   // `tools` says which are offered. It approves none.

@@ -16,6 +16,7 @@ export const cursor: Agent = {
     ],
   }),
   skills: { depth: Infinity },
+  projectSkills: [".cursor/skills"],
   format: "json",
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },

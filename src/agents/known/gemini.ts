@@ -25,6 +25,7 @@ export const gemini: Agent = {
       skills: [join(home, ".gemini", "skills"), join(home, ".agents", "skills")],
     };
   },
+  projectSkills: [".gemini/skills", ".agents/skills"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },

@@ -50,6 +50,7 @@ export const hermes: Agent = {
         .map((entry) => entry.startsWith("~") ? entry : path.resolve(folder, entry));
     },
   },
+  projectSkills: [".hermes/skills", ".agents/skills"],
   format: "yaml",
   rootKey: "mcp_servers",
   entry: { filterKeys: ["tools.include", "tools.exclude"] },

@@ -34,6 +34,7 @@ export const opencode: Agent = {
       return [inFolder("skill"), inFolder("skills"), ...lists.findLast((list) => list.length > 0) ?? []];
     },
   },
+  projectSkills: [".opencode/skills", ".claude/skills", ".agents/skills"],
   format: "json",
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },

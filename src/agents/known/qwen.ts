@@ -13,6 +13,7 @@ export const qwen: Agent = {
     return { configs: [join(folder, "settings.json")], skills: [join(folder, "skills"), machine.commonSkills()] };
   },
   skills: { depth: 1, moreFolders: ({ config, listIn }) => listIn(config, ["skills", "directories"]) },
+  projectSkills: [".qwen/skills", ".agents/skills"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },

@@ -18,6 +18,7 @@ export const vscode: Agent = {
       skills: [machine.inHome(".copilot", "skills"), machine.commonSkills(), machine.inHome(".claude", "skills")],
     };
   },
+  projectSkills: [".github/skills"],
   format: "json",
   rootKey: "servers",
   entry: { defaults: { type: "stdio" } },

@@ -27,6 +27,7 @@ export const windsurf: Agent = {
         : [];
     },
   },
+  projectSkills: [".devin/skills"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["disabledTools"] },

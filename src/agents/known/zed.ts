@@ -17,6 +17,7 @@ export const zed: Agent = {
       : join(machine.override("FLATPAK_XDG_CONFIG_HOME") ?? machine.xdgConfig(), "zed");
     return { configs: [join(folder, "settings.json")], skills: [machine.commonSkills()] };
   },
+  projectSkills: [".agents/skills"],
   format: "json",
   rootKey: "context_servers",
   entry: {},

@@ -1,11 +1,12 @@
 import type { LocatedAgent } from "../../agents/locate.ts";
 import { attempt } from "../../base/files.ts";
-import { formatProblem } from "../../base/problem.ts";
+import { formatProblem, ProblemError } from "../../base/problem.ts";
 import { printable } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { includesAny, selects, type ShareKind } from "../../home/selection.ts";
 import { type State, updateState } from "../../home/state.ts";
 import { findLostLinks } from "../../skills/lost_links.ts";
+import { linkedProjects, unlinkProjectSkills } from "../../skills/project.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
 import { introduce, overviewOf, savedSelection } from "../../manage/overview.ts";
 import {
@@ -81,8 +82,15 @@ export const skillsStep: Step = {
     // The daemon may have made more links since this was planned, and a record may outlive its links.
     const sweep = { description: "Forget the links to skills", apply: () => void syncSkills(home, () => NOTHING) };
     const stopping = planStopping(home, "skills");
+    const inProjects = linkedProjects(state).map((project): Action => ({
+      description: `Remove our links to skills from ${project.root}`,
+      apply(): void {
+        const [problem] = unlinkProjectSkills(home, project).problems;
+        if (problem) throw new ProblemError(problem);
+      },
+    }));
     const needsSweep = unlinking.length === 0 && (state.skills || stopping.length > 0);
-    return { actions: [...recovering, ...stopping, ...unlinking, ...needsSweep ? [sweep] : []] };
+    return { actions: [...recovering, ...stopping, ...unlinking, ...needsSweep ? [sweep] : [], ...inProjects] };
   },
 };
 
