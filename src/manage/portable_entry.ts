@@ -8,6 +8,7 @@ import type { Home } from "../home/home.ts";
 import type { Endpoint } from "../servers/definition.ts";
 import { readVariables } from "../servers/endpoint.ts";
 import type { Server } from "../servers/inventory.ts";
+import { mapSettings } from "../servers/oauth/settings.ts";
 import { credentialsIn } from "../servers/secrets.ts";
 import { shownBy } from "../servers/shared_server.ts";
 import { spell, withoutPackage } from "../servers/summary.ts";
@@ -61,8 +62,15 @@ export function portableEntry(home: Home, { origin, entries }: Server, keepSecre
   if (definition.transport !== "stdio") {
     const url = spell(definition.url);
     const secrets = [...secretsOf({ transport: "http", url, headers: {} }), ...queryOf(url)];
+    const secretsIn = (key: string, template: Template): Secret[] =>
+      key === "clientSecret"
+        ? template.filter((part) => typeof part === "string").map((part) => ["client_secret", part])
+        : [];
+    const oauth = definition.oauth
+      ? mapSettings(definition.oauth, (template, key) => write(template, secretsIn(key, template)))
+      : origin.announcesSignIn || undefined;
     const type = definition.transport === "sse" ? "sse" : undefined;
-    return { type, url: write(definition.url, secrets), headers: table(definition.headers), ...common };
+    return { type, url: write(definition.url, secrets), headers: table(definition.headers), oauth, ...common };
   }
   const { command, args, env, cwd, envFile } = definition;
   const secrets = secretsOf({

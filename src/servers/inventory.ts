@@ -59,7 +59,7 @@ export async function takeInventory(
     const holder = shared.get(origin.name);
     if (holder && holder.reference.key === listingKey(origin)) return { ...server, shared: holder };
     const rival = entries.find(({ name, agent }) => name === origin.name && agent === holder?.reference.agent);
-    // Each agent runs a plugin from its own copy, so those definitions differ without anything being wrong.
+    // The user chose their own, and cannot make two agents read one plugin alike.
     if (rival && (isOwn(rival) || (origin.plugin && origin.plugin === rival.plugin))) {
       return { ...server, withheld: `gives way to the one in ${sourceOf(rival)}` };
     }
@@ -110,9 +110,14 @@ async function readAll(
   return { entries, unreadable, problems };
 }
 
+/** Each agent runs a plugin from its own copy, so the definitions of one plugin's server differ by their paths. */
+function sameness({ plugin, name, definition, identity }: ServerEntry): string {
+  return plugin && definition?.transport === "stdio" ? `${plugin}/${name}` : identity;
+}
+
 /** Two of the user's own stay apart even if they are the same, as for two accounts at one address. */
 function groupSame(entries: ServerEntry[]): ServerEntry[][] {
-  return [...Map.groupBy(entries, ({ identity }) => identity).values()].flatMap((same) => {
+  return [...Map.groupBy(entries, sameness).values()].flatMap((same) => {
     const [, ...further] = same.filter(isOwn);
     return [same.filter((entry) => !further.includes(entry)), ...further.map((entry) => [entry])];
   }).sort(([a], [b]) => Number(isOwn(b)) - Number(isOwn(a)));

@@ -104,6 +104,8 @@ Deno.test("an adopted server starts as it did, and its secrets are not in config
       env: { A: "hunter2", MODE: "fast" },
     }],
     ["cursor", { type: "sse", url: "https://h/hunter2hunter2hunter2/?k=hunter2%21&v=2", headers: { X: "hunter2" } }],
+    ["cursor", { url: "https://h/", auth: { CLIENT_ID: "me", CLIENT_SECRET: "hunter2", scopes: ["a", "b"] } }],
+    ["hermes", { url: "https://h/", auth: "oauth" }],
     ["claude-desktop", { command: "sh", args: ["-c", "run ${LITERAL}"] }],
     ["claude-code", { command: "run", env: { A: "${UNSET:-hunter2}", B: "${UNSET:-1}" } }],
     ["hermes", { command: "run", env: { A: "a ${OWNERS}" }, tools: { include: ["a", "b"] }, timeout: 7 }],
@@ -111,7 +113,8 @@ Deno.test("an adopted server starts as it did, and its secrets are not in config
   ];
   const folder = Deno.makeTempDirSync({ dir: home.root });
   Deno.writeTextFileSync(join(folder, ".env"), "OWNERS=hunter2#3\n");
-  const behaviourOf = ({ definition, variablesFile, filter, callSeconds }) => [
+  const behaviourOf = ({ definition, variablesFile, filter, callSeconds, announcesSignIn }) => [
+    announcesSignIn,
     resolve(definition, variablesFile, { home, cwd: folder, caller: {} }).endpoint,
     [..."abc"].filter(shownBy(filter)),
     callSeconds,

@@ -119,11 +119,14 @@ Deno.test("Codex's enabled plugins do, in their newest version", async () => {
     [`${cache}/off/1/skills/off/SKILL.md`]: skillText("off"),
     [`${cache}/unlisted/1/.mcp.json`]: { unlisted: { command: "x" } },
     [`${cache}/p/local/plugin.json`]: { $schema: "https://agent-plugins.org/schemas/1.0.0/plugin.schema.json" },
-    [`${cache}/p/local/mcp.json`]: { mcpServers: { portable: { command: "node", args: ["${PLUGIN_ROOT}/s.js"] } } },
+    [`${cache}/p/local/mcp.json`]: {
+      mcpServers: { portable: { command: "node", args: ["${PLUGIN_ROOT}/s.js", "${PLUGIN_DATA}"] } },
+    },
   });
   const { db, portable, ...others } = await me.servers("codex");
   assert.deepEqual([db.command, others], [`~/${cache}/a/1.10.0/run`, {}]);
-  assert.deepEqual([portable.args, portable.cwd], [[`~/${cache}/p/local/s.js`], `~/${cache}/p/local`]);
+  assert.deepEqual([portable.args[0], portable.cwd], [`~/${cache}/p/local/s.js`, `~/${cache}/p/local`]);
+  assert.match(portable.args[1], /^~\/.codex\/plugins\/data\/agent-plugins\/582171c3e6936cc8\w{48}$/);
   assert.deepEqual(me.links("claude-code", "codex"), {
     "~/.claude/skills/review": `~/${cache}/a/1.10.0/skills/review`,
   });
@@ -131,7 +134,8 @@ Deno.test("Codex's enabled plugins do, in their newest version", async () => {
   // The same plugin in two agents is no clash.
   installInClaude(me, { a: 1 });
   me.save({ ".claude/plugins/cache/m/a/1/.mcp.json": { db: { command: "${CLAUDE_PLUGIN_ROOT}/run" } } });
-  const { shared, problems } = await takeInventory(["claude-code", "codex"].map(me.located), ALL, []);
+  const { servers, shared, problems } = await takeInventory(["claude-code", "codex"].map(me.located), ALL, []);
+  assert.equal(servers.filter(({ origin }) => origin.name === "db").length, 1);
   assert.deepEqual([shared[0].owners, problems], [["claude-code", "codex"], []]);
 });
 

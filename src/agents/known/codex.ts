@@ -1,4 +1,5 @@
 import { dirname, join, resolve } from "node:path";
+import { sha256 } from "@noble/hashes/sha2.js";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
@@ -82,9 +83,13 @@ function installedPlugins({ config }: AgentPaths, files: PluginFiles): Plugin[] 
       const versions = files.folders(join(cache, market, name)).sort(compareVersions);
       const version = versions.includes("local") ? "local" : versions.at(-1);
       if (version === undefined) return [];
-      const [root, data] = [join(cache, market, name, version), join(dataFolder, `${name}-${market}`)];
+      const root = join(cache, market, name, version);
+      const contents = readPlugin(root, files);
+      const data = isPortable(contents.manifest)
+        ? join(dataFolder, "agent-plugins", sha256(new TextEncoder().encode(`${market}\0${name}`)).toHex())
+        : join(dataFolder, `${name}-${market}`);
       const constants = { PLUGIN_ROOT: root, PLUGIN_DATA: data, CLAUDE_PLUGIN_ROOT: root, CLAUDE_PLUGIN_DATA: data };
-      return [{ name, id: `${name}@${market}`, root, constants, ...readPlugin(root, files) }];
+      return [{ name, id: `${name}@${market}`, root, constants, ...contents }];
     })
   );
 }

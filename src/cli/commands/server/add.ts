@@ -47,13 +47,13 @@ export const command: Command<Options> = {
     const { toolIds, problems = [], keptBy = [], needsSignIn } = item;
     const code = problems.some(isError) && !toolIds?.length && !needsSignIn ? 1 : 0;
     if (options.json) return printJson({ ...serverRecord(item), variables }), code;
-    if (code !== 0) printError(`It stays in the list. To take it out: \`mcp-discovery server remove ${name}\`.`);
-    else if (!toolIds) print("It is still starting. `mcp-discovery server list` shows how that went.");
-    else if (!needsSignIn) {
+    if (!toolIds) print("It is still starting. `mcp-discovery server list` shows how that went.");
+    else if (code === 0 && !needsSignIn) {
       print(`It has ${plural(toolIds.length, "tool")}${toolIds.length > 0 ? `: ${inBrief(toolIds)}` : ""}.`);
     }
     if (keptBy.length > 0) print(`Not given to ${keptBy.join(", ")}, where it or another of its name is configured.`);
     printProblems(problems, printError);
+    if (code !== 0) printError(`It stays in the list. To take it out: \`mcp-discovery server remove ${name}\`.`);
     return code;
   },
 };

@@ -17,7 +17,13 @@ function git(box, ...args) {
 sandboxTest("the home travels by git, without its secrets", async (first, t) => {
   await using second = new Sandbox();
   const mock = new MockServer(first, "mock");
+  const challenge = { status: 401, headers: { "www-authenticate": "Bearer" } };
+  await using vendor = Deno.serve(
+    { hostname: "127.0.0.1", port: 0, onListen() {} },
+    () => new Response(null, challenge),
+  );
   saveClaudeServers(first, {
+    notes: { url: `http://127.0.0.1:${vendor.addr.port}/mcp`, oauth: { clientId: "me" } },
     db: mock.entry({ args: ["--token", SECRET] }),
     rare: { command: "no-such-program", env: { KEY: SECRET } },
   });
@@ -29,6 +35,7 @@ sandboxTest("the home travels by git, without its secrets", async (first, t) => 
   await t.step("`setup` shows what each server runs, and no secret", async () => {
     const output = await first.ok("setup", "--yes", "--no-service");
     assert.match(output, /db, from claude-code, runs `.* plain --token \[hidden\]`/);
+    assert.match(output, /notes, from claude-code, is at .* It needs a sign-in/);
     assert.ok(!output.includes(SECRET));
   });
 
@@ -61,6 +68,7 @@ sandboxTest("the home travels by git, without its secrets", async (first, t) => 
     ) {
       assert.ok(stdout.includes(words), `${words} in ${stdout}`);
     }
+    assert.match(stdout, /mcp-discovery server login notes/);
     assert.match(stdout, /git does not ignore .*http_token/);
 
     second.save(join(second.home, ".env"), `DB_TOKEN=${SECRET}\n`);
