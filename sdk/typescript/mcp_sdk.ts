@@ -51,7 +51,7 @@ type Arguments<Input> = Input extends StandardSchema ? Parsed<Input>
 /** A whole MCP result, as a server's handler returns. */
 type McpResult = { content: object[]; structuredContent?: unknown; isError?: boolean };
 type Result<Output> = Output extends StandardSchema<infer Accepted> ? Accepted | McpResult
-  : Output extends TSchema ? Static<Output> | McpResult
+  : Output extends TSchema ? Static<Output>
   : unknown;
 type Handler<Input, Output> = (
   args: Arguments<Input>,
@@ -59,7 +59,10 @@ type Handler<Input, Output> = (
 ) => Result<Output> | Promise<Result<Output>>;
 
 /** Defines a tool by its schema. Export what this returns, which is still a function that tests can call. */
-export function mcpTool<Input extends Schema, Output extends Schema = Record<string, unknown>>(
+export function mcpTool<
+  Input extends Schema = Record<string, unknown>,
+  Output extends Schema = Record<string, unknown>,
+>(
   options: ToolOptions<Input, Output>,
   handler: Handler<Input, Output>,
 ): Handler<Input, Output> {

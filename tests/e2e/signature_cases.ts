@@ -22,9 +22,12 @@ export const HELPERS = {
     export const loud = (fn) => (...args) => fn(...args).toUpperCase();
     /** Say it twice.\n * @param word What. */
     export function twice(word: string) { return word + word; }`,
-  "node_modules/paint/package.json": `{ "exports": { "./*": { "import": "./dist/*.js" } } }`,
+  "node_modules/paint/package.json": `{ "type": "module", "exports": { "./*": { "import": "./dist/*.js" } } }`,
   "node_modules/paint/dist/kinds.d.ts": `export * from "./fills.js";`,
   "node_modules/paint/dist/fills.d.ts": `export type Fill = { kind: "solid"; hue: number } | { kind: "none" };`,
+  "node_modules/paint/dist/brush.d.ts": `export interface Brush { stroke(): void }
+    type Infer<T> = unknown; export declare const Hue: unknown; export type Hue = Infer<typeof Hue>;`,
+  "node_modules/paint/dist/brush.js": `export const Hue = { type: "integer" };`,
   "tsconfig.json": `{ /* Aliases. */ "compilerOptions": { "paths": { "~/*": ["./lib/*"] } } }`,
   "lib/ambient.d.ts": `export interface Ambient { a: string }`,
   "lib/typedefs.js": `/** @typedef {"a" | "b"} Letter */\nexport {};`,
@@ -87,6 +90,7 @@ export const TYPES = [
     `import type { Fill } from "paint/kinds";`,
     object({ kind: { ...string, const: "solid" }, hue: number }, "kind", "hue"),
   ],
+  ["Hue", `import type { Hue } from "paint/brush";`, { type: "integer" }],
   ["lib.Unit", `import * as lib from "./lib/index.ts";`, choice("m", "ft")],
   ["(typeof SIZES)[number]", `import { SIZES } from "./lib/index.ts";`, choice("s", "m")],
   ["Named", `import type Named from "./lib/shapes.ts";`, object({ id: string }, "id")],
@@ -371,6 +375,7 @@ export const FILES = {
 export const REFUSED = [
   ["export function f(a: Map<object, number>) {}", "Map<object, number>"],
   ["export function f(a: { run: () => void }) {}", "() => void"],
+  [`export function f(a: Brush) {} import type { Brush } from "paint/brush";`, `"paint/brush" defines it`],
   ["export function f(a: bigint) {}", "bigint"],
   ["export function f(a: Missing[]) {}", "Missing"],
   ["export function f(a: Thing) {} class Thing {}", "Thing cannot be turned into a schema: it is a class"],

@@ -1,15 +1,10 @@
 import type { ToolContext } from "../../../sdk/typescript/mcp_sdk.ts";
 import type { JsonObject } from "../../base/json.ts";
 import type { Schema } from "../../schemas/schema.ts";
-import { isMcpResult } from "../mcp_results.ts";
-import { failure, type Outcome } from "../runtime.ts";
-import { type Exports, findSchema } from "./libraries/addresses.ts";
-import { handlerContext } from "./libraries/handler_context.ts";
-import { callOpencodeTool, isOpencodeTool } from "./libraries/opencode.ts";
-import { parseWith, type StandardSchema } from "./libraries/standard_schema.ts";
-import { marked } from "./marks.ts";
-import { isContent, outcomeOf } from "./results.ts";
-import { InvalidArguments, Reviver } from "./revive.ts";
+import type { Outcome } from "../runtime.ts";
+import type { Exports } from "./libraries/addresses.ts";
+import type { OpencodeTool } from "./libraries/opencode.ts";
+import { outcomeOf } from "./results.ts";
 
 /** How a call's arguments become a function's parameters. The indexer works it out, so that hosts need no parser. */
 export interface Binding {
@@ -34,36 +29,47 @@ export type Parameter =
   /** Some arguments, as one object. With `hasDefault`, the parameter keeps its default if none was sent. */
   | { fields: string[]; hasDefault?: boolean };
 
-/** Calls the tool that a binding names. Throws what that throws. */
+/** Calls the tool that a binding names. What only some tools need is loaded only for them, so that hosts start fast. */
 export async function callBound(
   binding: Binding,
   exports: Exports,
   sent: JsonObject,
   { context, inspect }: { context: ToolContext; inspect: boolean },
 ): Promise<Outcome> {
-  const schema = binding.marked ?? (binding.dates && markDates(binding.dates));
   let args = sent;
-  try {
-    if (schema) args = await new Reviver(schema, exports, context.signal).revive(sent) as JsonObject;
-  } catch (error) {
-    if (error instanceof InvalidArguments) return { kind: "error", message: error.message, isInvalid: true };
-    throw error;
+  if (binding.marked || binding.dates) {
+    const { InvalidArguments, markDates, Reviver } = await import("./revive.ts");
+    const reviver = new Reviver(binding.marked ?? markDates(binding.dates!), exports, context.signal);
+    try {
+      args = await reviver.revive(sent) as JsonObject;
+    } catch (error) {
+      if (error instanceof InvalidArguments) return { kind: "error", message: error.message, isInvalid: true };
+      throw error;
+    }
   }
-  const values = binding.parameters.flatMap((parameter) => valuesFor(parameter, args, context));
-  const tool = exports[binding.export] as (...values: unknown[]) => unknown;
+  const tool = exports[binding.export] as OpencodeTool | ((...values: unknown[]) => unknown);
+  if (typeof tool !== "function") {
+    return outcomeOf(await (await import("./libraries/opencode.ts")).callOpencodeTool(tool, args, context));
+  }
+  const values: unknown[][] = [];
+  for (const parameter of binding.parameters) {
+    if (parameter !== "handler context") values.push(valuesFor(parameter, args, context));
+    else values.push([(await import("./libraries/handler_context.ts")).handlerContext(context)]);
+  }
   // deno-lint-ignore no-debugger
   if (inspect) debugger;
-  const returned = await (isOpencodeTool(tool) ? callOpencodeTool(tool, args, context) : tool(...values));
-  if (!binding.parsesResult || isContent(returned) || isMcpResult(returned)) return outcomeOf(returned);
-  const output = await findSchema({ name: binding.export, path: ["output"] }, exports) as StandardSchema;
-  const { value, faults } = await parseWith(output, returned);
-  return faults ? failure(`The tool ran, but its result does not match its declared type:${faults}`) : outcomeOf(value);
+  const returned = await tool(...values.flat());
+  if (!binding.parsesResult) return outcomeOf(returned);
+  return (await import("./libraries/parsed_results.ts")).parsedOutcome(returned, binding.export, exports);
 }
 
-function valuesFor(parameter: Parameter, args: JsonObject, context: ToolContext): unknown[] {
+function valuesFor(
+  parameter: Exclude<Parameter, "handler context">,
+  args: JsonObject,
+  context: ToolContext,
+): unknown[] {
   if (parameter === "context") return [context];
   if (parameter === "signal") return [context.signal];
-  if (parameter === "handler context") return [handlerContext(context)];
   if (parameter === "nothing") return [undefined];
   if (parameter === "all") return [args];
   if ("name" in parameter) {
@@ -72,8 +78,4 @@ function valuesFor(parameter: Parameter, args: JsonObject, context: ToolContext)
   }
   const own = Object.entries(args).filter(([name]) => parameter.fields.includes(name));
   return [own.length === 0 && parameter.hasDefault ? undefined : Object.fromEntries(own)];
-}
-
-function markDates(schema: Schema): Schema {
-  return JSON.parse(JSON.stringify(schema), (_, part) => part?.format === "date-time" ? marked(part, "Date") : part);
 }

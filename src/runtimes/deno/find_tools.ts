@@ -13,11 +13,12 @@ import type { AskSchema, SchemaQuestion } from "./signatures/scope.ts";
 import { defineTaggedTool, findMisspeltTags, taggedComments } from "./signatures/tagged_tool.ts";
 import { bare, declarationIn, type Module, type Node } from "./syntax.ts";
 
+/** Only a package can give a type such as `z.infer`, apart from our own `Static`. */
+const MAY_NAME_SCHEMA = /\b(from|import\()\s*["'](?![./]|node:|mcp_sdk)|\bStatic\b/;
+
 /** The schemas that a file's signatures name, which must be asked of it once it has loaded. */
 export function schemaQuestionsOf(graph: ModuleGraph): SchemaQuestion[] {
-  if (!graph.modules.some(({ text }) => /(infer\w*|put|TypeOf|Static|Object)\s*<\s*typeof\b|\.infer/i.test(text))) {
-    return [];
-  }
+  if (!graph.modules.some(({ text }) => MAY_NAME_SCHEMA.test(text))) return [];
   const questions = new Map<string, SchemaQuestion>();
   for (const comment of taggedComments(graph.entry!)) {
     try {

@@ -1,15 +1,14 @@
 // The host role: a process that runs the tools of one file.
 import type { HostReply, HostRequest } from "../protocol.ts";
 import type { DenoLaunch } from "./launch.ts";
-import { revealVariables } from "./libraries/addresses.ts";
 import { connectToParent, onStrayError } from "./parent_channel.ts";
 import { ToolModule } from "./tool_module.ts";
 
 /** "ready" comes before any of the user's code has run. */
 export type DenoHostReply = HostReply | { type: "ready" };
 
-export function main([key = "{}"]: string[]): void {
-  if ((JSON.parse(key) as DenoLaunch).revealsVariables) revealVariables();
+export async function main([key = "{}"]: string[]): Promise<void> {
+  if ((JSON.parse(key) as DenoLaunch).revealsVariables) (await import("./libraries/addresses.ts")).revealVariables();
   const send = connectToParent<HostRequest, DenoHostReply>((request) => {
     // Only now, so that the folder had no say in how Deno started.
     if (request.type === "load") Deno.chdir(request.cwd);

@@ -2,6 +2,7 @@
 // the syntax instead, and refuses whatever it is not sure of.
 import { isObject } from "../../../base/json.ts";
 import { LIMITS } from "../../../base/limits.ts";
+import { ProblemError } from "../../../base/problem.ts";
 import { shorten } from "../../../base/text.ts";
 import type { Schema } from "../../../schemas/schema.ts";
 import { moved } from "../libraries/json_schemas.ts";
@@ -283,7 +284,20 @@ export class Converter {
     if (declaration?.kind === "code" && declaration.nodes[0].type === "ClassDeclaration") {
       throw this.#unreadable(whole, scope, "it is a class");
     }
-    if (declaration && declaration.kind !== "module") return this.#convertNamed(declaration, args());
+    if (declaration && declaration.kind !== "module") {
+      const given = args();
+      try {
+        return this.#convertNamed(declaration, given);
+      } catch (error) {
+        if (named?.kind !== "package" || !(error instanceof ProblemError)) throw error;
+        // The user's own line is the one that they can change.
+        throw this.#refuse(
+          whole,
+          scope,
+          `"${named.specifier}" defines it with more than JSON (${error.problem.message})`,
+        );
+      }
+    }
     // `Colour.Red`
     if (name.type === "TSQualifiedName") return shapeOfValue(this.constants.evaluate(name, scope.module), true);
     if (this.role === "output" && (name.name === "Promise" || name.name === "PromiseLike")) return args()[0];

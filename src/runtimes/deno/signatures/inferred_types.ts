@@ -63,8 +63,9 @@ function addressOf(name: Node, module: Module, declarations: Declarations): Sche
 function exportNameOf(variable: Node, module: Module): string | undefined {
   const { name } = variable.id!;
   for (const { type, declaration, specifiers, source, exportKind } of module.statements) {
-    if (type !== "ExportNamedDeclaration" || source || exportKind === "type") continue;
+    if (type !== "ExportNamedDeclaration" || source) continue;
     if (declaration?.declarations?.includes(variable)) return name;
+    if (exportKind === "type") continue;
     const specifier = specifiers.find(({ local, exportKind }) => local.name === name && exportKind !== "type");
     if (specifier) return nameOf(specifier.exported!);
   }
