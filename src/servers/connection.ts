@@ -41,6 +41,8 @@ const ANY_OBJECT = {
 /** Between the rounds of a request that asks nothing, and only wants to be repeated. */
 const ROUND_PAUSE_MS = 250;
 const PULSE_MS = 5000;
+/** For how long a question may still come from a request that was cancelled. */
+const ABANDONED_MS = 60_000;
 const TRY_AGAIN = "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
 const NOT_FOUND = "Give its command's full path, or run `mcp-discovery setup` in a shell that finds the command.";
 
@@ -70,6 +72,8 @@ export class Connection {
   readonly lost = this.#lost.promise;
   /** The requests in flight, by progress token. */
   readonly #exchanges = new Map<unknown, Exchange>();
+  /** When each client last gave up a request, which the server may be carrying on with all the same. */
+  readonly #abandoned = new Map<Caller, number>();
   /** Who was sent each URL question of an older server, by its id. */
   readonly #askedOf = new Map<unknown, Caller>();
   readonly #definitions = new Map<string, McpTool>();
@@ -155,6 +159,7 @@ export class Connection {
       throw this.#explain(error, "failed");
     } finally {
       this.#exchanges.delete(progressToken);
+      if (signal.aborted) this.#abandoned.set(exchange.client, performance.now());
     }
   }
 
@@ -264,7 +269,10 @@ export class Connection {
     if (!elicitation) return;
     client.setRequestHandler(ELICIT, async ({ params }) => {
       const inFlight = [...this.#exchanges.values()];
-      const answer = await answerUnaddressed(params, inFlight);
+      for (const [caller, at] of this.#abandoned) {
+        if (performance.now() - at > ABANDONED_MS) this.#abandoned.delete(caller);
+      }
+      const answer = await answerUnaddressed(params, inFlight, [...this.#abandoned.keys()]);
       const isUnderWay = "elicitationId" in params && Object(answer).action === "accept";
       if (isUnderWay) this.#askedOf.set(params.elicitationId, inFlight.at(-1)!.client);
       return answer as never;

@@ -1,6 +1,6 @@
 // What a server asks of its client, and who answers.
 import type { JsonObject } from "../base/json.ts";
-import { canAsk, type Exchange, type Question, type Root } from "../runtimes/exchange.ts";
+import { canAsk, type Client, type Exchange, type Question, type Root } from "../runtimes/exchange.ts";
 
 export const ELICIT = "elicitation/create";
 export const LIST_ROOTS = "roots/list";
@@ -28,11 +28,12 @@ export async function answerAll(
   }));
 }
 
-/** An older server's question names no request. Unless all that are in flight are one client's, it is declined. */
-export async function answerUnaddressed(params: JsonObject, inFlight: Exchange[]): Promise<unknown> {
+/** An older server's question names no request. It is declined unless all that may have caused it are one client's. */
+export async function answerUnaddressed(params: JsonObject, inFlight: Exchange[], lately: Client[]): Promise<unknown> {
   const exchange = inFlight.at(-1);
   const question = { method: ELICIT, params };
-  const isAddressed = exchange && inFlight.every(({ client }) => client === exchange.client);
+  const isAddressed = exchange &&
+    [...inFlight.map(({ client }) => client), ...lately].every((client) => client === exchange.client);
   if (!isAddressed || !canAsk(exchange.client, question)) return DECLINED;
   return (await exchange.ask({ question })).question ?? { action: "cancel" };
 }

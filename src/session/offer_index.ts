@@ -64,6 +64,7 @@ export class OfferIndex {
   /** `linkedBy` is the source whose result linked to it. What no server lists goes to the only one that could have it. */
   routeResource(uri: string, linkedBy: string | undefined): Route | undefined {
     const named = this.servers.find((server) => uri.startsWith(qualifierOf(server)));
+    if (!named && uri.startsWith(QUALIFIED)) return undefined;
     const own = named ? uri.slice(qualifierOf(named).length) : uri;
     const claimants = this.#claimants(own);
     const candidates = claimants.length > 0 ? claimants : this.servers.filter(({ offer }) => offer.canRead);

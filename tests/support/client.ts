@@ -14,7 +14,7 @@ export class TestClient {
   notifications = 0;
 
   /** `launch` is a command to start, or the `url` and `requestInit` of an HTTP server. */
-  static async connect(kind, launch) {
+  static async connect(kind, launch, capabilities = {}) {
     const self = new TestClient();
     const info = { name: "test", version: "1" };
     const count = () => void self.notifications++;
@@ -24,7 +24,10 @@ export class TestClient {
       self.sdk.setNotificationHandler(ToolListChangedNotificationSchema, count);
       self.transport = launch.url ? new HttpTransportV1(launch.url, launch) : new StdioClientTransportV1(launch);
     } else {
-      self.sdk = new Client(info, kind === "modern" ? { versionNegotiation: { mode: { pin: "2026-07-28" } } } : {});
+      self.sdk = new Client(info, {
+        capabilities,
+        ...kind === "modern" && { versionNegotiation: { mode: { pin: "2026-07-28" } } },
+      });
       self.sdk.setNotificationHandler("notifications/tools/list_changed", count);
       self.transport = launch.url
         ? new StreamableHTTPClientTransport(launch.url, launch)

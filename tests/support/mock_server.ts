@@ -20,6 +20,10 @@ if (mode === "crash" || (mode === "picky" && !Deno.env.has("API_TOKEN"))) {
   console.error("    at logIn (server.js:1:1)\n".repeat(10));
   Deno.exit(3);
 }
+if (mode === "gated" && !await Deno.stat(`${journal}.open`).catch(() => false)) Deno.exit(4);
+// As a port would be, this is free again only when the process has gone.
+const exclusive = mode === "exclusive" && Deno.openSync(`${journal}.lock`, { write: true, create: true });
+if (exclusive && !exclusive.tryLockSync(true)) Deno.exit(5);
 if (mode === "messy") console.log(`Welcome! Using ${Deno.env.get("API_TOKEN")}\n{"not":"mcp"}`);
 
 const tools = [
@@ -38,10 +42,23 @@ if (mode === "messy") {
   );
 }
 
+if (mode === "unruly") tools.push(tool("misbehave"));
+
+const repeat = (count, action) => Array.from({ length: count }, (_, index) => action(index));
+const MISBEHAVIOURS = {
+  kill: () => Deno.kill(Deno.pid, "SIGKILL"),
+  huge: () => "x".repeat(200e6),
+  print: () => repeat(200, () => (console.log("x".repeat(50_000)), console.error("y".repeat(50_000)))).length,
+  progress: (progressToken) =>
+    repeat(5000, (progress) => send({ method: "notifications/progress", params: { progressToken, progress } })).length,
+  changes: () => repeat(5000, () => send({ method: "notifications/tools/list_changed" })).length,
+};
+
 const calls = {
+  misbehave: ({ how }, _id, progressToken) => text(MISBEHAVIOURS[how](progressToken)),
   echo: (args) => text(args),
   facts: () => text({ pid: Deno.pid, cwd: Deno.cwd(), env: Deno.env.toObject(), args: Deno.args.slice(2) }),
-  reply: (args) => args.result,
+  reply: ({ result, raw }, id) => raw ? console.log(`{"jsonrpc":"2.0","id":${id},"result":${raw}}`) : result,
   refuse: (args, id) => void send({ id, error: args.error }),
   progress(_args, _id, progressToken) {
     for (const progress of [1, 2]) {
@@ -90,4 +107,5 @@ for await (const chunk of Deno.stdin.readable.pipeThrough(new TextDecoderStream(
   }
 }
 note("closed");
+if (exclusive) await new Promise((resolve) => setTimeout(resolve, 400));
 Deno.exit(0);

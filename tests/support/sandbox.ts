@@ -73,8 +73,12 @@ export class Sandbox {
   }
 
   /** Launches `serve` from a real client of one of `CLIENT_KINDS`. */
-  async connect({ kind = "legacy", args = [], env = {}, cwd = this.project } = {}) {
-    const client = await TestClient.connect(kind, { ...program("serve", ...args), cwd, env: { ...this.env, ...env } });
+  async connect({ kind = "legacy", args = [], env = {}, cwd = this.project, capabilities } = {}) {
+    const client = await TestClient.connect(
+      kind,
+      { ...program("serve", ...args), cwd, env: { ...this.env, ...env } },
+      capabilities,
+    );
     this.defer(() => client.close());
     return client;
   }
@@ -95,7 +99,7 @@ export class Sandbox {
   async [Symbol.asyncDispose]() {
     for (const cleanup of this.#cleanups.splice(0).reverse()) await cleanup();
     await this.ok("stop");
-    // A keeper outlives its agent or daemon while it closes its server, and both may still write here.
+    // A server outlives its session or daemon while it is being closed, and may still write here.
     await until("the sandbox is removed", () => (Deno.removeSync(this.root, { recursive: true }), true));
   }
 }

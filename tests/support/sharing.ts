@@ -21,6 +21,20 @@ export class MockServer {
   }
 }
 
+/** The entry of whole_server.ts, with its arguments. */
+export function wholeServer(sandbox, ...args) {
+  const script = [
+    "--config",
+    join(import.meta.dirname!, "..", "..", "deno.json"),
+    join(import.meta.dirname!, "whole_server.ts"),
+  ];
+  return {
+    command: Deno.execPath(),
+    args: ["run", "-A", "--node-modules-dir=manual", "--no-lock", ...script, ...args],
+    env: { DENO_DIR: sandbox.env.DENO_DIR },
+  };
+}
+
 export function saveClaudeServers(sandbox, mcpServers, rest = {}) {
   return sandbox.save(join(sandbox.userHome, ".claude.json"), JSON.stringify({ ...rest, mcpServers }, null, 2));
 }

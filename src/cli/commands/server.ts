@@ -4,9 +4,10 @@ import { command as list } from "./server/list.ts";
 import { command as login } from "./server/login.ts";
 import { command as logout } from "./server/logout.ts";
 import { command as remove } from "./server/remove.ts";
+import { command as restart } from "./server/restart.ts";
 
 export const command: CommandGroup = {
   summary: "Add, list and remove MCP servers, for all agents at once",
   details: `They are kept under "mcpServers" in config.json, where you can also paste a snippet from a README.`,
-  commands: { add, list, remove, login, logout },
+  commands: { add, list, remove, restart, login, logout },
 };

@@ -25,6 +25,8 @@ export function descendantsOf(root) {
 export const daemonsOf = (box) =>
   allPids().filter((pid) => procFile(pid, "cmdline").includes(`__daemon\0${box.home}\0`));
 
+export const hubsOf = (box) => allPids().filter((pid) => procFile(pid, "cmdline").includes(`__hub\0${box.home}\0`));
+
 export const segmentsOf = (box) => findSegments(new Home(box.home));
 export const segmentFileOf = (box) => `/dev/shm/${Deno.readTextFileSync(join(box.home, "run", "segment")).trim()}`;
 
