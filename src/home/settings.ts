@@ -80,6 +80,11 @@ export function parseSettings(text: string, file: string): SettingsReading {
     return { settings: undefined, problems: [problem] };
   }
   const value: unknown = getNodeValue(tree);
+  // In a comment it does no harm, but a garbled name or folder would silently match nothing.
+  if (JSON.stringify(value).includes("\ufffd")) {
+    const problem = at(text.indexOf("\ufffd"), "This is not UTF-8 text.", `Save it as UTF-8. ${UNREADABLE_HINT}`);
+    return { settings: undefined, problems: [problem] };
+  }
   const locate = (hint: string) => (fault: Fault): Problem =>
     at(findNodeAtLocation(tree, fault.path)?.offset ?? 0, formatFault(fault), hint);
   if (!Check(SCHEMA, value)) {

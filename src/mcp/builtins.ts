@@ -1,8 +1,8 @@
 // The two tools that let an agent use a tool which its own list lacks, and fix one that does not load.
 import type { Tool } from "../catalog/types.ts";
+import { importPart } from "../runtimes/registry.ts";
 import type { Answer } from "../search/answer.ts";
 import { serverNames } from "../search/groups.ts";
-import { CallFailure } from "../session/errors.ts";
 import { catchUpBriefly } from "../session/lookup.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 
@@ -64,11 +64,7 @@ export async function search(
   return { ...await answer(query, scope), incomplete };
 }
 
-/** The index and the stemmer cost a session nothing until it searches. By then an upgrade may have removed them. */
-function loadSearch(): Promise<typeof import("../search/answer.ts")> {
-  return import("../search/answer.ts").catch((error) => {
-    if (error?.code !== "ERR_MODULE_NOT_FOUND") throw error;
-    const advice = "Restart the agent, or run `mcp-discovery search` in a shell. Calls still work.";
-    throw new CallFailure("error", `Cannot search: mcp-discovery was upgraded or moved during this session. ${advice}`);
-  });
+/** Apart, so that the first list does not wait for it. */
+export function loadSearch(): Promise<typeof import("../search/answer.ts")> {
+  return importPart(() => import("../search/answer.ts"));
 }

@@ -1,6 +1,7 @@
 import type { Log } from "../home/log.ts";
 import type { Backend } from "../session/backend.ts";
 import { Session, type SessionOptions } from "../session/session.ts";
+import { loadSearch } from "./builtins.ts";
 import { ToolService } from "./service.ts";
 
 /** Long enough for the agent to have its list first. */
@@ -10,6 +11,6 @@ const AFTER_LISTING_MS = 500;
 export function openService(backend: Backend, options: SessionOptions, warn: Log): ToolService {
   const session = new Session(backend, options);
   const ready = session.open(warn);
-  ready.then(() => setTimeout(() => session.prepareForCalls(), AFTER_LISTING_MS));
+  ready.then(() => setTimeout(() => Promise.allSettled([session.prepareForCalls(), loadSearch()]), AFTER_LISTING_MS));
   return new ToolService(session, ready);
 }

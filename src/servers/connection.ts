@@ -27,7 +27,7 @@ import { type Fault, ServerFailure } from "./failure.ts";
 import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from "./handshake.ts";
 import { fetchLists, type Lists } from "./lists.ts";
 import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
-import { answerAll, answerUnaddressed, ELICIT, LIST_ROOTS, UnservedQuestion } from "./questions.ts";
+import { Questions, UnservedQuestion } from "./questions.ts";
 import { remoteFetch, restoreDigits } from "./remote_fetch.ts";
 import { ServerProcess } from "./server_process.ts";
 import { Subscriptions } from "./subscriptions.ts";
@@ -41,8 +41,6 @@ const ANY_OBJECT = {
 /** Between the rounds of a request that asks nothing, and only wants to be repeated. */
 const ROUND_PAUSE_MS = 250;
 const PULSE_MS = 5000;
-/** For how long a question may still come from a request that was cancelled. */
-const ABANDONED_MS = 60_000;
 const TRY_AGAIN = "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
 const NOT_FOUND = "Give its command's full path, or run `mcp-discovery setup` in a shell that finds the command.";
 
@@ -72,10 +70,7 @@ export class Connection {
   readonly lost = this.#lost.promise;
   /** The requests in flight, by progress token. */
   readonly #exchanges = new Map<unknown, Exchange>();
-  /** When each client last gave up a request, which the server may be carrying on with all the same. */
-  readonly #abandoned = new Map<Caller, number>();
-  /** Who was sent each URL question of an older server, by its id. */
-  readonly #askedOf = new Map<unknown, Caller>();
+  readonly #questions: Questions;
   readonly #definitions = new Map<string, McpTool>();
   /** What is waiting for the server, to be told if it is lost. */
   readonly #waiting = new Set<(failure: ServerFailure) => void>();
@@ -84,13 +79,12 @@ export class Connection {
   #process?: ServerProcess;
   #remote?: ReturnType<typeof remoteFetch>;
   #subscriptions?: Subscriptions;
-  #roots?: Root[];
   #pulse?: Promise<void>;
   #lastToken = 0;
   #isClosed = false;
 
   constructor(private readonly endpoint: Endpoint, private readonly options: ConnectionOptions) {
-    this.#roots = options.roots;
+    this.#questions = new Questions(options.elicitation, options.roots, () => [...this.#exchanges.values()]);
   }
 
   get isUsable(): boolean {
@@ -159,7 +153,7 @@ export class Connection {
       throw this.#explain(error, "failed");
     } finally {
       this.#exchanges.delete(progressToken);
-      if (signal.aborted) this.#abandoned.set(exchange.client, performance.now());
+      if (signal.aborted) this.#questions.noteAbandoned(exchange.client);
     }
   }
 
@@ -169,9 +163,10 @@ export class Connection {
   }
 
   offerRoots(roots: Root[] | undefined): void {
-    if (!this.#roots || !roots || JSON.stringify(roots) === JSON.stringify(this.#roots)) return;
-    this.#roots = roots;
-    if (this.#client!.getProtocolEra() === "legacy") this.#client!.sendRootsListChanged().catch(noop);
+    const client = this.#client!;
+    if (this.#questions.changeRoots(roots) && client.getProtocolEra() === "legacy") {
+      client.sendRootsListChanged().catch(noop);
+    }
   }
 
   /** Gives up on a server that does not answer a simple question. Any answer will do, even an error. */
@@ -212,7 +207,7 @@ export class Connection {
       if (!isInputRequiredResult(result)) return this.#remote ? restoreDigits(result) : result;
       const questions = (result.inputRequests ?? {}) as Record<string, Question>;
       if (Object.keys(questions).length === 0) await sleep(ROUND_PAUSE_MS);
-      round = { inputResponses: await answerAll(questions, exchange, this.#roots), requestState: result.requestState };
+      round = { inputResponses: await this.#questions.answer(questions, exchange), requestState: result.requestState };
     }
   }
 
@@ -233,14 +228,11 @@ export class Connection {
 
   async #connect(transport: Transport, mode: Negotiation): Promise<Client> {
     if (!this.isUsable) throw new Error("it was stopped");
-    const { elicitation, roots, onListChanged } = this.options;
+    const { onListChanged } = this.options;
     const onChange = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
     const client = this.#client = new Client({ name: "mcp-discovery", version: VERSION }, {
       versionNegotiation: { mode },
-      capabilities: {
-        ...elicitation && { elicitation: elicitation as never },
-        ...roots && { roots: { listChanged: true } },
-      },
+      capabilities: this.#questions.capabilities,
       listChanged: { tools: onChange, prompts: onChange, resources: onChange },
     });
     this.#listenTo(client);
@@ -253,7 +245,7 @@ export class Connection {
   }
 
   #listenTo(client: Client): void {
-    const { elicitation, roots, onListChanged, onResourceUpdated } = this.options;
+    const { onListChanged, onResourceUpdated } = this.options;
     // Some servers announce changes without having said that they would.
     for (const kind of ["tools", "prompts", "resources"] as const) {
       client.setNotificationHandler(`notifications/${kind}/list_changed`, onListChanged);
@@ -265,22 +257,7 @@ export class Connection {
         this.#exchanges.get(progressToken)?.onProgress({ done: progress, total, message });
       },
     );
-    if (roots) client.setRequestHandler(LIST_ROOTS, () => ({ roots: this.#roots! }));
-    if (!elicitation) return;
-    client.setRequestHandler(ELICIT, async ({ params }) => {
-      const inFlight = [...this.#exchanges.values()];
-      for (const [caller, at] of this.#abandoned) {
-        if (performance.now() - at > ABANDONED_MS) this.#abandoned.delete(caller);
-      }
-      const answer = await answerUnaddressed(params, inFlight, [...this.#abandoned.keys()]);
-      const isUnderWay = "elicitationId" in params && Object(answer).action === "accept";
-      if (isUnderWay) this.#askedOf.set(params.elicitationId, inFlight.at(-1)!.client);
-      return answer as never;
-    });
-    client.setNotificationHandler("notifications/elicitation/complete", ({ params }) => {
-      this.#askedOf.get(params.elicitationId)?.onElicitationComplete?.(params);
-      this.#askedOf.delete(params.elicitationId);
-    });
+    this.#questions.listenTo(client);
   }
 
   async #listPage(method: string, params: JsonObject): Promise<JsonObject> {

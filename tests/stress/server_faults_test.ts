@@ -12,7 +12,7 @@ const nested = (depth) => `{"content":[],"structuredContent":{"a":${"[".repeat(d
 const FAULTS = {
   "exits": ["crash", {}, /exited with code 7/],
   "is killed": ["misbehave", { how: "kill" }, /was ended by SIGKILL/],
-  "freezes": ["freeze", {}, /timed out after 4 s/],
+  "freezes": ["freeze", {}, /timed out after 4 s/, "impatient"],
   "answers 140 levels deep": ["reply", { raw: nested(140) }, /nested more than 100 deep/],
   "answers 100,000 levels deep": ["reply", { raw: nested(100_000) }, /nested more than 100 deep/],
   "answers with nonsense": ["reply", { result: { content: 7 } }, /answer cannot be used/],
@@ -26,7 +26,11 @@ for (const [where, args] of [["through the hub", []], ["standalone", ["--standal
   sandboxTest(`${where}: a server's fault fails only calls to that server`, async (box, t) => {
     const [faulty, bystander] = ["faulty", "bystander"].map((name) => new MockServer(box, name));
     box.configure({
-      mcpServers: { faulty: faulty.entry({ mode: "unruly", tool_timeout_sec: 4 }), bystander: bystander.entry() },
+      mcpServers: {
+        faulty: faulty.entry({ mode: "unruly" }),
+        impatient: faulty.entry({ tool_timeout_sec: 4 }),
+        bystander: bystander.entry(),
+      },
     });
     await box.ok("check");
     const client = await box.connect({ args });
@@ -37,8 +41,8 @@ for (const [where, args] of [["through the hub", []], ["standalone", ["--standal
     const orders = await sample(fc.shuffledSubarray(names, { minLength: names.length }), rounds(1, 3));
     for (const name of orders.flat()) {
       await t.step(name, async () => {
-        const [tool, sent, error] = FAULTS[name];
-        const call = client.call(`faulty_${tool}`, sent, { onprogress() {} });
+        const [tool, sent, error, server = "faulty"] = FAULTS[name];
+        const call = client.call(`${server}_${tool}`, sent, { onprogress() {} });
         assert.equal(await pidOf("bystander"), untouched);
         const { isError, content } = await call.catch(({ message }) => ({
           isError: true,
@@ -46,7 +50,7 @@ for (const [where, args] of [["through the hub", []], ["standalone", ["--standal
         }));
         if (error) assert.match(content[0].text, error);
         assert.equal(Boolean(isError), Boolean(error), content[0].text);
-        await until("it answers again", () => pidOf("faulty"));
+        await until("it answers again", () => pidOf(server));
       });
     }
 

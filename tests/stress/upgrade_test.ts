@@ -61,7 +61,7 @@ sandboxTest("an upgrade under a running daemon", async (box, t) => {
     assert.equal(await client.text("b"), "b");
     assert.equal(await tools.get("a")(), "a");
     await until("the new one runs", () => isOnly("1.2.0"));
-    assert.match(await client.error("discovery_search"), /upgraded.* Restart the agent/);
+    assert.match(await client.text("discovery_search", { query: "b" }), /"id":"b"/);
   });
 
   await t.step("a later version, installed elsewhere, takes over, and an earlier one does not", async () => {

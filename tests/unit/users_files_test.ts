@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { namesIn } from "../../src/base/files.ts";
 import { Home } from "../../src/home/home.ts";
-import { parseSettings } from "../../src/home/settings.ts";
+import { parseSettings, SettingsFile } from "../../src/home/settings.ts";
 import { editSettings } from "../../src/home/settings_edit.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 
@@ -52,6 +52,13 @@ sandboxTest("an edit of config.json changes its value and nothing else", async (
     box.save(home.config, latin1);
     assert.throws(edit, /config\.json:2:7: This is not UTF-8/);
     assert.deepEqual(Deno.readFileSync(home.config), latin1);
+    assert.deepEqual(new SettingsFile(home).read().problems, []);
+  });
+
+  await t.step("a value in another encoding is refused", () => {
+    box.save(home.config, Uint8Array.from('{\n"tools_dirs": ["café"] }', (character) => character.charCodeAt(0)));
+    const { settings, problems: [{ line, message }] } = new SettingsFile(home).read();
+    assert.deepEqual([settings, line, message], [undefined, 2, "This is not UTF-8 text."]);
   });
 });
 

@@ -66,6 +66,9 @@ def load_integer(value: Any) -> int:
     from decimal import Decimal
 
     written = Decimal(repr(value))  # int(1e23) is not 10**23.
+    # What no double spells was not rounded by an agent that holds its numbers as doubles.
+    if type(value) is int and (value.bit_length() > 1000 or value not in (float(value), Decimal(repr(float(value))))):
+        return value
     if len(written.normalize().as_tuple().digits) > MOST_ROUND_DIGITS:
         raise MismatchError("an integer this large may have been rounded on its way; the tool should take a str")
     return int(written)
