@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { EMPTY_CATALOG } from "../../src/catalog/types.ts";
-import { checkDuplicates } from "../../src/cli/doctor/tools.ts";
+import { checkDuplicates } from "../../src/manage/doctor/tools.ts";
 import { assemble } from "../../src/daemon/assemble.ts";
 import { Home } from "../../src/home/home.ts";
 

@@ -1,8 +1,8 @@
 import { DaemonClient } from "../../daemon/client.ts";
 import { planAdopting } from "../../manage/adopt.ts";
 import type { Command } from "../command.ts";
-import { carryOut, PLAN_OPTIONS, type PlanOptions } from "../setup/plan.ts";
-import { parseChoice } from "../sharing/switching.ts";
+import { carryOut, PLAN_OPTIONS, type PlanOptions } from "../carry_out.ts";
+import { parseChoice } from "../sharing.ts";
 
 const CLOSING = {
   servers: "An agent that has a server keeps using its own entry. Remove that entry, and it gets ours.",

@@ -1,8 +1,8 @@
-import { editSettings } from "../../home/settings_edit.ts";
+import { disableTools } from "../../manage/tool_switches.ts";
 import type { Command } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
-import { disabledListPath, matchingIds, SWITCH_USAGE, type SwitchOptions, warnOfNewAgent } from "../switching.ts";
+import { SWITCH_USAGE, type SwitchOptions, warnOfNewAgent } from "../switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Switch tools off, at once, in every agent or in one",
@@ -10,10 +10,8 @@ export const command: Command<SwitchOptions> = {
   ...SWITCH_USAGE,
   async run({ home, args: patterns, options }) {
     const daemon = await reachDaemon(home);
-    const ids = await matchingIds(daemon, patterns);
     warnOfNewAgent(home, options);
-    editSettings<string[]>(home, disabledListPath(options), (list = []) => [...new Set([...list, ...patterns])]);
-    await daemon.refresh();
+    const ids = await disableTools(await openToolbox(daemon), patterns, options.agent);
     const scope = options.agent === undefined ? "" : ` for ${options.agent}`;
     print(
       ids.length > 0

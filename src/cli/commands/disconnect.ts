@@ -1,9 +1,7 @@
-import { AGENTS } from "../../agents/registry.ts";
-import { readState } from "../../home/state.ts";
+import { planDisconnect } from "../../manage/connecting.ts";
+import { AGENT_NAMES, agentsNamed } from "../agent_names.ts";
+import { carryOut, PLAN_OPTIONS, type PlanOptions } from "../carry_out.ts";
 import type { Command } from "../command.ts";
-import { AGENT_NAMES, agentsNamed, planDisconnecting } from "../setup/agents.ts";
-import { carryOut, PLAN_OPTIONS, type PlanOptions } from "../setup/plan.ts";
-import { planUnlinking } from "../setup/sharing.ts";
 
 export const command: Command<PlanOptions> = {
   summary: "Remove our entry from each agent's config",
@@ -11,9 +9,6 @@ export const command: Command<PlanOptions> = {
   args: [{ name: "[agent...]", help: `by default all; any of ${AGENT_NAMES.join(", ")}` }],
   options: PLAN_OPTIONS,
   async run({ home, args, options }) {
-    const [state, agents] = [readState(home), args.length > 0 ? agentsNamed(args) : AGENTS];
-    const plan = await planDisconnecting(home, state, agents);
-    plan.actions.push(...planUnlinking(home, state, agents.map(({ name }) => name)));
-    return await carryOut(home, plan, { ...options, yes: true });
+    return await carryOut(home, await planDisconnect(home, agentsNamed(args)), { ...options, yes: true });
   },
 };

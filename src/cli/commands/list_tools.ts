@@ -3,10 +3,9 @@ import { matcher } from "../../base/glob.ts";
 import { importsObeyPermissions } from "../../base/program.ts";
 import { hang, plural, shorten } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
-import { guardedPaths } from "../../trust/guarded.ts";
-import { describeRights, grantedOnly, type Permissions, type Rights } from "../../trust/permissions.ts";
-import { findInstalled, packagesByFile } from "../../packages/installed.ts";
-import { labelOf, type Release } from "../../packages/names.ts";
+import { describeTools, type ToolEntry } from "../../manage/tool_list.ts";
+import { labelOf } from "../../packages/names.ts";
+import { grantedOnly } from "../../trust/permissions.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
@@ -15,13 +14,6 @@ const WEAK_IMPORTS = "warning: In this build, a hostile confined tool could read
   "importing it. Install Deno (npm install -g deno) to prevent that.";
 
 const LONGEST_SUMMARY = 80;
-
-interface Entry {
-  tool: Tool;
-  from: Release | undefined;
-  permissions: Permissions | undefined;
-  rights: Rights;
-}
 
 export const command: Command<{ agent?: string; short?: boolean; json?: boolean }> = {
   summary: "List the tools",
@@ -33,17 +25,9 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
   ],
   async run({ home, args: patterns, options }) {
     const toolbox = await openToolbox(await reachDaemon(home), options.agent);
-    const { daemon } = toolbox;
     const isWanted = matcher(patterns.length > 0 ? patterns : ["*"]);
     const tools = toolbox.tools().filter(({ id }) => isWanted(id));
-    const packages = packagesByFile(findInstalled(daemon.catalog().toolsDirs).packages);
-    const guarded = guardedPaths(home, daemon.catalog().sources);
-    const sources = new Map(daemon.catalog().sources.map((source) => [source.id, source]));
-    const entries = tools.map((tool): Entry => {
-      const permissions = sources.get(tool.source)?.permissions;
-      const rights = describeRights(permissions, guarded);
-      return { tool, from: packages.get(tool.source), permissions, rights };
-    });
+    const entries = describeTools(toolbox, tools);
     if (options.json) printJson(options.short ? tools.map(toSummary) : entries.map(toRecord));
     else if (tools.length === 0 && patterns.length > 0) printError("No id matches. Try `mcp-discovery search WORDS`.");
     else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
@@ -65,7 +49,7 @@ function toSummary({ id, description }: Tool): { id: string; description: string
   return { id, description: shorten(description.trim().split(/\r?\n/, 1)[0], LONGEST_SUMMARY) };
 }
 
-function toBlock({ tool, from, rights }: Entry): string {
+function toBlock({ tool, from, rights }: ToolEntry): string {
   const fields = {
     id: tool.id,
     name: tool.name,
@@ -77,7 +61,7 @@ function toBlock({ tool, from, rights }: Entry): string {
   return `- ${Object.entries(fields).map(([key, value]) => `${key}: ${hang(value, "    ")}`.trimEnd()).join("\n  ")}`;
 }
 
-function toRecord({ tool, from, permissions, rights }: Entry): object {
+function toRecord({ tool, from, permissions, rights }: ToolEntry): object {
   return {
     id: tool.id,
     name: tool.name,

@@ -1,8 +1,9 @@
 import { pin } from "../../manage/pins.ts";
+import { matchingIds } from "../../manage/tool_switches.ts";
 import type { Command } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
-import { matchingIds, SWITCH_USAGE, type SwitchOptions, warnOfNewAgent } from "../switching.ts";
+import { SWITCH_USAGE, type SwitchOptions, warnOfNewAgent } from "../switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "List these tools first where not all fit, in every agent or in one",
@@ -10,7 +11,7 @@ export const command: Command<SwitchOptions> = {
   ...SWITCH_USAGE,
   async run({ home, args: patterns, options }) {
     const daemon = await reachDaemon(home);
-    const ids = await matchingIds(daemon, patterns);
+    const ids = matchingIds(await openToolbox(daemon), patterns);
     warnOfNewAgent(home, options);
     pin(home, patterns, options.agent);
     await daemon.refresh();

@@ -1,18 +1,12 @@
-import type { Home } from "../../home/home.ts";
-import { SettingsFile, toolsFolders } from "../../home/settings.ts";
+import { joinPlans } from "../../manage/plan.ts";
 import type { Command } from "../command.ts";
-import { RESTART_ADVICE } from "../setup/agents.ts";
-import { carryOut, joinPlans, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../setup/plan.ts";
-import { serviceStep } from "../setup/service.ts";
-import { planSteps } from "../setup/steps.ts";
+import { RESTART_ADVICE } from "../../manage/setup/agents.ts";
+import { carryOut, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../carry_out.ts";
+import { serviceStep } from "../../manage/setup/service.ts";
+import { planSteps, warningAbout } from "../../manage/setup/steps.ts";
 
 const CLOSING = `${RESTART_ADVICE}
 Next, \`mcp-discovery new NAME\` writes a tool, and \`mcp-discovery doctor\` checks each agent.`;
-
-function warningAbout(home: Home): string {
-  const [folder = home.tools] = toolsFolders(new SettingsFile(home).read().settings ?? {}, home);
-  return `Whoever can write to ${folder}, any agent included, can run code as you; an allowlist is no sandbox.`;
-}
 
 export const command: Command<PlanOptions & { service: boolean }> = {
   summary: "Connect every agent on this machine, share their skills and start the daemon",
@@ -20,7 +14,8 @@ export const command: Command<PlanOptions & { service: boolean }> = {
     "It is safe to run again, and `teardown` undoes it.",
   options: [YES_OPTION, { flags: "--no-service", help: "do not have the daemon started at login" }, ...PLAN_OPTIONS],
   async run({ home, options }) {
-    const plan = await planSteps(home, "setup", options.service ? [] : [serviceStep]);
+    const skipped = options.service ? [] : [serviceStep];
+    const plan = await planSteps(home, "setup", { skipped, canAsk: Deno.stdin.isTerminal() });
     return carryOut(home, joinPlans([plan, { actions: [], notes: [warningAbout(home)] }]), options, CLOSING);
   },
 };

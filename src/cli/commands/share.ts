@@ -5,9 +5,9 @@ import type { ShareKind } from "../../home/selection.ts";
 import type { Command } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
-import { PLAN_OPTIONS } from "../setup/plan.ts";
+import { PLAN_OPTIONS } from "../carry_out.ts";
 import { isInUse, type Item, overviewOf } from "../../manage/overview.ts";
-import { AGENT_OPTION, parseKind, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
+import { AGENT_OPTION, parseKind, type SwitchOptions, switchSharing } from "../sharing.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Share one agent's skills or MCP servers with the others, or list who has what",

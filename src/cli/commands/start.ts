@@ -9,7 +9,7 @@ import { toolsFolders } from "../../home/settings.ts";
 import { editSettings } from "../../home/settings_edit.ts";
 import { Service } from "../../service/service.ts";
 import type { Command } from "../command.ts";
-import { ownCommand } from "../doctor/check.ts";
+import { ownCommand } from "../../manage/doctor/check.ts";
 import { print, printError, printProblems } from "../output.ts";
 
 export const command: Command<{ foreground?: boolean; toolsDir?: string[] }> = {

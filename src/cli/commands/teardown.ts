@@ -1,6 +1,6 @@
 import type { Command } from "../command.ts";
-import { carryOut, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../setup/plan.ts";
-import { planSteps } from "../setup/steps.ts";
+import { carryOut, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../carry_out.ts";
+import { planSteps } from "../../manage/setup/steps.ts";
 
 export const command: Command<PlanOptions> = {
   summary: "Undo setup, keeping your tools and skills",

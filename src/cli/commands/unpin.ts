@@ -1,10 +1,11 @@
 import { matcher } from "../../base/glob.ts";
 import { pinsOf, unpin } from "../../manage/pins.ts";
+import { matchingIds } from "../../manage/tool_switches.ts";
 import type { Command } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
-import { ownCommand } from "../doctor/check.ts";
+import { openToolbox, reachDaemon } from "../daemon_access.ts";
+import { ownCommand } from "../../manage/doctor/check.ts";
 import { print, printError } from "../output.ts";
-import { matchingIds, SWITCH_USAGE, type SwitchOptions } from "../switching.ts";
+import { SWITCH_USAGE, type SwitchOptions } from "../switching.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Stop listing these tools first",
@@ -12,7 +13,7 @@ export const command: Command<SwitchOptions> = {
   ...SWITCH_USAGE,
   async run({ home, args: patterns, options: { agent } }) {
     const daemon = await reachDaemon(home);
-    const ids = await matchingIds(daemon, patterns, pinsOf(home, agent));
+    const ids = matchingIds(await openToolbox(daemon), patterns, pinsOf(home, agent));
     const removed = unpin(home, patterns, agent);
     await daemon.refresh();
 

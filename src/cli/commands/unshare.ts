@@ -1,6 +1,6 @@
 import type { Command } from "../command.ts";
-import { PLAN_OPTIONS } from "../setup/plan.ts";
-import { AGENT_OPTION, type SwitchOptions, switchSharing } from "../sharing/switching.ts";
+import { PLAN_OPTIONS } from "../carry_out.ts";
+import { AGENT_OPTION, type SwitchOptions, switchSharing } from "../sharing.ts";
 
 export const command: Command<SwitchOptions> = {
   summary: "Stop sharing skills or MCP servers",

@@ -1,9 +1,9 @@
 import { formatProblem, type Problem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { ShareKind } from "../../home/selection.ts";
-import { unmatchedNames } from "../../manage/missing.ts";
-import { isInUse, type Overview, overviewOf, savedSelection } from "../../manage/overview.ts";
-import { refreshServers } from "../../manage/refresh.ts";
+import { unmatchedNames } from "../missing.ts";
+import { isInUse, type Overview, overviewOf, savedSelection } from "../overview.ts";
+import { refreshServers } from "../refresh.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
 const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview | undefined>>>();

@@ -9,7 +9,7 @@ export interface Verdict {
   status: "ok" | "warning" | "failed";
   /** The first line is a summary. Any further lines are shown below the table. */
   detail: string;
-  /** The command that mends it. */
+  /** The command that fixes it. */
   fix?: string;
   /** These two put it in the table of agents: in that agent's row, and that column. */
   agent?: string;
@@ -21,6 +21,8 @@ export interface DoctorContext {
   /** Empty if state.json cannot be read. */
   state: State;
   daemon: DaemonClient;
+  /** Its project is checked too. */
+  folder?: string;
 }
 
 /** Looks at one link of the chain. One that throws has failed. */

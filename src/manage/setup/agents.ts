@@ -3,30 +3,16 @@ import { isDeepStrictEqual } from "node:util";
 import type { Agent } from "../../agents/agent.ts";
 import { configsOf, connect, disconnect, hasEntry, inspect, serveCommand } from "../../agents/connection.ts";
 import type { LocatedAgent } from "../../agents/locate.ts";
-import { agentNamed, AGENTS } from "../../agents/registry.ts";
+import { AGENTS } from "../../agents/registry.ts";
 import { statOf } from "../../base/files.ts";
-import { didYouMean } from "../../base/nearest.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { keepProgram, keptProgramFolder } from "../../base/program.ts";
 import type { Home } from "../../home/home.ts";
 import { readState, type State } from "../../home/state.ts";
-import { UsageError } from "../command.ts";
-import { joinPlans, type Plan, planEach } from "./plan.ts";
+import { joinPlans, type Plan, planEach } from "../plan.ts";
 import type { Step } from "./step.ts";
 
-export const AGENT_NAMES = AGENTS.map(({ name }) => name);
 export const RESTART_ADVICE = "Agents that are open pick this up when they are next started.";
-
-export function agentsNamed(names: string[]): Agent[] {
-  return [...new Set(names)].map((name) => {
-    const agent = agentNamed(name);
-    if (agent) return agent;
-    throw new UsageError(
-      `There is no agent "${name}".${didYouMean(name, AGENT_NAMES)} The agents are ${AGENT_NAMES.join(", ")}.\n` +
-        "  For any other client, `mcp-discovery connect --print` gives the command to configure.",
-    );
-  });
-}
 
 export async function planConnecting(home: Home, state: State, agents: LocatedAgent[]): Promise<Plan> {
   if (agents.length === 0) {

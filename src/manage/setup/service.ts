@@ -1,7 +1,7 @@
 import { messageOf, ProblemError } from "../../base/problem.ts";
 import { DaemonClient } from "../../daemon/client.ts";
 import { Service } from "../../service/service.ts";
-import type { Action } from "./plan.ts";
+import type { Action } from "../plan.ts";
 import type { Step } from "./step.ts";
 
 /** A manager that refuses fails this action alone. */

@@ -3,14 +3,15 @@ import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { openToolbox } from "../daemon_access.ts";
+import { Toolbox } from "../../session/toolbox.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
 
 export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
   const { home, daemon } = context;
   const elsewhere = new Set((await sharingProblems(context)).map(formatProblem));
-  const toolbox = await openToolbox(daemon);
+  const toolbox = new Toolbox(daemon, { cwd: context.folder });
+  await toolbox.daemon.refresh();
   const problems = toolbox.problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
   const tools = plural(toolbox.daemon.catalog().tools.length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);

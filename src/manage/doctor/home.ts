@@ -3,7 +3,7 @@ import { attempt, statOf } from "../../base/files.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
 import { Audit, findLeak, homeExposures } from "../../home/ownership.ts";
 import { inspectState } from "../../home/state.ts";
-import { secretsOpenToGit } from "../../manage/missing.ts";
+import { secretsOpenToGit } from "../missing.ts";
 import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
 
 const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, problem.fix!);

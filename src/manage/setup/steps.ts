@@ -1,9 +1,10 @@
 import { foundAgents } from "../../agents/locate.ts";
 import type { Home } from "../../home/home.ts";
+import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { readState } from "../../home/state.ts";
 import { agentsStep } from "./agents.ts";
 import { daemonStep } from "./daemon.ts";
-import { type Plan, planEach } from "./plan.ts";
+import { type Plan, planEach } from "../plan.ts";
 import { searchPathStep } from "./search_path.ts";
 import { serviceStep } from "./service.ts";
 import { serversStep, skillsStep } from "./sharing.ts";
@@ -19,9 +20,19 @@ const STEPS: Step[] = [
   daemonStep,
 ];
 
-export function planSteps(home: Home, direction: keyof Step, skipped: Step[] = []): Promise<Plan> {
+export function planSteps(
+  home: Home,
+  direction: keyof Step,
+  { skipped = [], canAsk }: { skipped?: Step[]; canAsk?: boolean } = {},
+): Promise<Plan> {
   const state = readState(home);
-  const context = { home, state, agents: foundAgents(state) };
+  const context = { home, state, agents: foundAgents(state), canAsk };
   const steps = STEPS.filter((step) => !skipped.includes(step));
   return planEach(direction === "setup" ? steps : steps.toReversed(), async (step) => await step[direction](context));
+}
+
+/** What everyone who sets up should be told. */
+export function warningAbout(home: Home): string {
+  const [folder = home.tools] = toolsFolders(new SettingsFile(home).read().settings ?? {}, home);
+  return `Whoever can write to ${folder}, any agent included, can run code as you; an allowlist is no sandbox.`;
 }

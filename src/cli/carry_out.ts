@@ -1,12 +1,9 @@
 // Commands that change other programs' files first say what they would do. This shows that list, and does it.
-import { type Problem, ProblemError } from "../../base/problem.ts";
-import type { Home } from "../../home/home.ts";
-import type { Action, Plan } from "../../manage/plan.ts";
-import { ask } from "../ask.ts";
-import { JSON_OPTION, type Option } from "../command.ts";
-import { print, printError, printJson, printProblems } from "../output.ts";
-
-export type { Action, Plan };
+import type { Home } from "../home/home.ts";
+import { type Action, applyAction, joinPlans, type Plan } from "../manage/plan.ts";
+import { ask } from "./ask.ts";
+import { JSON_OPTION, type Option } from "./command.ts";
+import { print, printError, printJson, printProblems } from "./output.ts";
 
 export interface PlanOptions {
   yes?: boolean;
@@ -16,28 +13,6 @@ export interface PlanOptions {
 
 export const PLAN_OPTIONS: Option[] = [{ flags: "--dry-run", help: "only show what would be done" }, JSON_OPTION];
 export const YES_OPTION: Option = { flags: "-y, --yes", help: "go ahead without asking" };
-
-export function joinPlans(plans: Plan[]): Required<Plan> {
-  return {
-    actions: plans.flatMap(({ actions }) => actions),
-    notes: plans.flatMap(({ notes = [] }) => notes),
-    problems: plans.flatMap(({ problems = [] }) => problems),
-  };
-}
-
-/** Plans for each item apart, so that a problem with one costs the others nothing. */
-export async function planEach<T>(items: readonly T[], plan: (item: T) => Promise<Plan>): Promise<Required<Plan>> {
-  const plans: Plan[] = [];
-  for (const item of items) {
-    plans.push(await plan(item).catch((error) => ({ actions: [], problems: [problemOf(error)] })));
-  }
-  return joinPlans(plans);
-}
-
-function problemOf(error: unknown): Problem {
-  if (error instanceof ProblemError) return error.problem;
-  throw error;
-}
 
 /** Shows a plan, asks unless told yes, and carries it out. `closing` is said once something has been done. */
 export async function carryOut(home: Home, plan: Plan, options: PlanOptions, closing?: string): Promise<number> {
@@ -56,13 +31,9 @@ export async function carryOut(home: Home, plan: Plan, options: PlanOptions, clo
 
   const done = new Set<Action>();
   for (const action of isApproved ? actions : []) {
-    try {
-      home.create();
-      await action.apply({ ask: canAsk ? ask : undefined });
-      done.add(action);
-    } catch (error) {
-      problems.push(problemOf(error));
-    }
+    const problem = await applyAction(home, action, canAsk ? ask : undefined);
+    if (problem) problems.push(problem);
+    else done.add(action);
     say(`${done.has(action) ? "done  " : "FAILED"}  ${action.description}`);
   }
   if (closing && done.size > 0) say(closing);

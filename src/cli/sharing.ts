@@ -1,16 +1,16 @@
 // What `share` and `unshare` have in common.
-import { didYouMean } from "../../base/nearest.ts";
-import { plural } from "../../base/text.ts";
-import { DaemonClient } from "../../daemon/client.ts";
-import type { Home } from "../../home/home.ts";
-import type { ShareKind } from "../../home/selection.ts";
-import { type Item, overviewOf } from "../../manage/overview.ts";
-import { refreshServers } from "../../manage/refresh.ts";
-import { isNamedBy, planSwitch, type Switch } from "../../manage/switch_sharing.ts";
-import { type Invocation, type Option, UsageError } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
-import { print, printError, printProblems } from "../output.ts";
-import { carryOut, type PlanOptions } from "../setup/plan.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { plural } from "../base/text.ts";
+import { DaemonClient } from "../daemon/client.ts";
+import type { Home } from "../home/home.ts";
+import type { ShareKind } from "../home/selection.ts";
+import { type Item, overviewOf } from "../manage/overview.ts";
+import { refreshServers } from "../manage/refresh.ts";
+import { isNamedBy, planSwitch, type Switch } from "../manage/switch_sharing.ts";
+import { type Invocation, type Option, UsageError } from "./command.ts";
+import { reachDaemon } from "./daemon_access.ts";
+import { print, printError, printProblems } from "./output.ts";
+import { carryOut, type PlanOptions } from "./carry_out.ts";
 
 export type SwitchOptions = PlanOptions & { all?: boolean; agent?: string };
 

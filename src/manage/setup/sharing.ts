@@ -1,14 +1,13 @@
 import type { LocatedAgent } from "../../agents/locate.ts";
 import { attempt } from "../../base/files.ts";
 import { formatProblem, ProblemError } from "../../base/problem.ts";
-import { printable } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { includesAny, selects, type ShareKind } from "../../home/selection.ts";
 import { type State, updateState } from "../../home/state.ts";
 import { findLostLinks } from "../../skills/lost_links.ts";
 import { linkedProjects, unlinkProjectSkills } from "../../skills/project.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
-import { introduce, overviewOf, savedSelection } from "../../manage/overview.ts";
+import { introduce, overviewOf, savedSelection } from "../overview.ts";
 import {
   changeSelection,
   inBrief,
@@ -18,9 +17,8 @@ import {
   planSelection,
   type Reselect,
   withAgents,
-} from "../../manage/sharing.ts";
-import { print } from "../output.ts";
-import type { Action } from "./plan.ts";
+} from "../sharing.ts";
+import type { Action } from "../plan.ts";
 import type { SetupContext, Step } from "./step.ts";
 
 /** The state as it will be after the step that connects the agents. */
@@ -95,7 +93,7 @@ export const skillsStep: Step = {
 };
 
 export const serversStep: Step = {
-  async setup({ home, state, agents }) {
+  async setup({ home, state, agents, canAsk }) {
     const saved = savedSelection(home, "servers");
     const { items } = await overviewOf(home, "servers", { ...saved, include: ["*"] }, onceConnected(state, agents));
     const offered = items.filter(({ isShared, isOwn, aliases }) => isShared && !isOwn && !selects(saved, ...aliases));
@@ -103,7 +101,7 @@ export const serversStep: Step = {
     const own = items.filter(({ isOwn, isShared }) => isOwn && isShared).map(introduce);
     if (offered.length === 0) return { actions: [], notes: own };
     const names = inBrief(offered.map(({ name }) => name));
-    if (!Deno.stdin.isTerminal()) {
+    if (!canAsk) {
       const advice = "To share one: `mcp-discovery share servers NAME`.";
       return {
         actions: [],
@@ -115,12 +113,9 @@ export const serversStep: Step = {
       };
     }
     const apply: Action["apply"] = ({ ask }) => {
-      const chosen = offered.filter((item) => {
-        if (ask) print(introduce(item));
-        return ask?.(
-          printable(`Let every agent use the server "${item.name}" of ${item.source}, with its credentials?`),
-        );
-      });
+      const chosen = offered.filter((item) =>
+        ask?.(`Let every agent use the server "${item.name}" of ${item.source}, with its credentials?`, introduce(item))
+      );
       if (chosen.length > 0) {
         changeSelection(home, "servers", (saved) =>
           including(
