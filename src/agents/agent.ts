@@ -60,6 +60,12 @@ export interface Agent {
   skills?: SkillsRule;
   /** The skills folders that it reads in a project, from that project's root. Links are made in the first. */
   projectSkills?: string[];
+  /** The configs that it takes servers from in a project, from that project's root. */
+  projectConfigs?: string[];
+  /** The top-level key under which its own config has a part for each repository, with servers for that one alone. */
+  localScopeKey?: string;
+  /** It starts servers in the user's home, and fills this in with the folder that is open. */
+  folderVariable?: string;
   format: FormatName;
   /** It writes its config only while it holds a folder of the same name plus `.lock`. */
   locksConfig?: boolean;

@@ -38,7 +38,10 @@ export function serveCommand(home: Home, flags: string[] = []): CommandLine {
 /** What the entry should be, given what it is. Only its command is ours: other keys and flags are kept. */
 function wantedEntry(home: Home, agent: Agent, old: unknown): unknown {
   const { command, args } = serveCommand(home, ["--agent", agent.name]);
-  if (!isObject(old)) return { ...agent.entry.defaults, ...launchKeys(agent, { command, args }) };
+  const folderFlags = agent.folderVariable ? ["--cwd", agent.folderVariable] : [];
+  if (!isObject(old)) {
+    return { ...agent.entry.defaults, ...launchKeys(agent, { command, args: [...args, ...folderFlags] }) };
+  }
   // The user has pointed it at `serve --http`.
   if (old.command === undefined && Object.keys(old).some((key) => /url$/i.test(key))) return old;
   const oldArgs = launchOf(agent, old)?.args ?? [];
@@ -46,7 +49,8 @@ function wantedEntry(home: Home, agent: Agent, old: unknown): unknown {
   const isOwn = (word: string, index: number): boolean =>
     OWN_FLAG.test(word) || OWN_FLAG.exec(flags[index - 1] ?? "")?.[2] === "";
   const usersFlags = flags.filter((word, index) => !isOwn(word, index));
-  return { ...old, ...launchKeys(agent, { command, args: [...args, ...usersFlags] }) };
+  const added = usersFlags.some((word) => /^--cwd(=|$)/.test(word)) ? [] : folderFlags;
+  return { ...old, ...launchKeys(agent, { command, args: [...args, ...added, ...usersFlags] }) };
 }
 
 /** Reads the config and rehearses the edit, so that whatever would stop `connect` is thrown here as a problem. */

@@ -6,19 +6,21 @@ const TICK_MS = { fine: 50, coarse: 2000 };
 
 /** Tells, without reading them, whether files or folders may have changed since they were last asked about. */
 export class Stamps {
-  #last?: string;
+  /** `last` is what they were when last asked about, perhaps by another process. */
+  constructor(public last?: string) {}
 
-  haveChanged(paths: readonly string[]): boolean {
+  /** A change of `other` counts too. */
+  haveChanged(paths: readonly string[], other = ""): boolean {
     let newest = 0;
     const stamps = paths.map((path) => {
       const info = statOf(path);
       const changedMs = (info?.ctime ?? info?.mtime)?.getTime() ?? 0;
       newest = Math.max(newest, changedMs);
       return `${path}:${info?.ino}:${info?.size}:${info?.mtime?.getTime()}:${changedMs}`;
-    }).join("\n");
-    const hasChanged = stamps !== this.#last;
+    }).join("\n") + other;
+    const hasChanged = stamps !== this.last;
     const tickMs = newest % 1000 === 0 ? TICK_MS.coarse : TICK_MS.fine;
-    this.#last = Math.abs(Date.now() - newest) > tickMs ? stamps : undefined;
+    this.last = Math.abs(Date.now() - newest) > tickMs ? stamps : undefined;
     return hasChanged;
   }
 }

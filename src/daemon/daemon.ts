@@ -51,9 +51,9 @@ class Daemon {
       stop: (reason) => this.stop(reason),
     };
     const systemWatch = new SystemWatch();
-    const scope = new UserScope(home, log, this.#program.path, supervisor.checkUp);
+    const scope = new UserScope(home, log, this.#program.path, supervisor.checkUp, () => this.#projects.updateSoon());
     this.#discovery = new Discovery(home, log, scope, supervisor, systemWatch);
-    this.#projects = new OpenProjects(home, log, supervisor, systemWatch);
+    this.#projects = new OpenProjects(home, log, supervisor, systemWatch, this.#discovery);
     this.#discovery.scan();
   }
 

@@ -93,7 +93,8 @@ export class Discovery {
     this.#sharing = new Sharing(home, previous, () => this.#environment!, () => {
       this.#assembledFrom = undefined;
       this.#publishTimer.within(0);
-    });
+      scope.onSharingNews?.();
+    }, scope.project);
     this.#watcher = new PathWatcher({
       onChange: (paths) => {
         if (paths?.every((path) => scope.isOutput(path))) return supervisor.checkUp();
@@ -107,9 +108,13 @@ export class Discovery {
     }, systemWatch);
   }
 
+  get localScopes(): Sharing["localScopes"] {
+    return this.#sharing.localScopes;
+  }
+
   /** Whether a file is being described, or a server listed. */
   get isLoading(): boolean {
-    return this.#index.isDescribing || this.#sharing.loadingFor({ tool: "*" }).length > 0;
+    return this.#index.isDescribing || this.#sharing.loadingFor({ servers: true }).length > 0;
   }
 
   /** `retriesAll` gives every broken source another try, as one may have failed for want of disk space. */
@@ -144,7 +149,7 @@ export class Discovery {
     });
     this.#nextScan.resolve();
     this.#nextScan = Promise.withResolvers();
-    this.#sharing.update(this.scope.project ? undefined : settings, this.#requests, hasNewEnvironment);
+    this.#sharing.update(settings, this.#requests, hasNewEnvironment);
     if (this.#index.leaving.size > 0) this.#scanTimer.within(DELETION_GRACE_MS);
     this.#scanMs = performance.now() - began;
     this.#assembledFrom = undefined;
@@ -220,7 +225,7 @@ export class Discovery {
     const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
     const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#assembledFrom = leaving.size === 0 ? sources : undefined;
-    if (!this.scope.publish(content)) {
+    if (!this.scope.publish(content, this.#sharing)) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
       this.supervisor.checkUp();

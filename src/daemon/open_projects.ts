@@ -1,9 +1,11 @@
 // Runs a `Discovery` for each project that a session holds or a command asks about, and for no other.
+import { buildId } from "../base/program.ts";
 import { PathWatcher, type SystemWatch } from "../base/watch.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { heldProjects, projectsRunFolder } from "../projects/holds.ts";
-import { Project } from "../trust/project.ts";
+import { ProjectListFile } from "../projects/list.ts";
+import { localScopeOf, Project } from "../trust/project.ts";
 import { trustOf, trustPath } from "../trust/record.ts";
 import { Discovery, type Supervisor } from "./discovery.ts";
 import { closeRequest, readRequests, type Request } from "./requests.ts";
@@ -14,7 +16,10 @@ import { Timer } from "./timer.ts";
 const LINGER_MS = 3000;
 
 interface OpenProject {
-  scope: ProjectScope;
+  project: Project;
+  isTrusted: boolean;
+  /** What `#factsOf` gave when it was last scanned. */
+  facts: string;
   discovery: Discovery;
   /** When it was found that nobody needs it. */
   unusedSince?: number;
@@ -32,9 +37,15 @@ export class OpenProjects {
     private readonly log: Log,
     private readonly supervisor: Supervisor,
     private readonly systemWatch: SystemWatch,
+    /** An agent's config holds the local scopes of all projects, so only the user's survey follows it. */
+    private readonly users: Pick<Discovery, "localScopes">,
   ) {
-    this.#watcher = new PathWatcher({ onChange: () => this.#timer.within(0) }, systemWatch);
+    this.#watcher = new PathWatcher({ onChange: () => this.updateSoon() }, systemWatch);
     this.#watcher.watch({ folders: [projectsRunFolder(home)], paths: [trustPath(home)] });
+  }
+
+  updateSoon(): void {
+    this.#timer.within(0);
   }
 
   /** For the daemon's check-up. False if the disk would not take a list. */
@@ -59,15 +70,25 @@ export class OpenProjects {
 
     for (const [root, open] of this.#open) {
       open.unusedSince = used.has(root) ? undefined : open.unusedSince ?? performance.now();
-      if (this.#isOutdated(open.scope) || this.#hasLingered(open)) this.#close(root);
+      if (this.#isOutdated(open) || this.#hasLingered(open)) this.#close(root);
     }
     const due = new Set([...this.#requests].flatMap(([path, { project }]) => known.has(path) ? [] : [project]));
-    for (const root of used) if (!this.#open.has(root) && this.#start(new Project(root))) due.add(root);
-    for (const root of due) this.#open.get(root!)?.discovery.scan();
+    for (const root of used) if (!this.#open.has(root)) this.#start(new Project(root));
+    for (const [root, open] of this.#open) {
+      const before = open.facts;
+      open.facts = this.#factsOf(open.project);
+      if (due.has(root) || open.facts !== before) open.discovery.scan();
+    }
+    if (!this.users.localScopes) return;
     for (const [path, { project }] of this.#requests) if (!this.#open.has(project!)) closeRequest(path);
   }
 
-  #isOutdated({ project, isTrusted }: ProjectScope): boolean {
+  #factsOf(project: Project): string {
+    const { definitions, review } = trustOf(project, this.home) ?? {};
+    return JSON.stringify([buildId(), definitions, review, this.users.localScopes?.[localScopeOf(project)]]);
+  }
+
+  #isOutdated({ project, isTrusted }: Pick<OpenProject, "project" | "isTrusted">): boolean {
     return isTrusted !== (trustOf(project, this.home) !== undefined);
   }
 
@@ -80,17 +101,21 @@ export class OpenProjects {
     return false;
   }
 
-  /** False if the project can have nothing to list. */
-  #start(project: Project): boolean {
-    const isTrusted = trustOf(project, this.home) !== undefined;
-    if (!isTrusted) return false;
+  /** Does nothing for a project that can have nothing to list. */
+  #start(project: Project): void {
+    const { home, users: { localScopes } } = this;
+    const isTrusted = trustOf(project, home) !== undefined;
+    if (!isTrusted && !localScopes?.[localScopeOf(project)]) {
+      if (localScopes) new ProjectListFile(home, project).remove();
+      return;
+    }
     const requests = (): Map<string, Request> =>
       new Map([...this.#requests].filter(([, request]) => request.project === project.root));
-    const scope = new ProjectScope(this.home, project, isTrusted, requests);
-    const mayProceed = (): boolean => this.supervisor.mayProceed() && !this.#isOutdated(scope);
-    const discovery = new Discovery(this.home, this.log, scope, { ...this.supervisor, mayProceed }, this.systemWatch);
-    this.#open.set(project.root, { scope, discovery });
-    return true;
+    const scope = new ProjectScope(home, project, { isTrusted, facts: () => open.facts }, requests);
+    const mayProceed = (): boolean => this.supervisor.mayProceed() && !this.#isOutdated(open);
+    const discovery = new Discovery(home, this.log, scope, { ...this.supervisor, mayProceed }, this.systemWatch);
+    const open: OpenProject = { project, isTrusted, facts: "", discovery };
+    this.#open.set(project.root, open);
   }
 
   #close(root: string): void {

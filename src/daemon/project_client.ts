@@ -76,12 +76,21 @@ export class ProjectClient {
    * Nobody watches a project that is not open, so its last list may be behind. This has it brought up to date: once,
    * and again when trust is given.
    */
-  catchUp(request: Request = {}, options: RefreshOptions = {}): Promise<unknown> {
+  catchUp(options: RefreshOptions): Promise<unknown> {
     const isTrusted = this.trusted() !== undefined;
     if (this.#catchingUp?.isTrusted !== isTrusted) {
-      this.#catchingUp = { isTrusted, done: this.#askProject(request, options) };
+      const done: Promise<void> = this.#askProject({}, options).then(({ state }) => {
+        // A file that is slow to load is not waited for twice. A daemon that was away may be back by the next time.
+        if ((state === "absent" || state === "silent") && this.#catchingUp?.done === done) this.#catchingUp = undefined;
+      });
+      this.#catchingUp = { isTrusted, done };
     }
     return this.#catchingUp.done;
+  }
+
+  /** Resolves when each of the project's servers has said what it offers, or failed to. */
+  async untilServersAreListed(options: RefreshOptions): Promise<void> {
+    if (this.#place?.list.read()?.isListingServers) await this.#askProject({ servers: true }, options);
   }
 
   async refresh(request: Request = {}, options: RefreshOptions = {}): Promise<boolean> {

@@ -17,6 +17,7 @@ import { type ProjectList, ProjectListFile } from "../projects/list.ts";
 import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.ts";
 import type { Project } from "../trust/project.ts";
 import { readRequests, type Request } from "./requests.ts";
+import type { SharedProject, Sharing } from "./sharing.ts";
 
 /** What decides a scan, as it is on disk. */
 export interface Conditions {
@@ -27,7 +28,7 @@ export interface Conditions {
 }
 
 export interface Scope {
-  readonly project?: Project;
+  readonly project?: SharedProject;
   /** What was last published, perhaps by another daemon. */
   readonly previous: Catalog;
   /** What to watch, besides the tools and what is shared. */
@@ -36,12 +37,14 @@ export interface Scope {
   requests(): Map<string, Request>;
   read(audit: Audit): Conditions;
   /** False if the disk would not take it. */
-  publish(content: CatalogContent): boolean;
+  publish(content: CatalogContent, sharing: Sharing): boolean;
   /** Puts back what has been lost of the published list. False if the disk would not take it. */
   repair(): boolean;
   hearFromReader?(version: number): void;
   /** What is published is watched only for damage. */
   isOutput(path: string): boolean;
+  /** A survey or a lister has finished. */
+  onSharingNews?(): void;
   close?(): void;
 }
 
@@ -54,7 +57,13 @@ export class UserScope implements Scope {
   #toolsDirs: string[];
 
   /** `programFile` is watched, so that an upgrade leads to a check-up. */
-  constructor(private readonly home: Home, log: Log, programFile: string, checkUp: () => void) {
+  constructor(
+    private readonly home: Home,
+    log: Log,
+    programFile: string,
+    checkUp: () => void,
+    readonly onSharingNews: () => void,
+  ) {
     const reader = new CatalogReader(home);
     this.previous = reader.current();
     reader.close();
@@ -101,6 +110,7 @@ export class UserScope implements Scope {
 
 /** Without trust, none of the project's files is read. All that it can then have is servers in local scope. */
 export class ProjectScope implements Scope {
+  readonly project: SharedProject;
   readonly previous: Catalog;
   readonly watch: Scope["watch"];
   readonly #userSettings: SettingsFile;
@@ -112,25 +122,27 @@ export class ProjectScope implements Scope {
 
   constructor(
     home: Home,
-    readonly project: Project,
-    readonly isTrusted: boolean,
+    private readonly paths: Project,
+    { isTrusted, facts }: Pick<SharedProject, "isTrusted" | "facts">,
     readonly requests: () => Map<string, Request>,
   ) {
     this.#userSettings = new SettingsFile(home);
-    this.#settings = new ProjectSettingsFile(project);
+    this.#settings = new ProjectSettingsFile(paths);
     this.#dotenv = new ToolEnvironment(home);
-    this.#file = new ProjectListFile(home, project);
-    const last = this.#file.read();
-    this.previous = { ...EMPTY_CATALOG, ...last?.isTrusted === isTrusted && last.content };
-    this.watch = { folders: [], paths: [this.#file.path, ...isTrusted ? [project.config, project.dotenv] : []] };
+    this.#file = new ProjectListFile(home, paths);
+    const saved = this.#file.read();
+    const last = saved?.isTrusted === isTrusted ? saved : undefined;
+    this.previous = { ...EMPTY_CATALOG, ...last?.content };
+    this.project = { root: paths.root, isTrusted, facts, memories: last?.surveys ?? {} };
+    this.watch = { folders: [], paths: [this.#file.path, ...isTrusted ? [paths.config, paths.dotenv] : []] };
   }
 
   read(audit: Audit): Conditions {
     const { settings: users } = this.#userSettings.read();
-    if (!this.isTrusted) {
+    if (!this.project.isTrusted) {
       return { settings: users, variables: this.#dotenv.read(users).variables, toolsDirs: [], problems: [] };
     }
-    const { root, folder, config, dotenv, tools } = this.project;
+    const { root, folder, config, dotenv, tools } = this.paths;
     const { settings, problems } = this.#settings.read();
     const { variables, problems: dotenvProblems } = this.#dotenv.read(users, dotenv);
     const leak = findLeak(dotenv);
@@ -149,8 +161,15 @@ export class ProjectScope implements Scope {
     };
   }
 
-  publish(content: CatalogContent): boolean {
-    this.#published = { isTrusted: this.isTrusted, content, settingsHash: this.#settingsHash };
+  publish(content: CatalogContent, sharing: Sharing): boolean {
+    this.#published = {
+      isTrusted: this.project.isTrusted,
+      content,
+      claims: sharing.claims,
+      isListingServers: sharing.loadingFor({ servers: true }).length > 0,
+      settingsHash: this.#settingsHash,
+      surveys: sharing.memories,
+    };
     return this.repair();
   }
 

@@ -104,6 +104,7 @@ export class SharedServers {
 
   close(): void {
     this.#retryTimer.cancel();
+    for (const [key, { cancel }] of this.#asking) if (this.#asking.delete(key)) cancel?.();
   }
 
   #deservesAsking(

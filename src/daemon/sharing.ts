@@ -7,14 +7,27 @@ import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { isInUseBy, type ShareKind } from "../home/selection.ts";
 import type { Settings } from "../home/settings.ts";
+import { type Claims, NO_CLAIMS } from "../projects/claims.ts";
 import { listingsFolder } from "../servers/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../servers/shared_server.ts";
 import type { Request } from "./requests.ts";
 import { type Occasion, SharedServers } from "./shared_servers.ts";
-import { EMPTY_REPORT, Survey, type SurveyReport } from "./survey.ts";
+import { EMPTY_REPORT, Survey, type SurveyMemory, type SurveyReport } from "./survey.ts";
 
 /** A skill is a burst of writes and then nothing. Claude Code rewrites its config all through a conversation. */
 const PAUSE_MS: Record<ShareKind, number> = { skills: 100, servers: 750 };
+
+export type SurveyMemories = Partial<Record<ShareKind, SurveyMemory>>;
+
+/** What sharing needs to know of a project. */
+export interface SharedProject {
+  root: string;
+  isTrusted: boolean;
+  /** From when it was last open. */
+  memories: SurveyMemories;
+  /** Changes when its trust or its local scope does. */
+  facts(): string;
+}
 
 export class Sharing {
   /** Only the kinds that are being shared have one. */
@@ -31,6 +44,7 @@ export class Sharing {
     previous: Catalog,
     environment: () => Environment,
     private readonly onChange: () => void,
+    private readonly project?: SharedProject,
   ) {
     this.#inherited = { ...EMPTY_REPORT, servers: previous.sources.filter(isUpstream).map(serverOf) };
     this.#servers = new SharedServers(home, previous, environment, () => this.#takeNews());
@@ -44,6 +58,20 @@ export class Sharing {
     return [...this.#reports.flatMap(({ problems }) => problems), ...this.#servers.problems];
   }
 
+  get claims(): Claims {
+    return this.#surveys.get("servers")?.report.claims ?? NO_CLAIMS;
+  }
+
+  /** Undefined until that is known. */
+  get localScopes(): Record<string, string> | undefined {
+    const survey = this.#surveys.get("servers");
+    return survey && !survey.hasReported ? undefined : survey?.report.localScopes ?? {};
+  }
+
+  get memories(): SurveyMemories {
+    return Object.fromEntries(this.#surveys.entries().map(([kind, { memory }]) => [kind, memory]));
+  }
+
   get watch(): SurveyReport["watch"] {
     const listings = this.#surveys.has("servers") ? [listingsFolder(this.home)] : [];
     return {
@@ -54,7 +82,10 @@ export class Sharing {
 
   /** With no settings to go by, all stays as it is. */
   update(settings: Settings | undefined, requests: Map<string, Request>, hasNewEnvironment: boolean): void {
-    if (settings) {
+    if (this.project) {
+      this.#switch("skills", this.project.isTrusted, EMPTY_REPORT);
+      this.#switch("servers", true, this.#inherited);
+    } else if (settings) {
       const includes = (kind: ShareKind): boolean => isInUseBy(settings, kind);
       // Links that are no longer wanted still have to be removed.
       const hasLinks = (): boolean => !!attempt(() => this.#linkCount.get(this.home.state)?.value);
@@ -76,7 +107,7 @@ export class Sharing {
 
   /** The names of the servers that a request is about, and that have yet to say which tools they have. */
   loadingFor(request: Request): string[] {
-    return this.#servers.loading.filter((name) => concerns(request, name));
+    return this.#servers.loading.filter((name) => request.servers || concerns(request, name));
   }
 
   isSettled(requestPath: string): boolean {
@@ -96,7 +127,10 @@ export class Sharing {
     if (isOn === this.#surveys.has(kind)) return;
     this.#surveys.get(kind)?.close();
     this.#surveys.delete(kind);
-    if (isOn) this.#surveys.set(kind, new Survey(this.home, kind, PAUSE_MS[kind], initial, () => this.#takeNews()));
+    if (!isOn) return;
+    const { home, project } = this;
+    const memory = project?.memories[kind] ?? { report: initial };
+    this.#surveys.set(kind, new Survey({ home, kind, project }, PAUSE_MS[kind], memory, () => this.#takeNews()));
   }
 
   #updateServers(occasion: Occasion): void {

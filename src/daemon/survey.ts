@@ -7,6 +7,7 @@ import { Stamps } from "../base/stamps.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
 import { describeEnding } from "../process/ending.ts";
+import type { Claims } from "../projects/claims.ts";
 import type { SharedServer } from "../servers/shared_server.ts";
 import { Timer } from "./timer.ts";
 
@@ -16,14 +17,32 @@ const LONGEST_RUN_MS = 30_000;
 export interface SurveyReport {
   servers: SharedServer[];
   problems: Problem[];
+  /** Of the user's servers: the agents' local scopes that have any, each with a hash of them. */
+  localScopes?: Record<string, string>;
+  /** Of a project's servers. */
+  claims?: Claims;
   /** What it read. */
   watch: { folders: string[]; paths: string[] };
 }
 
 export const EMPTY_REPORT: SurveyReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };
 
+/** A report, and how the files were that it came from. With these, an unchanged project needs no survey to open. */
+export interface SurveyMemory {
+  report: SurveyReport;
+  stamps?: string;
+}
+
+export interface SurveySubject {
+  home: Home;
+  kind: ShareKind;
+  /** `facts` is what else the report depends on, besides files. */
+  project?: { root: string; facts(): string };
+}
+
 export class Survey {
-  #stamps = new Stamps();
+  report: SurveyReport;
+  #stamps: Stamps;
   readonly #timer = new Timer(() => this.#run());
   #isClosed = false;
   /** Runs are counted, so that a request can wait for the first that began after it. */
@@ -35,17 +54,28 @@ export class Survey {
 
   /** `pauseMs` is the least time between runs that nobody is waiting for. */
   constructor(
-    private readonly home: Home,
-    private readonly kind: ShareKind,
+    private readonly subject: SurveySubject,
     private readonly pauseMs: number,
-    public report: SurveyReport,
+    initial: SurveyMemory,
     private readonly onReport: () => void,
-  ) {}
+  ) {
+    this.report = initial.report;
+    this.#stamps = new Stamps(initial.stamps);
+  }
+
+  get memory(): SurveyMemory {
+    return { report: this.report, stamps: this.#finished >= this.#wanted ? this.#stamps.last : undefined };
+  }
+
+  get hasReported(): boolean {
+    return this.#finished > 0;
+  }
 
   /** Returns a test of whether the report covers all that happened before now. */
   update(isUrgent: boolean): () => boolean {
     const { folders, paths } = this.report.watch;
-    if (this.#stamps.haveChanged([this.home.config, this.home.state, ...folders, ...paths])) {
+    const { home, project } = this.subject;
+    if (this.#stamps.haveChanged([home.config, home.state, ...folders, ...paths], project?.facts())) {
       this.#wanted = this.#begun + 1;
     }
     this.#isUrgent ||= isUrgent && this.#wanted > this.#begun;
@@ -70,8 +100,11 @@ export class Survey {
     const report = await this.#spawn().catch((error): SurveyReport => {
       // So that the next look tries again.
       this.#stamps = new Stamps();
-      const message = `Cannot look for ${this.kind} to share: ${messageOf(error)}`;
-      return { ...this.report, problems: [{ file: this.home.root, message, hint: "Run `mcp-discovery share`." }] };
+      const message = `Cannot look for ${this.subject.kind} to share: ${messageOf(error)}`;
+      return {
+        ...this.report,
+        problems: [{ file: this.subject.home.root, message, hint: "Run `mcp-discovery share`." }],
+      };
     });
     if (this.#isClosed) return;
     const readOthers = JSON.stringify(report.watch) !== JSON.stringify(this.report.watch);
@@ -87,7 +120,8 @@ export class Survey {
   async #spawn(): Promise<SurveyReport> {
     // As a tree, it ends with the daemon, and so makes no link after `stop`. Being killed at any point does no harm.
     const { startChild } = await import("../process/child.ts");
-    const command = selfCommand([ROLES.survey, this.kind, this.home.root]);
+    const { kind, home, project } = this.subject;
+    const command = selfCommand([ROLES.survey, kind, home.root, ...project ? [project.root] : []]);
     const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
     // What it prints may quote an agent's config.
     const child = startChild<SharedServer[], SurveyReport>(launch, () => {});

@@ -2,13 +2,18 @@
 import { join } from "node:path";
 import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import { messageOf, ProblemError } from "../base/problem.ts";
+import { sleep } from "../base/waiting.ts";
 import { Home } from "../home/home.ts";
 import { openLog } from "../home/log.ts";
 import { type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
 import { openParentChannel } from "../process/parent.ts";
-import type { SharedServer } from "../servers/shared_server.ts";
+import { readAllLists } from "../projects/list.ts";
+import type { Owner } from "../servers/declarations.ts";
+import type { Inventory } from "../servers/inventory.ts";
+import { isUpstream, serverOf, type SharedServer } from "../servers/shared_server.ts";
+import { Project } from "../trust/project.ts";
 import type { SurveyReport } from "./survey.ts";
 
 /** A listing that no entry has needed for this long is deleted. */
@@ -20,9 +25,11 @@ function currentSelection(home: Home, kind: ShareKind): Selection {
   return selectionOf(settings, kind);
 }
 
-async function surveySkills(home: Home): Promise<SurveyReport> {
-  const { syncSkills } = await import("../skills/sync.ts");
-  const { changes, problems, watch } = syncSkills(home, () => currentSelection(home, "skills"));
+async function surveySkills(home: Home, project: Project | undefined): Promise<SurveyReport> {
+  const selection = (): Selection => currentSelection(home, "skills");
+  const { changes, problems, watch } = project
+    ? (await import("../skills/project.ts")).syncProjectSkills(home, project, selection)
+    : (await import("../skills/sync.ts")).syncSkills(home, selection);
   const log = openLog(home);
   for (const { action, path, target } of changes) {
     log(action === "link" ? `Linked skill ${path} to ${target}` : `Unlinked skill ${path}`);
@@ -31,24 +38,43 @@ async function surveySkills(home: Home): Promise<SurveyReport> {
 }
 
 async function surveyServers(home: Home, previous: SharedServer[]): Promise<SurveyReport> {
-  const [{ takeInventory }, { entryFiles, REWRITE_MS }, { listingsFolder }, { serverOwners }] = await Promise.all([
+  const [{ takeInventory }, { listingsFolder }, { serverOwners }, { readLocalScopes }] = await Promise.all([
     import("../servers/inventory.ts"),
-    import("../servers/entries.ts"),
     import("../servers/listings.ts"),
     import("../servers/own_list.ts"),
+    import("../servers/project_owners.ts"),
   ]);
-  const agents = serverOwners(home, readState(home));
-  let inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);
+  const state = readState(home);
+  const owners = serverOwners(home, state);
+  const inventory = await settled(() => takeInventory(owners, currentSelection(home, "servers"), previous), previous);
+  removeUnusedListings(listingsFolder(home), () => [...inventory.shared, ...serversOfProjects(home)]);
+  return { ...await reportOf(inventory, owners), localScopes: await readLocalScopes(state) };
+}
+
+async function surveyProjectServers(home: Home, project: Project, previous: SharedServer[]): Promise<SurveyReport> {
+  const { takeProjectInventory } = await import("../projects/servers.ts");
+  const state = readState(home);
+  const take = (): ReturnType<typeof takeProjectInventory> =>
+    takeProjectInventory(home, project, { state, selection: currentSelection(home, "servers"), previous });
+  const inventory = await settled(take, previous);
+  // The user's survey says when a local scope has changed. The rest of that file changes all the time.
+  const followed = inventory.owners.filter(({ project }) => !project!.isLocal);
+  return { ...await reportOf(inventory, followed), claims: inventory.claims };
+}
+
+/** What seems to have gone or changed may be in a file that is being written, and gets a second look. */
+async function settled<T extends Inventory>(take: () => Promise<T>, previous: SharedServer[]): Promise<T> {
+  const inventory = await take();
   const isAsBefore = (server: SharedServer): boolean =>
     inventory.shared.some((now) => JSON.stringify(now) === JSON.stringify(server));
-  // What seems to have gone or changed may be in a file that is being written.
-  if (inventory.unreadable.length > 0 || !previous.every(isAsBefore)) {
-    await new Promise((resolve) => setTimeout(resolve, REWRITE_MS));
-    inventory = await takeInventory(agents, currentSelection(home, "servers"), previous);
-  }
-  const { shared, unreadable, problems } = inventory;
-  removeUnusedListings(listingsFolder(home), shared);
-  const paths = [...new Set(agents.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]))];
+  if (inventory.unreadable.length === 0 && previous.every(isAsBefore)) return inventory;
+  await sleep((await import("../servers/entries.ts")).REWRITE_MS);
+  return await take();
+}
+
+async function reportOf({ shared, unreadable, problems }: Inventory, followed: Owner[]): Promise<SurveyReport> {
+  const { entryFiles } = await import("../servers/entries.ts");
+  const paths = [...new Set(followed.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]))];
   return {
     servers: shared,
     problems: [...unreadable, ...problems],
@@ -56,21 +82,31 @@ async function surveyServers(home: Home, previous: SharedServer[]): Promise<Surv
   };
 }
 
-function removeUnusedListings(folder: string, shared: SharedServer[]): void {
-  const keys = new Set(shared.map(({ reference }) => reference.key));
-  for (const name of namesIn(folder)) {
-    const path = join(folder, name);
-    const age = Date.now() - (statOf(path)?.mtime?.getTime() ?? 0);
-    if (!keys.has(name.split(".")[0]) && age > UNUSED_LISTING_MS) attempt(() => Deno.removeSync(path));
-  }
+/** As last published. They keep their listings while their projects are closed. */
+function serversOfProjects(home: Home): SharedServer[] {
+  return readAllLists(home).flatMap(({ content }) => content.sources.filter(isUpstream).map(serverOf));
 }
 
-export async function main([kind, root]: string[]): Promise<void> {
+function removeUnusedListings(folder: string, inUse: () => SharedServer[]): void {
+  const isOld = (name: string): boolean =>
+    Date.now() - (statOf(join(folder, name))?.mtime?.getTime() ?? 0) > UNUSED_LISTING_MS;
+  const old = namesIn(folder).filter(isOld);
+  const keys = new Set(old.length > 0 ? inUse().map(({ reference }) => reference.key) : []);
+  for (const name of old) if (!keys.has(name.split(".")[0])) attempt(() => Deno.removeSync(join(folder, name)));
+}
+
+export async function main([kind, root, projectRoot]: string[]): Promise<void> {
   const home = new Home(root);
   const asked = Promise.withResolvers<SharedServer[]>();
   const send = openParentChannel(asked.resolve, () => Deno.exit(0));
   const previous = await asked.promise;
-  const report = await (kind === "skills" ? surveySkills(home) : surveyServers(home, previous)).catch((error) => {
+  const project = projectRoot ? new Project(projectRoot) : undefined;
+  const surveying = kind === "skills"
+    ? surveySkills(home, project)
+    : project
+    ? surveyProjectServers(home, project, previous)
+    : surveyServers(home, previous);
+  const report = await surveying.catch((error) => {
     const problem = error instanceof ProblemError ? error.problem : {
       file: root,
       message: `Cannot share ${kind}: ${messageOf(error)}`,

@@ -6,6 +6,8 @@ import { buildId } from "../base/program.ts";
 import { snapshotPath } from "../catalog/locations.ts";
 import { readSnapshot } from "../catalog/reader.ts";
 import type { Home } from "../home/home.ts";
+import { projectsRunFolder } from "../projects/holds.ts";
+import { listsFolder } from "../projects/list.ts";
 import { compiledCodeIn, discardCompiledCode } from "../runtimes/deno/compiled_code.ts";
 
 /** No write takes this long, so a temporary file of this age belongs to a process that was killed. */
@@ -13,10 +15,18 @@ const ABANDONED_MS = 60_000;
 /** What a build unpacks of itself, and does again if it is gone. Open agents may still be running an older one. */
 const UNPACKED = /^(program|python)-[0-9a-f]{16}/;
 const OLD_BUILD_MS = 7 * 24 * 3600_000;
+/** A project's list that has not changed for this long is made again when it is next needed. */
+const UNUSED_PROJECT_MS = 60 * 24 * 3600_000;
 
 export function tidy(home: Home): void {
-  removeOlderThan(ABANDONED_MS, [home.cache, home.run].flatMap((folder) => pathsIn(folder, /^\..+\.tmp$/)));
+  removeOlderThan(
+    ABANDONED_MS,
+    [home.cache, home.run, listsFolder(home), projectsRunFolder(home)].flatMap((folder) =>
+      pathsIn(folder, /^\..+\.tmp$/)
+    ),
+  );
   removeOlderThan(OLD_BUILD_MS, pathsIn(home.cache, UNPACKED).filter((path) => !path.endsWith(buildId())));
+  removeOlderThan(UNUSED_PROJECT_MS, pathsIn(listsFolder(home)));
   // Deno keeps an entry for every path that it has ever loaded.
   if (sizeOf(compiledCodeIn(home)) > LIMITS.compiledCodeBytes) discardCompiledCode(home);
 }

@@ -10,7 +10,7 @@ export class DotenvEdit {
   readonly #original: string;
   #text: string;
 
-  constructor(private readonly home: Home) {
+  constructor(private readonly home: Pick<Home, "dotenv">) {
     const { mark, text } = decodeForEditing(unlessMissing(() => Deno.readFileSync(home.dotenv)), home.dotenv);
     this.#original = this.#text = mark + text;
   }

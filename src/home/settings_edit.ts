@@ -23,16 +23,23 @@ const EMPTY_SETTINGS = `{\n  "version": ${SETTINGS_VERSION}\n}\n`;
  * Sets the value at a path, or removes it if `change` gives undefined. `change` runs under the lock, on what the file
  * holds then: work the new value out from its argument, never from an earlier read, or two commands at once lose one's
  * change. Throws a `ProblemError`, and writes nothing, unless the settings are valid before and after.
+ * `file` may be a project's instead.
  */
-export function editSettings<T>(home: Home, path: string[], change: (old: T | undefined) => T | undefined): void {
+export function editSettings<T>(
+  home: Home,
+  path: string[],
+  change: (old: T | undefined) => T | undefined,
+  file: string = home.config,
+): void {
   home.restoreDerivedFolders();
   using lock = openLock(join(home.run, "config.lock"));
   lock.lockSync(true);
 
   const read = (file: string): EditableText => decodeForEditing(unlessMissing(() => Deno.readFileSync(file)), file);
-  const saved = read(home.config);
-  const { mark, text: original } = saved.text.trim() === "" ? read(lastSettingsPath(home)) : saved;
-  const before = parseSettings(original, home.config);
+  const saved = read(file);
+  const isUsers = file === home.config;
+  const { mark, text: original } = isUsers && saved.text.trim() === "" ? read(lastSettingsPath(home)) : saved;
+  const before = parseSettings(original, file);
   if (!before.settings) {
     throw new ProblemError({ ...before.problems[0], hint: "Fix the file first. Nothing was changed." });
   }
@@ -41,13 +48,13 @@ export function editSettings<T>(home: Home, path: string[], change: (old: T | un
   const edited = withValue(text, path, change(node && getNodeValue(node)));
   if (edited === text) return;
 
-  const after = parseSettings(edited, home.config);
+  const after = parseSettings(edited, file);
   if (!after.settings) {
     const message = `This change would make the settings invalid. ${after.problems[0].message}`;
-    throw new ProblemError({ file: home.config, message, hint: "Nothing was changed." });
+    throw new ProblemError({ file, message, hint: "Nothing was changed." });
   }
-  writeAtomically(targetOf(home.config), mark + edited, { durable: true });
-  saveLastSettings(home, edited);
+  writeAtomically(targetOf(file), mark + edited, { durable: true });
+  if (isUsers) saveLastSettings(home, edited);
 }
 
 function nodeAt(text: string, path: string[]): Node | undefined {

@@ -129,10 +129,11 @@ export class Hub {
         trusted: toolbox.daemon.trusted() !== undefined,
         since,
       })),
-      servers: (this.#backend.startedServers?.running() ?? []).map(({ name, pid, isPooled, users }) => ({
+      servers: (this.#backend.startedServers?.running() ?? []).map(({ name, pid, isPooled, project, users }) => ({
         name,
         pid: pid ?? null,
         pooled: isPooled,
+        project: project ?? null,
         users: sessions.filter(({ session }) => users.includes(session.servers.user)).map(({ pid }) => pid),
       })),
     };

@@ -39,5 +39,5 @@ export interface HubStatus {
     since: string;
   }[];
   /** `users` are the PIDs of the sessions' `serve`. */
-  servers: { name: string; pid: number | null; pooled: boolean; users: number[] }[];
+  servers: { name: string; pid: number | null; pooled: boolean; project: string | null; users: number[] }[];
 }

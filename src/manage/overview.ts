@@ -1,5 +1,5 @@
 // Who has what: every skill and server on the machine, as `share` and `doctor` show them.
-import { basename, dirname, isAbsolute } from "node:path";
+import { basename, dirname, isAbsolute, resolve } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { findExecutable } from "../base/executables.ts";
 import { statOf } from "../base/files.ts";
@@ -11,15 +11,19 @@ import type { Home } from "../home/home.ts";
 import { isInUseBy, type Selection, selectionOf, type ShareKind } from "../home/selection.ts";
 import { type Settings, SettingsFile } from "../home/settings.ts";
 import { readState, type State } from "../home/state.ts";
+import { ProjectListFile } from "../projects/list.ts";
+import { takeProjectInventory } from "../projects/servers.ts";
 import { listingKey, type ServerEntry } from "../servers/definition.ts";
-import { type Server, sourceOf, takeInventory } from "../servers/inventory.ts";
+import { type Inventory, type Server, sourceOf, takeInventory } from "../servers/inventory.ts";
 import { listingProblems, readListing } from "../servers/listings.ts";
 import { NEEDS_SIGN_IN } from "../servers/oauth/faults.ts";
 import { isOwn, serverOwners } from "../servers/own_list.ts";
+import { readLocalScopes } from "../servers/project_owners.ts";
 import { isGivenTo, isUpstream, offeredTools, serverOf, type SharedServer } from "../servers/shared_server.ts";
 import { summaryOf } from "../servers/summary.ts";
 import { sees } from "../skills/plan.ts";
 import { inspectSkills } from "../skills/sync.ts";
+import { Project } from "../trust/project.ts";
 import { isSignedIn } from "./sign_in_state.ts";
 
 /** One skill or server. No secret is here. */
@@ -43,6 +47,8 @@ export interface Item {
 
   // The rest is for servers only.
   toolIds?: string[];
+  /** The root of the only project that it exists in. */
+  project?: string;
   isSelected?: boolean;
   /** It is in the user's own list. */
   isOwn?: boolean;
@@ -116,7 +122,8 @@ function skillsOverview(home: Home, selection: Selection, state: State): Overvie
 }
 
 /** As last published. */
-export function sharedServers(home: Home): SharedServer[] {
+export function sharedServers(home: Home, project?: Project): SharedServer[] {
+  if (project) return new ProjectListFile(home, project).read()?.content.sources.filter(isUpstream).map(serverOf) ?? [];
   const reader = new CatalogReader(home);
   const servers = reader.current().sources.filter(isUpstream).map(serverOf);
   reader.close();
@@ -124,21 +131,47 @@ export function sharedServers(home: Home): SharedServer[] {
 }
 
 /** What to know of a server before sharing it. */
-export function introduce({ name, source, plugin, runs, isRemote, needsSignIn, mayNeedSignIn }: Item): string {
+export function introduce({ name, source, plugin, project, runs, isRemote, needsSignIn, mayNeedSignIn }: Item): string {
   const login = `\`mcp-discovery server login ${shellWord(name)}\``;
   const signIn = needsSignIn
     ? ` It needs a sign-in: ${login}.`
     : mayNeedSignIn
     ? ` It may need a sign-in: ${login}.`
     : "";
-  return `${name}, from ${plugin ? `the plugin ${plugin} of ` : ""}${source}, ${
+  return `${name}, from ${plugin ? `the plugin ${plugin} of ` : ""}${source}${project ? `, in ${project} only` : ""}, ${
     isRemote ? "is at" : "runs"
   } \`${runs}\`.${signIn}`;
 }
 
 async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
-  const previous = sharedServers(home);
-  const { servers, unreadable, problems } = await takeInventory(serverOwners(home, state), selection, previous);
+  const users = describeInventory(
+    home,
+    state,
+    await takeInventory(serverOwners(home, state), selection, sharedServers(home)),
+  );
+  // `share` decides on local scopes too, from any folder.
+  for (const root of Object.keys(await readLocalScopes(state)).filter(statOf)) {
+    const project = new Project(resolve(root));
+    const { servers } = await takeProjectInventory(home, project, {
+      state,
+      selection,
+      previous: sharedServers(home, project),
+    });
+    const local = servers.filter(({ origin }) => origin.project!.isLocal);
+    users.items.push(
+      ...describeInventory(home, state, { servers: local, shared: [], unreadable: [], problems: [] }).items,
+    );
+  }
+  return users;
+}
+
+/** The servers that exist in one project only. Without trust, those are the ones in local scope. */
+export async function projectServersOverview(home: Home, project: Project): Promise<Overview> {
+  const [state, selection, previous] = [readState(home), savedSelection(home, "servers"), sharedServers(home, project)];
+  return describeInventory(home, state, await takeProjectInventory(home, project, { state, selection, previous }));
+}
+
+function describeInventory(home: Home, state: State, { servers, unreadable, problems }: Inventory): Overview {
   const namesakes = Map.groupBy(servers.flatMap(({ entries }) => entries), ({ name }) => name);
   const items = servers.flatMap((server) => serverItem(home, state, server, namesakes.get(server.origin.name)!));
   return { items, problems: [...unreadable, ...problems], faults: items.flatMap((item) => item.problems!) };
@@ -155,7 +188,7 @@ function serverItem(
   if (listing?.isSelf) return [];
   const toolIds = shared && listing && offeredTools(shared.reference, listing.tools).map(({ id }) => id);
   const hasIt = (agent: string): boolean =>
-    entries.some((entry) => entry.agent === agent && entry.isEnabled) ||
+    entries.some((entry) => isLoadedBy(entry, agent) && entry.isEnabled) ||
     (!!toolIds?.length && agent in state.agents && isGivenTo(shared!, agent));
   const fault = shared && listing?.fault;
   const remote = origin.definition?.transport === "stdio" ? undefined : origin.definition;
@@ -166,12 +199,13 @@ function serverItem(
     source: sourceOf(origin),
     path: origin.config,
     plugin: origin.plugin,
+    project: origin.project?.root,
     isSelected,
     isOwn: isOwn(origin),
     isShared: !!shared && !(fault && !toolIds?.length),
     agents: AGENTS.map(({ name }) => name).filter(hasIt),
     keptBy: AGENTS.map(({ name }) => name).filter((name) =>
-      [...entries, ...namesakes].some(({ agent }) => agent === name)
+      [...entries, ...namesakes].some((entry) => isLoadedBy(entry, name))
     ),
     note: withheld ?? fault?.reason.replace(/(\. It printed)?:[^]*/, ""),
     tools: toolIds?.length,
@@ -185,6 +219,10 @@ function serverItem(
       ? [...listingProblems(shared.reference, listing), ...fault?.needs ? missingProgram(home, origin) : []]
       : [],
   }];
+}
+
+function isLoadedBy({ agent, otherReaders = [] }: ServerEntry, name: string): boolean {
+  return agent === name || otherReaders.includes(name);
 }
 
 /** A server that lacks a variable is never started, so nothing else would say that its program is missing too. */

@@ -1,5 +1,7 @@
-// Adds servers to the user's own list and removes them, with their secrets in `.env`.
+// Adds servers to the user's own list, or to a project's, and removes them, with their secrets in `.env`.
+import { join } from "node:path";
 import { ENTRY_NAME } from "../agents/agent.ts";
+import { attempt, isWithin, targetOf } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/problem.ts";
@@ -9,6 +11,7 @@ import { DotenvEdit } from "../home/dotenv_edit.ts";
 import type { Home } from "../home/home.ts";
 import { editSettings } from "../home/settings_edit.ts";
 import { OWN_KEY } from "../servers/own_list.ts";
+import type { Project } from "../trust/project.ts";
 
 export type NewServer = { command: string; args: string[]; env: Environment } | { url: string; headers: Environment };
 
@@ -18,7 +21,7 @@ export type KeepSecret = (key: string, value: string) => string;
 const labelOf = (name: string): string => `the server ${name}`;
 
 /** Gives the names of the variables that now hold its values. A value with a `${REFERENCE}` stays in the entry. */
-export function addServer(home: Home, name: string, server: NewServer): string[] {
+export function addServer(home: Home, name: string, server: NewServer, project?: Project): string[] {
   if (!/^[a-z\d][\w.-]*$/i.test(name) || name === ENTRY_NAME || name === OWN_KEY) {
     throw new UserError(`A server cannot be named "${name}". Use letters, digits, "_", "-" and ".", as in "github".`);
   }
@@ -31,17 +34,24 @@ export function addServer(home: Home, name: string, server: NewServer): string[]
     };
     if ("url" in server) return { url: server.url, headers: kept(server.headers) };
     return { command: server.command, args: server.args.length > 0 ? server.args : undefined, env: kept(server.env) };
-  });
+  }, project);
 }
 
 /** Writes the entry that `build` gives, or throws and writes nothing. Gives the names of the variables that it kept. */
-export function saveServer(home: Home, name: string, build: (keepSecret: KeepSecret) => JsonObject): string[] {
+export function saveServer(
+  home: Home,
+  name: string,
+  build: (keepSecret: KeepSecret) => JsonObject,
+  project?: Project,
+): string[] {
   const variables = new Set<string>();
-  editList(home, (list, dotenv) => {
+  editList(home, project, (list, dotenv) => {
     if (Object.hasOwn(list, name)) {
       throw new UserError(
-        `There is already a server "${name}" in ${home.config}.\n` +
-          `  Edit it there, or run \`mcp-discovery server remove ${shellWord(name)}\` first.`,
+        `There is already a server "${name}" in ${(project ?? home).config}.\n` +
+          `  Edit it there, or run \`mcp-discovery server remove ${shellWord(name)}${
+            project ? " --project" : ""
+          }\` first.`,
       );
     }
     const entry = build((key, value) => {
@@ -57,12 +67,12 @@ export function saveServer(home: Home, name: string, build: (keepSecret: KeepSec
 }
 
 /** The variables that were added for it go too, unless another server refers to them. Gives their names. */
-export function removeServer(home: Home, name: string): string[] {
+export function removeServer(home: Home, name: string, project?: Project): string[] {
   let variables: string[] = [];
-  editList(home, (list, dotenv) => {
+  editList(home, project, (list, dotenv) => {
     if (!Object.hasOwn(list, name)) {
       throw new UserError(
-        `There is no server "${name}" in ${home.config}.${didYouMean(name, Object.keys(list))}\n` +
+        `There is no server "${name}" in ${(project ?? home).config}.${didYouMean(name, Object.keys(list))}\n` +
           "  To stop sharing one that an agent has, run `mcp-discovery unshare servers NAME`.",
       );
     }
@@ -74,13 +84,32 @@ export function removeServer(home: Home, name: string): string[] {
   return variables;
 }
 
-function editList(home: Home, change: (list: JsonObject, dotenv: DotenvEdit) => JsonObject): void {
+function editList(
+  home: Home,
+  project: Project | undefined,
+  change: (list: JsonObject, dotenv: DotenvEdit) => JsonObject,
+): void {
   home.create();
+  const place = project ?? home;
+  if (project) refuseLinksOutside(project);
   editSettings<unknown>(home, [OWN_KEY], (list = {}) => {
-    if (!isObject(list)) throw new UserError(`"${OWN_KEY}" in ${home.config} is not a set of names and servers.`);
-    const dotenv = new DotenvEdit(home);
+    if (!isObject(list)) throw new UserError(`"${OWN_KEY}" in ${place.config} is not a set of names and servers.`);
+    const dotenv = new DotenvEdit(place);
     const changed = change(list, dotenv);
+    if (project) prepareFolder(project);
     dotenv.save();
     return changed;
-  });
+  }, place.config);
+}
+
+/** A repository could otherwise have its own server written into the user's list, or a secret into any file. */
+function refuseLinksOutside({ root, config, dotenv }: Project): void {
+  const path = [config, dotenv].find((path) => !isWithin(targetOf(path), root));
+  if (path) throw new UserError(`${path} leads outside the project, to ${targetOf(path)}. Nothing was changed.`);
+}
+
+/** The config is for committing, and the secrets beside it are not. */
+function prepareFolder({ folder }: Project): void {
+  Deno.mkdirSync(folder, { recursive: true, mode: 0o755 });
+  attempt(() => Deno.writeTextFileSync(join(folder, ".gitignore"), ".env\n", { createNew: true }));
 }

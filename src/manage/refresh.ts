@@ -5,16 +5,16 @@ import { Toolbox } from "../session/toolbox.ts";
 
 /**
  * Waits until the daemon has learned what one server offers, or every server. One that failed is tried again. Those
- * that need variables from this shell get them.
+ * that need variables from this shell get them. With a `cwd`, that goes for its project's servers too.
  */
-export async function refreshServers(daemon: DaemonClient, name?: string): Promise<void> {
-  const toolbox = new Toolbox(daemon, {});
+export async function refreshServers(daemon: DaemonClient, name?: string, cwd?: string): Promise<void> {
+  const toolbox = new Toolbox(daemon, { cwd });
   const lent: Promise<boolean>[] = [];
   // As each turns out to need them, so that one which hangs does not hold the others up.
   const stopLending = daemon.onChange(() => lent.push(toolbox.listWithOwnVariables()));
-  await daemon.refresh({ tool: name === undefined ? "*" : idPrefix(name) }, {
+  await toolbox.daemon.refresh({ tool: name === undefined ? "*" : idPrefix(name) }, {
     timeoutMs: name === undefined ? undefined : LIMITS.serverStartSeconds * 1000 + 5000,
   });
   stopLending();
-  if ((await Promise.all([...lent, toolbox.listWithOwnVariables()])).includes(true)) await daemon.refresh();
+  if ((await Promise.all([...lent, toolbox.listWithOwnVariables()])).includes(true)) await toolbox.daemon.refresh();
 }

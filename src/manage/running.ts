@@ -33,7 +33,9 @@ export async function whatIsRunning(home: Home): Promise<Running> {
 }
 
 /** Ends every running copy of a server, and learns again what it offers. Each session's next request starts it. */
-export async function restartServer(daemon: DaemonClient, name: string): Promise<Listing | undefined> {
+export async function restartServer(client: DaemonClient, name: string, cwd?: string): Promise<Listing | undefined> {
+  const toolbox = new Toolbox(client, { cwd });
+  const { daemon } = toolbox;
   const { home } = daemon;
   await daemon.refresh();
   const references = daemon.catalog().sources.filter(isUpstream).map((source) => serverOf(source).reference);
@@ -42,7 +44,9 @@ export async function restartServer(daemon: DaemonClient, name: string): Promise
     const suggestion = didYouMean(name, references.map((other) => other.name));
     throw new UserError(`No server "${name}" is in use.${suggestion}\n  \`mcp-discovery server list\` shows them all.`);
   }
-  const copies = (await whatIsRunning(home)).servers.flatMap((server) => server.name === name ? server.pid ?? [] : []);
+  const copies = (await whatIsRunning(home)).servers.flatMap((server) =>
+    server.name === name && (server.project ?? undefined) === reference.project?.root ? server.pid ?? [] : []
+  );
   Deno.writeTextFileSync(restartPath(home, reference.key), String(Date.now()), { mode: 0o600 });
   // A copy may hold a port that the lister's needs.
   for (
@@ -51,7 +55,6 @@ export async function restartServer(daemon: DaemonClient, name: string): Promise
   ) {
     await sleep(100);
   }
-  const toolbox = new Toolbox(daemon, {});
   await startLister(home, {
     reference,
     environment: toolbox.environment(),

@@ -7,6 +7,7 @@ import { type Environment, ToolEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
+import { takeProjectInventory } from "../projects/servers.ts";
 import type { RemoteServer, ServerEntry } from "../servers/definition.ts";
 import { takeInventory } from "../servers/inventory.ts";
 import { listingPath, listingProblems, readListing } from "../servers/listings.ts";
@@ -15,6 +16,7 @@ import { TokenFile } from "../servers/oauth/token_file.ts";
 import { serverOwners } from "../servers/own_list.ts";
 import { remoteFetch } from "../servers/remote_fetch.ts";
 import { offeredTools, type SharedServer } from "../servers/shared_server.ts";
+import type { Project } from "../trust/project.ts";
 import { savedSelection, sharedServers } from "./overview.ts";
 import { restartServer } from "./running.ts";
 import { remoteOf } from "./sign_in_state.ts";
@@ -41,16 +43,16 @@ export interface SignedOut {
 }
 
 /** Gives the address to send the user's browser to, and opens nothing. Throws a `UserError`. */
-export async function beginSignIn(home: Home, name: string): Promise<SignIn> {
+export async function beginSignIn(home: Home, name: string, project?: Project): Promise<SignIn> {
   home.create();
-  const { remote, shared } = await findRemoteServer(home, name);
+  const { remote, shared } = await findRemoteServer(home, name, project);
   const { beginLogin } = await import("../servers/oauth/login.ts");
   const network = remoteFetch(environmentOf(home));
   const login = await beginLogin(home, name, remote, network.fetch).catch((
     error,
   ) => (network.close(), Promise.reject(error)));
   const done = login.done.finally(network.close).then(async (granted): Promise<SignedIn> => {
-    if (shared) await listAgain(home, shared);
+    if (shared) await listAgain(home, shared, project);
     const listing = shared && readListing(home, shared.reference.key);
     const tools = listing ? offeredTools(shared.reference, listing.tools).length : null;
     return { name, ...granted, tools, problems: listing ? listingProblems(shared.reference, listing) : [] };
@@ -58,9 +60,9 @@ export async function beginSignIn(home: Home, name: string): Promise<SignIn> {
   return { ...login, done };
 }
 
-export async function signOut(home: Home, name: string): Promise<SignedOut> {
+export async function signOut(home: Home, name: string, project?: Project): Promise<SignedOut> {
   home.create();
-  const { remote, shared } = await findRemoteServer(home, name);
+  const { remote, shared } = await findRemoteServer(home, name, project);
   const file = new TokenFile(home, remote.url);
   let { grant } = file.read();
   await file.update((record) => (grant = record.grant, {}));
@@ -71,7 +73,7 @@ export async function signOut(home: Home, name: string): Promise<SignedOut> {
   if (shared) {
     // A server that fails keeps its last tools, but these were that account's.
     removeFile(listingPath(home, shared.reference.key));
-    await listAgain(home, shared);
+    await listAgain(home, shared, project);
   }
   return { name, wasSignedIn: true, isRevoked };
 }
@@ -82,17 +84,21 @@ function environmentOf(home: Home): Environment {
 }
 
 /** What a server offers depends on who is signed in, so its sessions are ended too. */
-async function listAgain(home: Home, { reference }: SharedServer): Promise<void> {
+async function listAgain(home: Home, { reference }: SharedServer, project: Project | undefined): Promise<void> {
   const daemon = new DaemonClient(home);
-  if (await daemon.start()) await restartServer(daemon, reference.name);
+  if (await daemon.start()) await restartServer(daemon, reference.name, reference.project && project?.root);
 }
 
 async function findRemoteServer(
   home: Home,
   name: string,
+  project: Project | undefined,
 ): Promise<{ remote: RemoteServer<string>; shared?: SharedServer }> {
-  const owners = serverOwners(home, readState(home));
-  const { servers } = await takeInventory(owners, savedSelection(home, "servers"), sharedServers(home));
+  const [state, selection] = [readState(home), savedSelection(home, "servers")];
+  const projects = project &&
+    await takeProjectInventory(home, project, { state, selection, previous: sharedServers(home, project) });
+  const users = await takeInventory(serverOwners(home, state), selection, sharedServers(home));
+  const servers = [...projects?.servers ?? [], ...users.servers];
   const named = servers.filter(({ entries }) => entries.some((entry) => entry.name === name));
   const server = named.find(({ shared }) => shared?.reference.name === name) ?? named[0];
   if (!server) {

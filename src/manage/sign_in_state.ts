@@ -5,6 +5,7 @@ import type { RemoteServer, ServerEntry } from "../servers/definition.ts";
 import { resolve } from "../servers/endpoint.ts";
 import { faultMessage, ServerFailure } from "../servers/failure.ts";
 import { TokenFile } from "../servers/oauth/token_file.ts";
+import { surroundingsOf } from "../servers/startup.ts";
 
 /** Goes by the stored tokens, and asks nobody. Undefined for a server that is not known to want a sign-in. */
 export function isSignedIn(home: Home, entry: ServerEntry): boolean | undefined {
@@ -16,13 +17,18 @@ export function isSignedIn(home: Home, entry: ServerEntry): boolean | undefined 
 }
 
 /** Throws a `UserError` for a server that is not remote, or whose address cannot be filled in. */
-export function remoteOf(home: Home, { name, definition, obstacle, variablesFile }: ServerEntry): RemoteServer<string> {
+export function remoteOf(home: Home, entry: ServerEntry): RemoteServer<string> {
+  const { name, definition, obstacle, variablesFile } = entry;
   if (!definition) throw new UserError(`The server "${name}" ${obstacle}.`);
   if (definition.transport === "stdio") {
     throw new UserError(`The server "${name}" is a program on this machine. Only a server with a URL has a sign-in.`);
   }
   try {
-    return resolve(definition, variablesFile, { home, cwd: Deno.cwd(), caller: Deno.env.toObject() })
+    return resolve(
+      definition,
+      variablesFile,
+      surroundingsOf(home, entry, { cwd: Deno.cwd(), variables: Deno.env.toObject() }),
+    )
       .endpoint as RemoteServer<string>;
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;

@@ -2,11 +2,12 @@
 import { join } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
 import { hashText } from "../base/file_hashes.ts";
-import { attempt, clearWayFor, decodeText, writeAtomically } from "../base/files.ts";
+import { attempt, clearWayFor, decodeText, namesIn, writeAtomically } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import type { CatalogContent } from "../catalog/types.ts";
 import type { Home } from "../home/home.ts";
 import type { Project } from "../trust/project.ts";
+import type { Claims } from "./claims.ts";
 
 const LIST_VERSION = 1;
 
@@ -14,16 +15,26 @@ export interface ProjectList {
   /** False if it was made without trust, and so has nothing from the project's own files. */
   isTrusted: boolean;
   content: CatalogContent;
+  claims: Claims;
+  isListingServers: boolean;
   /** Changes with the project's settings, which wakes the sessions that read those. */
   settingsHash: string;
+  /** The daemon's notes on what it has read. */
+  surveys: object;
 }
 
 export function listsFolder(home: Home): string {
   return join(home.cache, "projects");
 }
 
-export function listPath(home: Home, { root }: Project): string {
-  return join(listsFolder(home), `${hashText(root)}.json`);
+export function readAllLists(home: Home): ProjectList[] {
+  const folder = listsFolder(home);
+  return namesIn(folder).flatMap((name) => attempt(() => parseList(Deno.readTextFileSync(join(folder, name)))) ?? []);
+}
+
+function parseList(text: string): ProjectList | undefined {
+  const value = Object(parseJson(text));
+  return value.version === LIST_VERSION ? value : undefined;
 }
 
 /** One project's list. Anything that cannot be understood is as good as missing: the daemon makes it again. */
@@ -32,18 +43,15 @@ export class ProjectListFile {
   #last?: { text: string; list: ProjectList | undefined };
   readonly #texts = new FileCache(decodeText, Infinity);
 
-  constructor(private readonly home: Home, project: Project) {
-    this.path = listPath(home, project);
+  constructor(private readonly home: Home, { root }: Project) {
+    this.path = join(listsFolder(home), `${hashText(root)}.json`);
   }
 
   /** The same object until the list changes. */
   read(): ProjectList | undefined {
     const text = this.#text();
     if (text === undefined) return undefined;
-    if (this.#last?.text !== text) {
-      const value = Object(parseJson(text));
-      this.#last = { text, list: value.version === LIST_VERSION ? value : undefined };
-    }
+    if (this.#last?.text !== text) this.#last = { text, list: parseList(text) };
     return this.#last.list;
   }
 
@@ -53,6 +61,10 @@ export class ProjectListFile {
     if (text === this.#text()) return true;
     attempt(() => Deno.mkdirSync(listsFolder(this.home), { mode: 0o700 }));
     return attempt(() => writeAtomically(clearWayFor(this.path), text)) ?? false;
+  }
+
+  remove(): void {
+    attempt(() => Deno.removeSync(this.path));
   }
 
   #text(): string | undefined {

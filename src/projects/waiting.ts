@@ -1,11 +1,23 @@
 // Whether an untrusted project has anything that trust would bring into use. Only that fact leaves here.
-import { namesIn, statOf } from "../base/files.ts";
+import { join } from "node:path";
+import { AGENTS } from "../agents/registry.ts";
+import { readBounded } from "../base/file_cache.ts";
+import { attempt, decodeText, namesIn, statOf } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { untrusted } from "../trust/admit.ts";
 import type { Project } from "../trust/project.ts";
 
 export function waitingNotice(project: Project): Problem | undefined {
-  const hasThings = [project.tools, project.skills].some((folder) => namesIn(folder).length > 0) ||
-    statOf(project.config);
+  const inRoot = (path: string): string => join(project.root, path);
+  const folders = [
+    project.tools,
+    project.skills,
+    ...AGENTS.flatMap(({ projectSkills = [] }) => projectSkills.map(inRoot)),
+  ];
+  // Most of these files are mainly about other things. Parsing them is left to `trust`.
+  const namesServers = (file: string, key: string): boolean =>
+    attempt(() => decodeText(readBounded(inRoot(file))).includes(key)) ?? false;
+  const hasThings = statOf(project.config) || folders.some((folder) => namesIn(folder).length > 0) ||
+    AGENTS.some(({ projectConfigs = [], rootKey }) => projectConfigs.some((file) => namesServers(file, rootKey)));
   return hasThings ? untrusted(project, "This project has tools, servers or skills that wait for trust.") : undefined;
 }

@@ -142,7 +142,9 @@ function bearsOn(
 ): (problem: Problem) => boolean {
   const isJustSaved = (file: string): boolean =>
     toolsDirs.some((folder) => file.startsWith(folder)) && Number(statOf(file)?.mtime) >= since;
-  return ({ file, message }) => {
+  return ({ file, message, code }) => {
+    // What waits for trust cannot be searched, so it may be the very thing that is wanted.
+    if (code === "untrusted") return true;
     // A message is mostly our own words. What it quotes, such as a server's name or an id, is the user's.
     const names = [basename(file).replace(/^tool_|\.\w+$/g, ""), ...message.match(/"[^"]*"/g) ?? []];
     return tools.length === 0 || best.some(({ source }) => source === file) ||

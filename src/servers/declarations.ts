@@ -3,13 +3,19 @@ import { basename } from "node:path";
 import { type Agent, ENTRY_NAME } from "../agents/agent.ts";
 import { readConfig } from "../agents/config.ts";
 import type { EntryContext } from "../agents/dialect.ts";
+import { valueAt } from "../agents/formats/format.ts";
 import { PluginFiles } from "../agents/plugins.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { AgentPaths } from "../home/state.ts";
+import type { InProject } from "./definition.ts";
 
 /** Whoever has a list of servers: a `LocatedAgent`, or our own config.json. */
 export interface Owner extends AgentPaths {
   agent: Pick<Agent, "name" | "format" | "rootKey" | "entry" | "variables" | "dialect">;
+  project?: InProject;
+  /** The keys that lead to the part of the config that is this owner's. */
+  within?: string[];
+  otherReaders?: string[];
 }
 
 export interface Declaration extends EntryContext {
@@ -36,7 +42,8 @@ export async function readDeclarations(owner: Owner): Promise<Declaration[]> {
   const found = new Map<string, Omit<Declaration, "config" | "sides">>();
   let config: JsonObject = {};
   for (const file of configsOf(owner)) {
-    const value = await read(file);
+    const whole = await read(file);
+    const value: JsonObject = owner.within ? Object(valueAt(whole, owner.within)) : whole;
     config = merged(config, value);
     for (const [name, entry] of entriesUnder(value[rootKey])) {
       const earlier = found.get(name);

@@ -5,6 +5,7 @@ import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
 import type { Candidate } from "../trust/admit.ts";
+import { Project } from "../trust/project.ts";
 import type { OAuthSettings } from "./oauth/settings.ts";
 
 export interface LocalServer<Text> {
@@ -32,6 +33,13 @@ export type Definition = (LocalServer<Template> | RemoteServer<Template>) & {
 /** A definition with every reference filled in. */
 export type Endpoint = LocalServer<string> | RemoteServer<string>;
 
+/** The project that a server exists in, and nowhere else. */
+export interface InProject {
+  root: string;
+  /** It is in an agent's local scope, which the user wrote, and not in a file of the project's. */
+  isLocal: boolean;
+}
+
 /** One server in one agent's config. */
 export interface ServerEntry {
   name: string;
@@ -40,6 +48,9 @@ export interface ServerEntry {
   config: string;
   /** The files that it is written in. */
   files: string[];
+  project?: InProject;
+  /** The agents, besides its own, that load the same file. */
+  otherReaders?: string[];
   /** The plugin or extension that brings it. */
   plugin?: string;
   /** Equal for entries that start the same server, however each agent spells it. */
@@ -70,11 +81,24 @@ export function fingerprint(value: unknown): string {
 }
 
 /** What `admit` judges before the server is started. */
-export function candidateOf({ name, config, files }: ServerEntry): Candidate {
-  return { id: name, files: [config, ...files].map((path) => ({ path })) };
+export function candidateOf(entry: ServerEntry): Candidate {
+  const { name, config, files } = entry;
+  const project = definingProject(entry);
+  const definition = project && { project, hash: definitionHash(entry) };
+  return { id: name, files: [config, ...files].map((path) => ({ path })), definition };
 }
 
-/** Names the file that holds an entry's tools. */
-export function listingKey({ name, identity }: ServerEntry): string {
-  return fingerprint([name, identity]);
+/** The project in whose own files a server is written, if it is. */
+export function definingProject({ project }: { project?: InProject }): Project | undefined {
+  return project && !project.isLocal ? new Project(project.root) : undefined;
+}
+
+/** What `trust` records. The agent counts, as it decides where else variables are looked for. */
+export function definitionHash({ name, agent, definition, obstacle }: ServerEntry): string {
+  return fingerprint([name, agent, definition ?? obstacle]);
+}
+
+/** Names the file that holds an entry's tools. The same words may start another server in another project. */
+export function listingKey({ name, identity, project }: Pick<ServerEntry, "name" | "identity" | "project">): string {
+  return fingerprint([name, identity, ...project ? [project] : []]);
 }

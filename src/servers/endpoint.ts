@@ -6,6 +6,7 @@ import { attempt, decodeText, statOf } from "../base/files.ts";
 import { formatPlace, isError, type Problem } from "../base/problem.ts";
 import { type Dotenv, type Environment, parseDotenv, STRAY_LINE } from "../home/dotenv.ts";
 import { expandPath, type Home } from "../home/home.ts";
+import type { Project } from "../trust/project.ts";
 import type { Definition, Endpoint } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import { mapSettings } from "./oauth/settings.ts";
@@ -16,6 +17,8 @@ export interface Surroundings {
   cwd: string;
   /** All of the caller's variables. The server gets only those that its definition refers to. */
   caller: Environment;
+  /** The project whose files define the server. */
+  project?: Project;
 }
 
 export interface Resolved {
@@ -39,10 +42,14 @@ export function readVariables({ path, parse }: VariablesFile, environment: Envir
   return { variables, problems: problems.filter((problem) => isError(problem) && problem.code !== STRAY_LINE) };
 }
 
-/** A variable comes from our `.env`, else from the caller, else from the file where its owner would have found it. */
+/**
+ * A variable comes from its project's `.env`, else from ours, else from the caller, else from the file where its owner
+ * would have found it.
+ */
 export function resolve(definition: Definition, ownersFile: VariablesFile | undefined, around: Surroundings): Resolved {
   const ours = attempt(() => readVariables({ path: around.home.dotenv }));
-  const nearer = { ...around.caller, ...ours?.variables };
+  const projects = attempt(() => around.project && readVariables({ path: around.project.dotenv }));
+  const nearer = { ...around.caller, ...ours?.variables, ...projects?.variables };
   const owners = ownersFile && attempt(() => readVariables(ownersFile, nearer));
   const variables = new Map(Object.entries({ ...owners?.variables, ...nearer }));
   const skipped: string[] = [];
@@ -88,7 +95,13 @@ export function resolve(definition: Definition, ownersFile: VariablesFile | unde
       headers: fillAll(definition.headers),
       oauth: definition.oauth && mapSettings(definition.oauth, fill),
     };
-  if (unset.size > 0) throw unsetFailure([...unset], around.home, ours?.problems[0] ?? owners?.problems[0]);
+  if (unset.size > 0) {
+    throw unsetFailure(
+      [...unset],
+      around.project ?? around.home,
+      projects?.problems[0] ?? ours?.problems[0] ?? owners?.problems[0],
+    );
+  }
   return {
     endpoint: endpoint.transport === "stdio" ? locateFiles(endpoint) : checkAddress(endpoint),
     filledIn,
@@ -96,12 +109,12 @@ export function resolve(definition: Definition, ownersFile: VariablesFile | unde
   };
 }
 
-function unsetFailure(needs: string[], home: Home, mistake: Problem | undefined): ServerFailure {
+function unsetFailure(needs: string[], { dotenv }: Home | Project, mistake: Problem | undefined): ServerFailure {
   const [variables, are] = needs.length === 1 ? ["variable", "is"] : ["variables", "are"];
   const suspect = mistake ? ` See also ${formatPlace(mistake)}: ${mistake.message}` : "";
   return new ServerFailure({
     reason: `needs the ${variables} ${needs.join(", ")}, which ${are} not set`,
-    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${home.dotenv}.${suspect}`,
+    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${dotenv}.${suspect}`,
     needs,
   });
 }

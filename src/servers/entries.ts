@@ -31,6 +31,8 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
     agent: owner.agent.name,
     config: owner.config,
     files,
+    project: owner.project,
+    otherReaders: owner.otherReaders,
     plugin: plugin?.name,
     isEnabled: !isOff && !isDisabled && !disabledBy,
     disabledBy,

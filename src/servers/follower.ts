@@ -5,10 +5,14 @@ import type { Home } from "../home/home.ts";
 import { selectionOf, selects } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
+import { distrust } from "../trust/admit.ts";
+import { Project } from "../trust/project.ts";
 import type { Owner } from "./declarations.ts";
-import type { ServerEntry } from "./definition.ts";
+import { candidateOf, type ServerEntry } from "./definition.ts";
 import { entryFiles, readEntries, REWRITE_MS } from "./entries.ts";
+import { selectionOfServer } from "./inventory.ts";
 import { isOwn, serverOwners } from "./own_list.ts";
+import { projectOwners } from "./project_owners.ts";
 import type { ServerReference } from "./shared_server.ts";
 
 /** Follows one server's entry, so that a call never goes by an older definition than the one on disk. */
@@ -28,11 +32,10 @@ export class EntryFollower {
     const { name, agent, config } = this.reference;
     const refuse = (reason: string): UserError => new UserError(`The server "${name}" ${reason}.`);
     const selection = selectionOf(this.#settings.read().settings ?? {}, "servers");
-    if (!isOwn({ agent }) && !selects(selection, name)) throw refuse("is not shared");
-    this.#owner ??= {
-      ...serverOwners(this.home, readState(this.home)).find((known) => known.agent.name === agent)!,
-      config,
-    };
+    if (!selects(selectionOfServer(selection, this.reference), name) && !isOwn({ agent })) {
+      throw refuse("is not shared");
+    }
+    this.#owner ??= this.#findOwner();
     // Requests that come while the file is being read wait for that reading.
     if (this.#stamps.haveChanged(entryFiles(this.#owner)) || !this.#entry) this.#reading = this.#read(this.#owner);
     const entry = this.#entry = await this.#reading;
@@ -40,7 +43,20 @@ export class EntryFollower {
     if (!entry) throw refuse(`is no longer in ${config}`);
     if (!entry.isEnabled) throw refuse(`is switched off in ${agent}`);
     if (entry.obstacle) throw refuse(entry.obstacle);
+    const refusal = distrust(candidateOf(entry), this.home);
+    if (refusal) throw new ProblemError(refusal);
     return entry;
+  }
+
+  #findOwner(): Owner {
+    const { agent, config, project } = this.reference;
+    const state = readState(this.home);
+    const owners = project
+      ? projectOwners(this.home, state, new Project(project.root)).filter((owner) =>
+        owner.project!.isLocal ? project.isLocal : owner.config === config
+      )
+      : serverOwners(this.home, state);
+    return { ...owners.find((known) => known.agent.name === agent)!, config };
   }
 
   async #read(owner: Owner): Promise<ServerEntry | undefined> {

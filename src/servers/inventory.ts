@@ -2,7 +2,7 @@
 import { type Problem, ProblemError } from "../base/problem.ts";
 import { type Selection, selects, selectsFor } from "../home/selection.ts";
 import type { Owner } from "./declarations.ts";
-import { listingKey, type ServerEntry } from "./definition.ts";
+import { definingProject, listingKey, type ServerEntry } from "./definition.ts";
 import { readEntries } from "./entries.ts";
 import { isOwn, ownListProblems } from "./own_list.ts";
 import type { ServerReference, SharedServer } from "./shared_server.ts";
@@ -26,31 +26,49 @@ export interface Inventory {
   problems: Problem[];
 }
 
+/** What the owners' files say. */
+export interface Readings {
+  entries: ServerEntry[];
+  /** By owner. */
+  unreadable: Map<string, Problem>;
+  problems: Problem[];
+}
+
+type Origin = Pick<ServerEntry, "agent" | "project">;
+
 /** `previous` is what was shared until now: a name stays with the server that has it. */
 export async function takeInventory(
   owners: Owner[],
   selection: Selection,
   previous: SharedServer[],
 ): Promise<Inventory> {
-  const { entries, unreadable, problems } = await readAll(owners);
-  // One's own servers need no `share`, though a single agent may still opt out.
-  const selectionFor = (entry: { agent: string }): Selection =>
-    isOwn(entry) ? { ...selection, include: ["*"], exclude: [] } : selection;
+  return chooseServers(await readAll(owners), selection, previous);
+}
+
+export function chooseServers(
+  { entries, unreadable, problems }: Readings,
+  selection: Selection,
+  previous: SharedServer[],
+): Inventory {
+  const selectionFor = (entry: Origin): Selection => selectionOfServer(selection, entry);
   // Someone may be in the middle of editing. Until the file can be read, what it said last stands.
   const kept = previous.filter(({ reference }) =>
     unreadable.has(reference.agent) && selects(selectionFor(reference), reference.name)
   );
   const before = new Map(previous.map((server) => [server.reference.name, server]));
   const rank = (entry: ServerEntry): number =>
-    isOwn(entry) ? 0 : before.get(entry.name)?.reference.agent === entry.agent ? 1 : 2;
+    isOwn(entry) ? 0 : entry.project?.isLocal ? 1 : before.get(entry.name)?.reference.agent === entry.agent ? 2 : 3;
   entries.sort((a, b) => rank(a) - rank(b));
 
   const shared = new Map(kept.map((server) => [server.reference.name, server]));
   const servers = groupSame(entries).map((same): Server => {
-    const choice = selectionFor(same[0]);
+    // What is in local scope and in the project's files too needs no `share`.
+    const choice = selectionFor(same.find(definingProject) ?? same[0]);
     const names = isOwn(same[0]) ? [same[0].name] : same.map(({ name }) => name);
     const enabled = same.filter(({ isEnabled }) => isEnabled);
-    const origin = same.find(isOwn) ?? enabled.find(({ name }) => selects(choice, name)) ?? enabled[0] ?? same[0];
+    const origin = same.find(isOwn) ?? enabled.find(definingProject) ?? enabled.find(({ name }) =>
+      selects(choice, name)
+    ) ?? enabled[0] ?? same[0];
     const server = { origin, entries: same, isSelected: selects(choice, ...names) };
     if (!server.isSelected) return server;
     const by = origin.disabledBy ? `, by ${origin.disabledBy}` : "";
@@ -60,7 +78,7 @@ export async function takeInventory(
     if (holder && holder.reference.key === listingKey(origin)) return { ...server, shared: holder };
     const rival = entries.find(({ name, agent }) => name === origin.name && agent === holder?.reference.agent);
     // The user chose their own, and cannot make two agents read one plugin alike.
-    if (rival && (isOwn(rival) || (origin.plugin && origin.plugin === rival.plugin))) {
+    if (rival && (isOwn(rival) || rival.project?.isLocal || (origin.plugin && origin.plugin === rival.plugin))) {
       return { ...server, withheld: `gives way to the one in ${sourceOf(rival)}` };
     }
     if (holder || origin.obstacle) {
@@ -87,15 +105,18 @@ export async function takeInventory(
   return { servers, shared: [...shared.values()], unreadable: [...unreadable.values()], problems };
 }
 
+/** One's own servers need no `share`, and nor do a trusted project's. A single agent may still opt out. */
+export function selectionOfServer(selection: Selection, server: Origin): Selection {
+  if (isOwn(server)) return { ...selection, include: ["*"], exclude: [] };
+  return definingProject(server) ? { ...selection, include: ["*"] } : selection;
+}
+
 /** The agent that an entry comes from, or our own file. */
 export function sourceOf(entry: ServerEntry): string {
   return isOwn(entry) ? "config.json" : entry.agent;
 }
 
-/** `unreadable` is by owner. */
-async function readAll(
-  owners: Owner[],
-): Promise<{ entries: ServerEntry[]; unreadable: Map<string, Problem>; problems: Problem[] }> {
+export async function readAll(owners: Owner[]): Promise<Readings> {
   const [entries, unreadable, problems] = [[] as ServerEntry[], new Map<string, Problem>(), [] as Problem[]];
   for (const owner of owners) {
     try {
@@ -124,9 +145,9 @@ function groupSame(entries: ServerEntry[]): ServerEntry[][] {
 }
 
 function referenceTo(origin: ServerEntry, enabled: ServerEntry[]): ServerReference {
-  const { name, agent, config, callSeconds } = origin;
+  const { name, agent, config, project, callSeconds } = origin;
   const filters = enabled.map(({ filter }) => filter).filter((rules) => rules.some(([, isShown]) => !isShown));
-  return { name, agent, config, key: listingKey(origin), filters, callSeconds };
+  return { name, agent, config, project, key: listingKey(origin), filters, callSeconds };
 }
 
 function notShared({ name, files }: ServerEntry, reason: string, hint?: string): Problem {

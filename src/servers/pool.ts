@@ -33,6 +33,8 @@ export interface RunningServer {
   /** Undefined for a remote server. */
   pid: number | undefined;
   isPooled: boolean;
+  /** The root of the only project that it exists in. */
+  project: string | undefined;
   users: ServerUser[];
 }
 
@@ -103,7 +105,15 @@ export class ServerPool {
 
   running(): RunningServer[] {
     return [...this.#slots].flatMap(({ supervisor: { name, running, users }, holder }) =>
-      running ? [{ name, pid: running.connection.pid, isPooled: typeof holder === "string", users: [...users] }] : []
+      running
+        ? [{
+          name,
+          pid: running.connection.pid,
+          isPooled: typeof holder === "string",
+          project: running.startup.entry.project?.root,
+          users: [...users],
+        }]
+        : []
     );
   }
 
@@ -139,7 +149,8 @@ export class ServerPool {
     const namesakes = (): Slot[] => [...this.#slots].filter((slot) => slot.reference.name === reference.name);
     // The copies of an earlier definition may hold a port that this one needs.
     const isEarlier = ({ startup: { key, entry } }: { startup: Startup }): boolean =>
-      key !== startup.key && entry.config === startup.entry.config;
+      key !== startup.key && entry.config === startup.entry.config &&
+      entry.project?.root === startup.entry.project?.root;
     const earlier = namesakes().filter(({ supervisor }) => supervisor.running && isEarlier(supervisor.running));
     await Promise.all(earlier.map(({ supervisor }) => supervisor.stopIf(isEarlier)));
     if (this.#departed.has(user)) throw new Error("The agent has ended.");
@@ -155,7 +166,7 @@ export class ServerPool {
   }
 
   #holderOf(startup: Startup, user: ServerUser, namesakes: Slot[]): Slot["holder"] {
-    const { entry: { name, config }, key, filledIn, elicitation, roots } = startup;
+    const { entry: { name, config, project }, key, filledIn, elicitation, roots } = startup;
     const { settings } = this.#settings.read();
     // A copy that is already a session's own may hold its state.
     const hasOwn = namesakes.some(({ holder, supervisor }) => holder === user && supervisor.running);
@@ -168,7 +179,7 @@ export class ServerPool {
     const places = roots?.map(({ uri }) => attempt(() => decodeURIComponent(uri)) ?? uri);
     const common = JSON.stringify([
       config,
-      user.cwd,
+      project ?? user.cwd,
       own,
       basics.sort(),
       startup.environment.PATH,

@@ -3,6 +3,7 @@ import type { ToolFilter } from "../agents/dialect.ts";
 import { matcher } from "../base/glob.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { DescribedSource, Source, Tool } from "../catalog/types.ts";
+import type { InProject } from "./definition.ts";
 import type { Offer } from "./offer.ts";
 
 const UPSTREAM_RUNTIME = "upstream";
@@ -13,6 +14,7 @@ export interface ServerReference {
   /** The agent whose definition is used, and the file that holds it. */
   agent: string;
   config: string;
+  project?: InProject;
   /** Changes whenever the definition does. */
   key: string;
   /** One from each agent that has the server and hides some of its tools. */
@@ -36,8 +38,9 @@ export function isUpstream({ runtime }: Pick<Source, "runtime">): boolean {
   return runtime === UPSTREAM_RUNTIME;
 }
 
-function sourceIdOf({ config, name }: ServerReference): string {
-  return `${config}#${name}`;
+function sourceIdOf({ config, name, project }: ServerReference): string {
+  // One file holds the local scopes of all projects.
+  return `${config}#${project?.isLocal ? `${project.root}#` : ""}${name}`;
 }
 
 export function serverOf({ launch, owners = [] }: Source): SharedServer {

@@ -1,12 +1,13 @@
 // Everything that decides how a server is started for one session.
 import { extname, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
-import { statOf } from "../base/files.ts";
-import type { Environment } from "../home/environment.ts";
+import { attempt, statOf } from "../base/files.ts";
+import { type Environment, inheritedEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
+import { SettingsFile } from "../home/settings.ts";
 import type { Client, Root } from "../runtimes/exchange.ts";
-import { type Endpoint, listingKey, type ServerEntry } from "./definition.ts";
-import { resolve } from "./endpoint.ts";
+import { definingProject, type Endpoint, listingKey, type ServerEntry } from "./definition.ts";
+import { readVariables, resolve, type Surroundings } from "./endpoint.ts";
 import { type Listing, type Script, stampOf } from "./listings.ts";
 
 const SCRIPT_ENDINGS = /^\.([cm]?[jt]s|py|rb|php|pl|sh|jar)$/i;
@@ -18,8 +19,8 @@ export interface ServerUser {
   variables: Environment;
   /** What every tool gets, `.env` included. */
   environment(): Environment;
-  /** Told what its running copy of a server offers, and with nothing when that has ended. */
-  onListing?(name: string, listing: Listing | undefined): void;
+  /** Told what its running copy of a server offers, and with nothing when that has ended. `project` is the server's. */
+  onListing?(name: string, listing: Listing | undefined, project?: string): void;
   /** The server's own URIs of the resources that it follows. */
   subscriptions?(name: string): Iterable<string>;
   onResourceUpdated?(name: string, uri: string): void;
@@ -50,8 +51,8 @@ export async function prepareStartup(
   user: ServerUser,
   client: Client,
 ): Promise<Startup> {
-  const { cwd, variables: caller } = user;
-  const { endpoint, filledIn, skipped } = resolve(entry.definition!, entry.variablesFile, { home, cwd, caller });
+  const around = surroundingsOf(home, entry, user);
+  const { endpoint, filledIn, skipped } = resolve(entry.definition!, entry.variablesFile, around);
   const local = endpoint.transport === "stdio" ? endpoint : undefined;
   const named = local?.args.map((arg) => resolvePath(local.cwd!, arg.replace(/^--?[\w-]+=/, ""))) ?? [];
   const program = local && /[/\\]/.test(local.command) ? [local.command] : [];
@@ -61,10 +62,10 @@ export async function prepareStartup(
   // The filesystem server lets roots replace the folders in its arguments.
   const namesFolder = named.some((path, index) => local!.args[index] !== "" && statOf(path)?.isDirectory);
   const own = namesFolder ? undefined : await client.roots?.() ?? [];
-  const roots = own?.length === 0 ? [{ uri: pathToFileURL(cwd).href }] : own;
+  const roots = own?.length === 0 ? [{ uri: pathToFileURL(around.cwd).href }] : own;
 
   const key = listingKey(entry);
-  const environment = user.environment();
+  const environment = entry.project ? projectEnvironment(around) : user.environment();
   // A process stays in its folder when that is deleted, even if another is made at the same path.
   const fingerprint = JSON.stringify([key, endpoint, scripts, environment.PATH, local && statOf(local.cwd!)?.ino]);
   return {
@@ -79,4 +80,19 @@ export async function prepareStartup(
     scripts,
     fingerprint,
   };
+}
+
+/** A project's server starts in the project's root, from whichever subfolder it is called. */
+export function surroundingsOf(
+  home: Home,
+  entry: ServerEntry,
+  user: Pick<ServerUser, "cwd" | "variables">,
+): Surroundings {
+  return { home, cwd: entry.project?.root ?? user.cwd, caller: user.variables, project: definingProject(entry) };
+}
+
+/** One that a project's files define gets that project's `.env`, and of the user's only what its definition names. */
+function projectEnvironment({ home, caller, project }: Surroundings): Environment {
+  const own = attempt(() => readVariables({ path: (project ?? home).dotenv }));
+  return { ...inheritedEnvironment(home, new SettingsFile(home).read().settings, caller), ...own?.variables };
 }

@@ -61,7 +61,7 @@ export class Supervisor {
   join(user: ServerUser): void {
     if (this.users.has(user)) return;
     this.users.add(user);
-    if (this.#running) user.onListing?.(this.name, this.#running.listing);
+    if (this.#running) this.#tell(user);
   }
 
   leave(user: ServerUser): void {
@@ -207,7 +207,11 @@ export class Supervisor {
 
   #announce(running: Running | undefined): void {
     this.#running = running;
-    for (const user of this.users) user.onListing?.(this.name, running?.listing);
+    for (const user of this.users) this.#tell(user);
+  }
+
+  #tell(user: ServerUser): void {
+    user.onListing?.(this.name, this.#running?.listing, this.#running?.startup.entry.project?.root);
   }
 
   async #dropAll(): Promise<void> {

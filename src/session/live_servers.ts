@@ -23,7 +23,7 @@ const nextLooks = new Map<string, number>();
 
 export class LiveServers {
   /** By name: what this session's running copy of a server offers. */
-  readonly #announced = new Map<string, Listing>();
+  readonly #announced = new Map<string, { listing: Listing; project: string | undefined }>();
   readonly #helped = new Set<string>();
 
   constructor(
@@ -33,9 +33,9 @@ export class LiveServers {
   ) {}
 
   /** With no listing, the catalog's stands again. Says whether that changes anything. */
-  announce(name: string, listing: Listing | undefined): boolean {
+  announce(name: string, listing: Listing | undefined, project?: string): boolean {
     if (!listing) return this.#announced.delete(name);
-    this.#announced.set(name, listing);
+    this.#announced.set(name, { listing, project });
     return true;
   }
 
@@ -99,7 +99,11 @@ export class LiveServers {
   }
 
   #listingOf(source: Source): Listing | undefined {
-    return this.#announced.size === 0 ? undefined : this.#announced.get(serverOf(source).reference.name);
+    if (this.#announced.size === 0) return undefined;
+    const { name, project } = serverOf(source).reference;
+    const announced = this.#announced.get(name);
+    // Trust can give the name to another server while the last one still runs.
+    return announced?.project === project?.root ? announced?.listing : undefined;
   }
 
   async #list(source: Source): Promise<void> {

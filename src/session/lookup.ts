@@ -27,7 +27,7 @@ export class Lookup {
     const isUsable = (found?: ResolvedTool): boolean =>
       !!found && !found.source.broken && this.toolbox.isCurrent(found.source);
     // Or the user's tool might run in place of the project's.
-    await this.toolbox.daemon.catchUp({}, { silenceMs: SILENCE_MS.unknown });
+    await this.toolbox.daemon.catchUp({ silenceMs: SILENCE_MS.unknown });
     let found = this.toolbox.find(id);
     if (isUsable(found)) return found!;
 

@@ -27,7 +27,7 @@ export class ServerProvider implements Provider {
       },
       variables: toolbox.variables,
       environment: () => toolbox.environment(),
-      onListing: (name, listing) => toolbox.announce(name, listing),
+      onListing: (name, listing, project) => toolbox.announce(name, listing, project),
       subscriptions: (name) => this.#subscriptions.get(name) ?? [],
       // A server may tell of a part of what was subscribed to.
       onResourceUpdated: (name, uri) => {

@@ -31,6 +31,7 @@ export class Session {
   readonly offers: Offers;
   readonly servers: ServerProvider;
   readonly #files: FileProvider;
+  #moving?: Promise<void>;
   #isClosed = false;
 
   /** `echo` hears what goes to the log, such as what tools print. */
@@ -58,8 +59,12 @@ export class Session {
 
   /** Takes its folder, and so its project, from the client's roots. */
   async followRoots(roots: Root[]): Promise<void> {
-    this.toolbox.moveTo(folderAmong(roots) ?? this.options.cwd);
-    await this.#catchUpWithProject();
+    const folder = folderAmong(roots) ?? this.options.cwd;
+    if (folder !== this.toolbox.cwd) {
+      this.toolbox.moveTo(folder);
+      this.#moving = this.#catchUpWithProject();
+    }
+    await this.#moving;
   }
 
   /** Has what has outlived its `ttlMs` listed again in the background. No server is started for that. */
@@ -90,6 +95,7 @@ export class Session {
   /** Some agents ask for the list only once, so it waits a little for a project's servers too. */
   async #catchUpWithProject(): Promise<void> {
     const { daemon } = this.toolbox;
-    await within(PROJECT_WAIT_MS, daemon.catchUp({ servers: true }, { silenceMs: PROJECT_SILENCE_MS }));
+    const patience = { silenceMs: PROJECT_SILENCE_MS };
+    await within(PROJECT_WAIT_MS, daemon.catchUp(patience).then(() => daemon.untilServersAreListed(patience)));
   }
 }

@@ -108,8 +108,8 @@ export class Toolbox {
   }
 
   /** Takes a running server's word for what it offers. */
-  announce(name: string, listing: Listing | undefined): void {
-    if (!this.#servers.announce(name, listing)) return;
+  announce(name: string, listing: Listing | undefined, project?: string): void {
+    if (!this.#servers.announce(name, listing, project)) return;
     this.#view = undefined;
     for (const listener of this.#listeners) listener();
   }

@@ -27,13 +27,8 @@ export interface Candidate {
 export function admit(source: Candidate, home: Home, audit: Audit = new Audit()): Problem | undefined {
   const { id, files, definition } = source;
   const project = definition?.project ?? owningProject(id, home);
-  if (project) {
-    const trust = trustOf(project, home);
-    if (!trust) return untrusted(project, "This project is not trusted, so nothing of it is used.");
-    if (definition && !trust.definitions.includes(definition.hash)) {
-      return untrusted(project, "A server of this project is new or has changed, and waits for your trust.");
-    }
-  }
+  const refusal = distrust(source, home, project);
+  if (refusal) return refusal;
   const exposure = audit.findExposure([
     ...controlFiles(home),
     approvalsFolder(home),
@@ -44,6 +39,19 @@ export function admit(source: Candidate, home: Home, audit: Audit = new Audit())
   if (exposure || !isAbsolute(id) || files[0]?.hash === undefined) return exposure;
   const [unapproved] = awaitingApproval(source as ToolFiles, home, audit);
   return unapproved && waiting(unapproved.path);
+}
+
+/** The part of `admit` that is about trust in a project. It is cheap enough to ask before every request. */
+export function distrust(
+  { definition }: Pick<Candidate, "definition">,
+  home: Home,
+  project: Project | undefined = definition?.project,
+): Problem | undefined {
+  if (!project) return undefined;
+  const trust = trustOf(project, home);
+  if (!trust) return untrusted(project, "This project is not trusted, so nothing of it is used.");
+  if (!definition || trust.definitions.includes(definition.hash)) return undefined;
+  return untrusted(project, "A server of this project is new or has changed, and waits for trust.");
 }
 
 /** Whether a tool file is trusted by its content. With settings that were never understood, it is not ruled out. */
@@ -71,7 +79,7 @@ export function isRefusal(problem: Problem): boolean {
 /** It may be shown to a model, so the message must hold nothing that the project wrote. */
 export function untrusted({ root }: Project, message: string): Problem {
   const fix = `mcp-discovery trust ${shellWord(root)}`;
-  const hint = `To see what it would run, and decide, run \`${fix}\` in a terminal.`;
+  const hint = `That is for the user to decide. In a terminal, \`${fix}\` shows what it would run, and asks.`;
   return { file: root, code: "untrusted", severity: "warning", message, hint, fix };
 }
 

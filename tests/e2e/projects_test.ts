@@ -1,15 +1,135 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { Home } from "../../src/home/home.ts";
-import { updateTrust } from "../../src/trust/record.ts";
+import { pathToFileURL } from "node:url";
+import { TestClient } from "../support/client.ts";
+import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { MockServer, saveClaudeServers } from "../support/sharing.ts";
+import { isAlive, until } from "../support/wait.ts";
 
-sandboxTest("a trusted project's tool wins over the user's, there and nowhere else", async (box) => {
-  box.save("tool_deploy.ts", toolFile("deploy", `return "user";`));
-  box.save(join(box.project, ".mcp", "tools", "tool_deploy.ts"), toolFile("deploy", `return "project";`));
-  assert.equal(await box.ok("call", "deploy"), "user");
-  const trust = { since: "", review: false, definitions: [] };
-  updateTrust(new Home(box.home), ({ projects }) => projects[box.project] = trust);
-  assert.equal(await box.ok("call", "deploy"), "project");
-  assert.equal(await box.ok("call", "deploy", { cwd: box.userHome }), "user");
+/** A repository with a subfolder to start in. */
+function repository(box, name) {
+  const root = join(box.root, name);
+  for (const folder of [".git", "sub"]) Deno.mkdirSync(join(root, folder), { recursive: true });
+  const save = (path, content) =>
+    box.save(join(root, path), typeof content === "string" ? content : JSON.stringify(content));
+  return { root, cwd: join(root, "sub"), save };
+}
+
+const deploy = (owner) => toolFile("deploy", `return ["${owner}", Deno.env.get("WHO"), Deno.pid];`);
+
+sandboxTest("a project's tools and settings follow its folder, while it is trusted", async (box, t) => {
+  const repo = repository(box, "repo");
+  box.save("tool_deploy.ts", deploy("user"));
+  box.save("tool_who.ts", toolFile("who", `return Deno.env.get("WHO");`));
+  box.save(join(box.home, ".env"), "WHO=user");
+  repo.save(".mcp/tools/tool_deploy.ts", deploy("repo"));
+  repo.save(".mcp/tools/tool_lint.ts", toolFile("lint"));
+  repo.save(".mcp/.env", "WHO=repo");
+  const client = await box.connect({ cwd: repo.cwd });
+  const deployed = async (from = client) => JSON.parse(await from.text("deploy"));
+
+  await t.step("before trust, a search says only that something waits", async () => {
+    assert.deepEqual(await client.ids(), ["deploy", "who"]);
+    const answer = await client.text("discovery_search", { query: "deploy" });
+    assert.match(answer, /mcp-discovery trust/);
+    assert.doesNotMatch(answer, /lint/);
+  });
+
+  await t.step("trust reaches the open session, and the project's .env reaches only its own tools", async () => {
+    await client.expectIds(["deploy", "lint", "who"], () => box.ok("trust", "--yes", { cwd: repo.cwd }));
+    assert.deepEqual((await deployed()).slice(0, 2), ["repo", "repo"]);
+    assert.equal(await client.text("who"), "user");
+    assert.equal(Deno.readTextFileSync(join(box.home, "cache", "catalog.bin")).includes(repo.root), false);
+    const { sessions: [session] } = await box.json("status");
+    assert.deepEqual([session.project, session.trusted], [repo.root, true]);
+  });
+
+  await t.step("saves are live, mistakes have a place, and its settings only narrow", async () => {
+    await client.expectIds(
+      ["deploy", "lint", "test", "who"],
+      () => repo.save(".mcp/tools/tool_test.ts", toolFile("test")),
+    );
+    await client.expectIds(
+      ["deploy", "lint", "test"],
+      () => repo.save(".mcp/config.json", { disabled_tools: ["who"], pass_env: ["*"] }),
+    );
+    const broken = repo.save(".mcp/tools/tool_test.ts", "\nexport function (");
+    const problems = JSON.parse((await box.run("check", "--json", { cwd: repo.cwd })).stdout);
+    assert.deepEqual(problems.map(({ file, line }) => [file, line]), [[join(repo.root, ".mcp", "config.json"), 1], [
+      broken,
+      2,
+    ]]);
+  });
+
+  await t.step("a session that is launched in the home takes its client's root", async () => {
+    const launch = { ...program("serve", "--cwd", "${workspaceFolder}"), cwd: box.userHome, env: box.env };
+    const editor = await TestClient.connect("legacy", launch, { roots: { listChanged: true } });
+    box.defer(() => editor.close());
+    let roots = [{ uri: pathToFileURL(repo.cwd).href }];
+    editor.sdk.setRequestHandler("roots/list", () => ({ roots }));
+    assert.deepEqual(await editor.ids(), ["deploy", "lint", "test"]);
+    await editor.expectIds(["deploy", "who"], () => (roots = [], editor.sdk.sendRootsListChanged()));
+  });
+
+  await t.step("untrust needs no daemon, and ends the project's hosts", async () => {
+    const [, , host] = await deployed();
+    await box.ok("stop");
+    await client.expectIds(["deploy", "who"], () => box.ok("untrust", repo.root));
+    await until("the host has gone", () => !isAlive(host));
+    assert.equal((await deployed())[0], "user");
+  });
+});
+
+sandboxTest("a project's servers exist in that project only, and are trusted by content", async (box, t) => {
+  const [one, two] = [repository(box, "one"), repository(box, "two")];
+  const mock = new MockServer(box, "db");
+  // The same words in both, so that only the project tells them apart.
+  const db = mock.entry({ env: { API_TOKEN: "${TOKEN}" }, includeTools: ["facts"] });
+  box.configure({ pool: { include: ["*"] }, mcpServers: { db: mock.entry({ includeTools: ["echo"] }) } });
+  box.save(join(box.home, ".env"), "TOKEN=of the user\nPRIVATE=of the user");
+  one.save(".mcp/.env", "TOKEN=of one");
+  for (const { save } of [one, two]) save(".mcp.json", { mcpServers: { db } });
+  const open = (repo, agent) => box.connect({ cwd: repo.cwd, args: ["--agent", agent] });
+  const factsOf = async (client, id = "db_facts") => JSON.parse(await client.text(id));
+
+  await t.step("trust shows what a definition reads, and changes nothing unasked", async () => {
+    const { code, stdout } = await box.run("trust", { cwd: two.cwd });
+    assert.equal(code, 1);
+    assert.match(stdout, /db, in \.mcp\.json\n.*mock_server\.ts[^]*TOKEN, which is in YOUR \.env/);
+    assert.doesNotMatch(stdout, /of the user/);
+    assert.deepEqual(mock.events("start"), []);
+    for (const { cwd } of [one, two]) await box.ok("trust", "--yes", { cwd });
+  });
+
+  const [inOne, inTwo, claude] = [await open(one, "codex"), await open(two, "codex"), await open(one, "claude-code")];
+  await t.step("each runs in its own root, with its own .env and not the user's", async () => {
+    const [first, second] = [await factsOf(inOne), await factsOf(inTwo)];
+    assert.deepEqual([first.cwd, first.env.API_TOKEN, first.env.PRIVATE], [one.root, "of one", undefined]);
+    assert.deepEqual([second.cwd, second.env.API_TOKEN, second.env.PRIVATE], [two.root, "of the user", undefined]);
+    assert.equal((await factsOf(inOne)).pid, first.pid);
+  });
+
+  await t.step("the agent that loads it gets neither it nor the user's", async () => {
+    assert.deepEqual(await claude.ids(), []);
+  });
+
+  await t.step("a changed definition waits, and its calls do not go to the user's", async () => {
+    const { pid } = await factsOf(inTwo);
+    await inTwo.expectIds(
+      [],
+      () => two.save(".mcp.json", { mcpServers: { db: { ...db, args: [...db.args, "new"] } } }),
+    );
+    await until("the old copy has gone", () => !isAlive(pid));
+    await assert.rejects(inTwo.call("db_echo"), /waits for trust/);
+  });
+
+  await t.step("a server in local scope needs `share`, and no trust", async () => {
+    await box.ok("untrust", two.root);
+    saveClaudeServers(box, {}, { projects: { [two.root]: { mcpServers: { notes: mock.entry() } } } });
+    await box.ok("share", "servers", "notes");
+    await until("it is listed", async () => (await inTwo.ids()).includes("notes_facts"));
+    assert.equal((await factsOf(inTwo, "notes_facts")).cwd, two.root);
+    assert.deepEqual((await inOne.ids()).filter((id) => id.startsWith("notes")), []);
+  });
 });

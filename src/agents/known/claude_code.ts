@@ -28,6 +28,8 @@ export const claudeCode: Agent = {
     return { configs: [join(moved ?? machine.userHome, ".claude.json")], folder, skills: [join(folder, "skills")] };
   },
   projectSkills: [".claude/skills"],
+  projectConfigs: [".mcp.json"],
+  localScopeKey: "projects",
   format: "json",
   locksConfig: true,
   rootKey: "mcpServers",
@@ -50,7 +52,7 @@ function settingsOf({ skills }: AgentPaths): string {
   return join(dirname(skills[0]), "settings.json");
 }
 
-function readEntry({ name: ownName, entry, sides, plugin }: EntryContext, paths: AgentPaths): Particulars {
+function readEntry({ name: ownName, entry, config, sides, plugin }: EntryContext, paths: AgentPaths): Particulars {
   const name = plugin ? `plugin:${plugin.name}:${plugin.serverName}` : ownName;
   const server = `mcp__${name.replace(/[^\w-]/g, "_")}`;
   const denied = sides.flatMap((settings) => names(valueAt(settings, ["permissions", "deny"])) ?? [])
@@ -58,6 +60,8 @@ function readEntry({ name: ownName, entry, sides, plugin }: EntryContext, paths:
   const variablesIn = (text: string): Record<string, string> =>
     Object.fromEntries(entriesOf(valueAt(parseJson(text), ["env"])).map(([key, value]) => [key, String(value)]));
   return {
+    // Only a local scope has this list.
+    isDisabled: names(config.disabledMcpServers)?.includes(name),
     disabledBy: blockingList(name, entry, sides),
     filter: filterOf(undefined, denied),
     env: Object.fromEntries(Object.entries(plugin?.constants ?? {}).map(([key, value]) => [key, [value]])),

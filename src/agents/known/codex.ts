@@ -19,6 +19,7 @@ export const codex: Agent = {
   },
   skills: { depth: 6, looksInsideSkills: true, shippedFolder: ".system" },
   projectSkills: [".agents/skills", ".codex/skills"],
+  projectConfigs: [".codex/config.toml"],
   format: "toml",
   rootKey: "mcp_servers",
   entry: { filterKeys: ["enabled_tools", "disabled_tools"] },

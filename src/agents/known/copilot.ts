@@ -19,6 +19,7 @@ export const copilot: Agent = {
       listIn(path.join(path.dirname(config), "settings.json"), ["skillDirectories"]).filter(path.isAbsolute),
   },
   projectSkills: [".github/skills", ".claude/skills", ".agents/skills"],
+  projectConfigs: [".mcp.json", ".github/mcp.json"],
   format: "json",
   rootKey: "mcpServers",
   // `tools` says which are offered. It approves none.

@@ -17,6 +17,8 @@ export const cursor: Agent = {
   }),
   skills: { depth: Infinity },
   projectSkills: [".cursor/skills"],
+  projectConfigs: [".cursor/mcp.json"],
+  folderVariable: "${workspaceFolder}",
   format: "json",
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },

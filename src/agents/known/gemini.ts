@@ -26,6 +26,7 @@ export const gemini: Agent = {
     };
   },
   projectSkills: [".gemini/skills", ".agents/skills"],
+  projectConfigs: [".gemini/settings.json"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },

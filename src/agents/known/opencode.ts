@@ -35,6 +35,7 @@ export const opencode: Agent = {
     },
   },
   projectSkills: [".opencode/skills", ".claude/skills", ".agents/skills"],
+  projectConfigs: ["opencode.json", "opencode.jsonc"],
   format: "json",
   rootKey: "mcp",
   entry: { defaults: { type: "local" }, hasCommandList: true, environmentKey: "environment" },

@@ -14,6 +14,7 @@ export const qwen: Agent = {
   },
   skills: { depth: 1, moreFolders: ({ config, listIn }) => listIn(config, ["skills", "directories"]) },
   projectSkills: [".qwen/skills", ".agents/skills"],
+  projectConfigs: [".mcp.json", ".qwen/settings.json"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["includeTools", "excludeTools"] },

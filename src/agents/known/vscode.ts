@@ -19,6 +19,7 @@ export const vscode: Agent = {
     };
   },
   projectSkills: [".github/skills"],
+  projectConfigs: [".mcp.json", ".vscode/mcp.json"],
   format: "json",
   rootKey: "servers",
   entry: { defaults: { type: "stdio" } },

@@ -28,6 +28,7 @@ export const windsurf: Agent = {
     },
   },
   projectSkills: [".devin/skills"],
+  projectConfigs: [".devin/mcp_config.json", ".devin/mcp_config.local.json"],
   format: "json",
   rootKey: "mcpServers",
   entry: { filterKeys: ["disabledTools"] },

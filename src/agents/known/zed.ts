@@ -18,6 +18,7 @@ export const zed: Agent = {
     return { configs: [join(folder, "settings.json")], skills: [machine.commonSkills()] };
   },
   projectSkills: [".agents/skills"],
+  projectConfigs: [".zed/settings.json"],
   format: "json",
   rootKey: "context_servers",
   entry: {},

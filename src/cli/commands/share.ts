@@ -47,11 +47,12 @@ async function list(home: Home, kinds: ShareKind[], { json, dryRun, agent }: Swi
 }
 
 function toRecord(kind: ShareKind, item: Item): object {
-  const { name, source, plugin, path, isShared, agents, note, tools, runs, needsSignIn } = item;
+  const { name, source, plugin, project, path, isShared, agents, note, tools, runs, needsSignIn } = item;
   return {
     name,
     source,
     plugin,
+    project,
     path,
     shared: isShared,
     agents,
@@ -60,11 +61,11 @@ function toRecord(kind: ShareKind, item: Item): object {
   };
 }
 
-function toRow({ name, source, plugin, isShared, agents, note, tools, runs = "" }: Item): string[] {
+function toRow({ name, source, plugin, project, isShared, agents, note, tools, runs = "" }: Item): string[] {
   const shared = !isShared ? "no" : tools === undefined ? "yes" : `yes, ${plural(tools, "tool")}`;
   const cells = [
     name,
-    plugin ? `${source} (${plugin})` : source,
+    plugin ? `${source} (${plugin})` : project ? `${source} (in ${project})` : source,
     shared,
     `${agents.join(", ") || "none"}${note ? ` (it ${note})` : ""}`,
     runs,

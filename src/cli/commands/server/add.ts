@@ -1,13 +1,15 @@
-import { resolve } from "node:path";
-import { statOf } from "../../../base/files.ts";
+import { basename, dirname, join, relative, resolve, sep } from "node:path";
+import { isWithin, resolveLinks, statOf } from "../../../base/files.ts";
 import { isError } from "../../../base/problem.ts";
 import { plural } from "../../../base/text.ts";
 import type { Environment } from "../../../home/dotenv.ts";
-import { overviewOf } from "../../../manage/overview.ts";
+import { overviewOf, projectServersOverview } from "../../../manage/overview.ts";
 import { addServer, type NewServer } from "../../../manage/own_servers.ts";
 import { refreshServers } from "../../../manage/refresh.ts";
+import { trustOwnServer } from "../../../manage/trust.ts";
+import type { Project } from "../../../trust/project.ts";
 import { type Command, JSON_OPTION, UsageError } from "../../command.ts";
-import { reachDaemon } from "../../daemon_access.ts";
+import { currentProject, reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
 import { inBrief } from "../../../manage/sharing.ts";
 import { serverRecord } from "./list.ts";
@@ -15,6 +17,7 @@ import { serverRecord } from "./list.ts";
 interface Options {
   env?: string[];
   header?: string[];
+  project?: boolean;
   json?: boolean;
 }
 
@@ -32,17 +35,27 @@ export const command: Command<Options> = {
   options: [
     { flags: "--env <K=V>", help: "a variable for its command", repeatable: true },
     { flags: "--header <header>", help: `a header for its URL, as "Name: value"`, repeatable: true },
+    { flags: "--project", help: "add it to this project's .mcp/config.json, for use in this project only" },
     JSON_OPTION,
   ],
   async run({ home, args: [name, ...target], options }) {
-    const variables = addServer(home, name, parseServer(target, options));
+    const project = options.project ? currentProject(home) : undefined;
+    const { config, dotenv } = project ?? home;
+    const removal = `mcp-discovery server remove ${name}${project ? " --project" : ""}`;
+    const variables = addServer(home, name, parseServer(target, options, project), project);
     if (!options.json) {
-      print(`Added ${name} to ${home.config}.`);
-      if (variables.length > 0) print(`Saved ${variables.join(", ")} in ${home.dotenv}.`);
+      print(`Added ${name} to ${config}.`);
+      if (variables.length > 0) print(`Saved ${variables.join(", ")} in ${dotenv}.`);
     }
-    await refreshServers(await reachDaemon(home), name);
-    const item = (await overviewOf(home, "servers")).items.find((each) => each.isOwn && each.name === name);
-    if (!item) throw new UsageError(`That is mcp-discovery itself. Run \`mcp-discovery server remove ${name}\`.`);
+    if (project && !await trustOwnServer(home, project, name)) {
+      if (options.json) printJson({ name, project: project.root, trusted: false, variables });
+      else print("This project is not trusted yet, so it was not started. Run: mcp-discovery trust");
+      return 0;
+    }
+    await refreshServers(await reachDaemon(home), name, project?.root);
+    const { items } = await (project ? projectServersOverview(home, project) : overviewOf(home, "servers"));
+    const item = items.find((each) => each.isOwn && each.name === name);
+    if (!item) throw new UsageError(`That is mcp-discovery itself. Run \`${removal}\`.`);
 
     const { toolIds, problems = [], keptBy = [], needsSignIn } = item;
     const code = problems.some(isError) && !toolIds?.length && !needsSignIn ? 1 : 0;
@@ -53,18 +66,18 @@ export const command: Command<Options> = {
     }
     if (keptBy.length > 0) print(`Not given to ${keptBy.join(", ")}, where it or another of its name is configured.`);
     printProblems(problems, printError);
-    if (code !== 0) printError(`It stays in the list. To take it out: \`mcp-discovery server remove ${name}\`.`);
+    if (code !== 0) printError(`It stays in the list. To take it out: \`${removal}\`.`);
     return code;
   },
 };
 
-function parseServer([first, ...args]: string[], { env = [], header = [] }: Options): NewServer {
+function parseServer([first, ...args]: string[], { env = [], header = [] }: Options, project?: Project): NewServer {
   if (!/^[a-z][a-z\d+]+:\/\//i.test(first)) {
     if (header.length > 0) throw new UsageError("--header is for a URL. Give a command its secrets with --env.");
     // A relative path would otherwise start at the folder of whichever agent calls it.
     return {
-      command: absolute(first),
-      args: args.map(absolute),
+      command: anchored(first, project),
+      args: args.map((word) => anchored(word, project)),
       env: parsePairs(env, /^([^=\s]+)=(.*)$/s, "--env takes NAME=value."),
     };
   }
@@ -75,8 +88,13 @@ function parseServer([first, ...args]: string[], { env = [], header = [] }: Opti
 }
 
 /** A folder is left alone: "." is the usual way to name the agent's own. */
-function absolute(word: string): string {
-  return /[/\\.]/.test(word) && statOf(word)?.isFile ? resolve(word) : word;
+function anchored(word: string, project: Project | undefined): string {
+  if (!/[/\\.]/.test(word) || !statOf(word)?.isFile) return word;
+  const path = join(resolveLinks(dirname(resolve(word))), basename(word));
+  // A project's server starts in its root, wherever that is checked out.
+  return project && isWithin(path, project.root)
+    ? `./${relative(project.root, path).replaceAll(sep, "/")}`
+    : resolve(word);
 }
 
 /** A mistake is not quoted back, as it may be a secret. */

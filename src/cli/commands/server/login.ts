@@ -5,6 +5,7 @@ import { plural, shellWord } from "../../../base/text.ts";
 import { beginSignIn } from "../../../manage/sign_in.ts";
 import { openInBrowser } from "../../browser.ts";
 import { type Command, JSON_OPTION } from "../../command.ts";
+import { projectHere } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
 
 export const command: Command<{ open?: boolean; json?: boolean }> = {
@@ -13,7 +14,7 @@ export const command: Command<{ open?: boolean; json?: boolean }> = {
   args: [{ name: "<name>", help: "the server's name" }],
   options: [{ flags: "--no-open", help: "only print the address" }, JSON_OPTION],
   async run({ home, args: [name], options }) {
-    const signIn = await beginSignIn(home, name);
+    const signIn = await beginSignIn(home, name, projectHere(home));
     const tell = options.json ? printError : print;
     tell(`Sign in to "${name}" at this address:\n\n${signIn.address}\n`);
     tell(

@@ -1,5 +1,6 @@
 import { signOut } from "../../../manage/sign_in.ts";
 import { type Command, JSON_OPTION } from "../../command.ts";
+import { projectHere } from "../../daemon_access.ts";
 import { print, printJson } from "../../output.ts";
 
 export const command: Command<{ json?: boolean }> = {
@@ -7,7 +8,7 @@ export const command: Command<{ json?: boolean }> = {
   args: [{ name: "<name>", help: "the server's name" }],
   options: [JSON_OPTION],
   async run({ home, args: [name], options }) {
-    const { wasSignedIn, isRevoked } = await signOut(home, name);
+    const { wasSignedIn, isRevoked } = await signOut(home, name, projectHere(home));
     if (options.json) printJson({ name, was_signed_in: wasSignedIn, revoked: isRevoked });
     else if (!wasSignedIn) print(`You were not signed in to "${name}".`);
     else if (isRevoked) print(`Signed out of "${name}".`);

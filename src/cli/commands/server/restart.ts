@@ -2,7 +2,7 @@ import { plural } from "../../../base/text.ts";
 import { restartServer } from "../../../manage/running.ts";
 import { faultMessage } from "../../../servers/failure.ts";
 import { type Command, JSON_OPTION } from "../../command.ts";
-import { reachDaemon } from "../../daemon_access.ts";
+import { currentFolder, reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson } from "../../output.ts";
 
 export const command: Command<{ json?: boolean }> = {
@@ -11,7 +11,7 @@ export const command: Command<{ json?: boolean }> = {
   args: [{ name: "<name>", help: "the server's name" }],
   options: [JSON_OPTION],
   async run({ home, args: [name], options }) {
-    const listing = await restartServer(await reachDaemon(home), name);
+    const listing = await restartServer(await reachDaemon(home), name, currentFolder());
     const fault = listing ? listing.fault : { reason: "could not be asked", hint: "See `mcp-discovery logs`." };
     const error = fault ? `${faultMessage(name, fault)}\n  ${fault.hint}` : null;
     const [tools, prompts, resources] = [listing?.tools, listing?.offer?.prompts, listing?.offer?.resources]
