@@ -4,10 +4,11 @@ import { basename, dirname, join } from "node:path";
 import { exchangePaths } from "../../ffi/exchange.ts";
 import { namesIn, statOf, unlessMissing } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
+import { STAGED_PREFIX } from "../home/package_record.ts";
 import { type Carried, carryOver, retire } from "./users_files.ts";
 
 /** Within the tools folder, as a rename cannot leave its disk, and tools find packages by looking upwards. */
-const STAGING = ".mcp-staging";
+const STAGING = dirname(STAGED_PREFIX);
 const PREVIOUS = "previous.";
 const LOCK = "lock";
 
@@ -21,7 +22,7 @@ export class Staging implements Disposable {
 
   constructor(private readonly target: string) {
     this.#area = join(dirname(target), STAGING);
-    this.folder = join(this.#area, `next.${basename(target)}`);
+    this.folder = join(dirname(target), `${STAGED_PREFIX}${basename(target)}`);
     Deno.mkdirSync(this.#area, { recursive: true, mode: 0o700 });
     Deno.writeTextFileSync(join(this.#area, ".gitignore"), "*\n");
     this.#lock = Deno.openSync(join(this.#area, LOCK), { write: true, create: true });

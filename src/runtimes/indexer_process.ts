@@ -6,6 +6,7 @@ import type { Home } from "../home/home.ts";
 import type { Child } from "../process/child.ts";
 import { describeEnding, type Ending } from "../process/ending.ts";
 import { admit } from "../trust/admit.ts";
+import { imposedOn } from "../trust/imposed.ts";
 import { importCheckOf } from "./import_check.ts";
 import type { DescribeRequest, IndexerReply } from "./protocol.ts";
 import { brokenDescription, type Description } from "./runtime.ts";
@@ -90,7 +91,7 @@ export class IndexerProcess {
     const send = (): void => {
       this.isReady = true;
       slowTimer = setTimeout(onSlow, SLOW_MS);
-      this.child.send({ path });
+      this.child.send({ path, imposed: imposedOn(path, this.home) });
     };
     const proceed = (): void => {
       const refusal = admit({ id: path, files }, this.home);

@@ -2,6 +2,7 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Place } from "../base/problem.ts";
+import type { Imposed } from "../trust/imposed.ts";
 import type { Progress } from "./exchange.ts";
 import type { Description, Outcome } from "./runtime.ts";
 
@@ -13,7 +14,7 @@ export interface ImportCheck {
 
 /** An indexer is sent one path at a time. */
 export type DescribeRequest =
-  | { path: string }
+  | { path: string; imposed?: Imposed }
   /** `folder` is where the top level runs. A `serve` from an earlier release names none. */
   | { proceed: true; folder?: string; review?: ImportCheck }
   /** It is to end once the work that top levels began is done. */

@@ -19,6 +19,8 @@ export interface RuntimeContext {
 }
 
 export interface Runtime {
+  /** It holds a source to the `permissions` of config.json. Any other runtime is never given one that they name. */
+  readonly canConfine?: true;
   /** Learns a source's tools, in another process. A source that will not load is a description too, not an error. */
   describe(id: string, signal: AbortSignal, urgency?: Urgency): Promise<Description>;
   /** The other files that loading a source would depend on, as far as they can be told with nothing of it run. */
@@ -41,7 +43,7 @@ export interface Description {
   broken: boolean;
   /** Comes back, as JSON, in `Source.launch`. */
   launch?: unknown;
-  /** What the source has confined itself to. Its runtime enforces all of it but `call`. */
+  /** What the source is confined to. Its runtime enforces all of it but `call`. */
   permissions?: Permissions;
 }
 

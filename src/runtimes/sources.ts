@@ -4,7 +4,9 @@ import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { Audit } from "../home/ownership.ts";
 import { admit } from "../trust/admit.ts";
+import { type Imposed, imposedOn, refuseImposed } from "../trust/imposed.ts";
 import { checkDefinitions } from "./definitions.ts";
+import { isToolFile } from "./file_kinds.ts";
 import type { Urgency } from "./load_queue.ts";
 import type { Runtimes } from "./registry.ts";
 import { brokenDescription, type Description, type Runtime } from "./runtime.ts";
@@ -29,8 +31,9 @@ export class Describer {
   ): Promise<DescribedSource> {
     const path = realPathOf(id) ?? id;
     const ownFile = { path, hash: this.hashes.of(path) };
+    const imposed = imposedOn(id, this.runtimes.context.home, this.#sharedAudit());
     const { files, tools: definitions, problems, broken, launch, permissions } = await this.runtimes.get(runtime)
-      .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, signal, urgency))
+      .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, imposed, signal, urgency))
       .catch((error): Description => {
         const hint = "Run `mcp-discovery check` to try again.";
         return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
@@ -45,7 +48,7 @@ export class Describer {
       lastModified,
       broken,
       problems: [...problems, ...checked.problems].sort(byLine),
-      launch: JSON.stringify(launch ?? {}),
+      launch: JSON.stringify({ ...launch as object, imposed }),
       permissions: permissions ?? (broken ? previous?.source.permissions : undefined),
     };
     return { source, tools: broken ? previous?.tools ?? [] : checked.tools };
@@ -61,12 +64,15 @@ export class Describer {
   async #describeIfSafe(
     runtime: Runtime,
     { id, files }: Pick<Source, "id" | "files">,
+    imposed: Imposed | undefined,
     signal: AbortSignal,
     urgency: Urgency | undefined,
   ): Promise<Description> {
     const { home } = this.runtimes.context;
     const before = admit({ id, files }, home, this.#sharedAudit());
     if (before) return brokenDescription(files, before);
+    const unconfined = imposed && isToolFile(id) && refuseImposed(id, imposed, runtime.canConfine === true, home);
+    if (unconfined) return brokenDescription(files, unconfined);
     const description = await runtime.describe(id, signal, urgency);
     const after = admit({ id, files: description.files }, home, this.#sharedAudit());
     return after ? brokenDescription(description.files, after) : description;

@@ -23,8 +23,7 @@ export interface Rights {
 /** `guarded` holds the paths that decide what code runs: the home and the tools folders, at least. */
 export function describeRights(permissions: Permissions | undefined, guarded: string[]): Rights {
   if (!permissions) return { confined: false, summary: "unconfined: all of your rights" };
-  const grants = PERMISSION_KINDS.filter((kind) => permissions[kind].length > 0)
-    .map((kind) => formatGrant(kind, permissions[kind])).join(" ");
+  const grants = formatGrants(permissions);
   const wayOut = findWayOut(permissions, guarded);
   if (wayOut) return { confined: false, summary: `unconfined, as it can ${wayOut}: ${grants}` };
   return { confined: true, summary: `confined: ${grants || "no permissions"}` };
@@ -41,6 +40,11 @@ function findWayOut({ run, ffi, write }: Permissions, guarded: string[]): string
 /** The form that JSON output has: the kinds with no grant are left out. */
 export function grantedOnly(permissions: Permissions): Partial<Permissions> {
   return Object.fromEntries(Object.entries(permissions).filter(([, grants]) => grants.length > 0));
+}
+
+export function formatGrants(permissions: Permissions): string {
+  return PERMISSION_KINDS.filter((kind) => permissions[kind].length > 0)
+    .map((kind) => formatGrant(kind, permissions[kind])).join(" ");
 }
 
 /** As it is written in a declaration. */

@@ -6,6 +6,7 @@ import { namesIn, realPathOf, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { neutralFolder } from "../../base/program.ts";
 import { stopListeningToParent } from "../../process/parent.ts";
+import { grantedByAll } from "../../trust/narrowing.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { DescribeRequest, IndexerReply } from "../protocol.ts";
 import { brokenDescription, type Description } from "../runtime.ts";
@@ -41,7 +42,7 @@ export function main([ownKey]: string[]): void {
     // Deno too ends a script as soon as its top level throws. Otherwise it waits for the work that was begun.
     if ("finish" in request) return hasFailed && loads === 1 ? exit(0) : stopListeningToParent();
     approval = Promise.withResolvers();
-    const description = await describe(request.path, ownKey, send);
+    const description = await describe(request, ownKey, send);
     const spent = hasFailed || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
     send(description ? { type: "described", description, spent, hasOpenFiles } : { type: "stale" });
   });
@@ -54,7 +55,7 @@ export function main([ownKey]: string[]): void {
 }
 
 async function describe(
-  path: string,
+  { path, imposed }: Extract<DescribeRequest, { path: string }>,
   ownKey: string,
   send: (reply: IndexerReply) => void,
 ): Promise<Description | undefined> {
@@ -67,7 +68,7 @@ async function describe(
 
   let confinement: Confinement | undefined;
   try {
-    confinement = confinementOf(graph);
+    confinement = confinementOf(graph, imposed);
   } catch (error) {
     if (error instanceof ProblemError) return brokenDescription(files, error.problem);
     throw error;
@@ -76,11 +77,12 @@ async function describe(
   const questions = schemaQuestionsOf(graph).filter(({ address }) => mayReveal || !address.isPrivate);
   const launch: DenoLaunch = {
     ...graph.launch,
-    ...confinement && { confined: true, imports: confinement.imports },
+    ...confinement && { confined: true, ...confinement },
     ...questions.some(({ address }) => address.isPrivate) && { revealsVariables: true },
   };
   if (processKey(launch) !== ownKey) {
-    return { files, tools: [], problems: [], broken: true, launch, permissions: confinement?.permissions };
+    const permissions = confinement && grantedByAll(confinement.declarations);
+    return { files, tools: [], problems: [], broken: true, launch, permissions };
   }
   if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
 

@@ -4,6 +4,8 @@ import { fullDenoCommand, neutralFolder, selfCommand } from "../../base/program.
 import type { Environment } from "../../home/environment.ts";
 import type { Home } from "../../home/home.ts";
 import type { Launch } from "../../process/process_tree.ts";
+import type { Imposed } from "../../trust/imposed.ts";
+import type { Permissions } from "../../trust/permissions.ts";
 
 /** What a file needs of the process that loads it. */
 export interface DenoLaunch {
@@ -12,12 +14,15 @@ export interface DenoLaunch {
    * ("folder") or in its own cache ("cache"), never in both.
    */
   downloads?: "cache" | "folder";
-  /** Set when it confines itself. */
+  /** Set when it is confined. */
   confined?: true;
   /** Set when a signature names a schema that is not exported. */
   revealsVariables?: true;
-  /** What a confined file may read in order to load. The only part that is no matter for the process itself. */
+  /** What a confined file may read in order to load. This and the rest are no matter for the process itself. */
   imports?: string[];
+  /** What confines it. A file that an earlier release described has only its `permissions`. */
+  declarations?: Permissions[];
+  imposed?: Imposed;
 }
 
 /** Equal for files that the same process can load. */

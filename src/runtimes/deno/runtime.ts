@@ -35,6 +35,8 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
   }
 
   return {
+    canConfine: true,
+
     async describe(path, signal, urgency): Promise<Description> {
       // An indexer loads a file only if it was started the way that the file needs. Otherwise it just names that way.
       let launch: DenoLaunch = {};

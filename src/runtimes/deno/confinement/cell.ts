@@ -4,14 +4,14 @@ import { join } from "node:path";
 import { realPathOf, resolveLinks } from "../../../base/files.ts";
 import { programFolder } from "../../../base/program.ts";
 import { ROLES } from "../../../base/roles.ts";
-import { expandPath } from "../../../home/home.ts";
-import { EVERYTHING, isFixedPath } from "../../../trust/permissions.ts";
+import { grantedByAll, inFolder } from "../../../trust/narrowing.ts";
+import { EVERYTHING } from "../../../trust/permissions.ts";
 import type { HostReply, HostRequest } from "../../protocol.ts";
 import { denoCache } from "../parent_channel.ts";
 import type { Loaded } from "../read_exports.ts";
 import type { SchemaQuestion } from "../signatures/scope.ts";
 import type { Confinement } from "./confinement.ts";
-import { SYSTEM_FACTS } from "./grants.ts";
+import { SYSTEM_FACTS } from "../../../trust/grants.ts";
 
 const DENO_PERMISSIONS = ["read", "write", "net", "env", "sys", "run", "ffi", "import"] as const;
 
@@ -45,12 +45,10 @@ export function openCell(options: CellOptions, onReply: (reply: CellReply) => vo
   return (request) => void disarmed.then(() => worker.postMessage(request));
 }
 
-function denoPermissions({ permissions, imports, cwd, downloads }: CellOptions): Deno.PermissionOptionsObject {
-  const { read, write, net, env, sys, run, ffi } = permissions;
+function denoPermissions({ declarations, imports, cwd, downloads }: CellOptions): Deno.PermissionOptionsObject {
+  const { read, write, net, env, sys, run, ffi } = grantedByAll(declarations.map((one) => inFolder(one, cwd)));
   // Deno compares names, and a tool may well know a folder by its real path.
-  const paths = (grants: string[]): string[] =>
-    grants.filter((grant) => cwd !== undefined || isFixedPath(grant)).map((grant) => expandPath(grant, cwd))
-      .flatMap((path) => [path, resolveLinks(path)]);
+  const paths = (grants: string[]): string[] => grants.flatMap((path) => [path, resolveLinks(path)]);
   const programs = run.flatMap((grant) => /[/\\]/.test(grant) ? paths([grant]) : [grant]);
   const own = [programFolder(), ...imports, ...downloads && denoCache ? [join(denoCache, "npm")] : []];
   const ownPackages = imports.filter((path) => path.endsWith("node_modules")).map(realPathOf)

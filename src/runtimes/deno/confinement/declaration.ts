@@ -2,9 +2,9 @@
 // problem, since passing over it would give the file all of the user's rights.
 import type { Comment } from "acorn";
 import { distance } from "fastest-levenshtein";
-import { PERMISSION_KINDS, type Permissions } from "../../../trust/permissions.ts";
+import { PERMISSION_KINDS, type PermissionKind, type Permissions } from "../../../trust/permissions.ts";
 import type { Module } from "../syntax.ts";
-import { EXAMPLE, GrantError, parseGrants } from "./grants.ts";
+import { EXAMPLE, GrantError, parseGrants, toPermissions } from "../../../trust/grants.ts";
 
 const TAG = "permissions";
 const KIND = `(?:--allow-)?(?:${PERMISSION_KINDS.join("|")})`;
@@ -27,23 +27,21 @@ interface Declaration {
  */
 export function permissionsOf(module: Module): Permissions | undefined {
   const codeStart = module.statements[0]?.start ?? Infinity;
-  let permissions: Permissions | undefined;
+  const lines: [PermissionKind, string][][] = [];
   for (const { start, grantsStart, grants } of declarationsIn(module)) {
     if (start > codeStart) {
       const hint = "Move it to the top, above the imports. It confines the whole file.";
       throw module.problemAt(start, "@permissions must come before the file's code.", hint);
     }
-    permissions ??= { read: [], write: [], net: [], env: [], sys: [], run: [], ffi: [], call: [] };
     try {
-      for (const [kind, value] of parseGrants(grants)) permissions[kind].push(value);
+      lines.push(parseGrants(grants));
     } catch (error) {
       throw error instanceof GrantError
         ? module.problemAt(grantsStart + error.offset, error.message, error.hint)
         : error;
     }
   }
-  if (permissions) { for (const kind of PERMISSION_KINDS) permissions[kind] = [...new Set(permissions[kind])]; }
-  return permissions;
+  return lines.length > 0 ? toPermissions(lines.flat()) : undefined;
 }
 
 /** A helper runs with the rights of the file that imports it, whatever it says itself. */

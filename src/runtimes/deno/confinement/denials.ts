@@ -1,7 +1,7 @@
 // Deno answers a denial with a flag to pass. A tool's author needs the words to add to the file.
 import type { Problem } from "../../../base/problem.ts";
 import { abbreviate, EVERYTHING, formatGrant, isFixedPath, type PermissionKind } from "../../../trust/permissions.ts";
-import { SYSTEM_FACTS } from "./grants.ts";
+import { SYSTEM_FACTS } from "../../../trust/grants.ts";
 
 const DENIAL = /Requires (read|write|net|env|sys|run|ffi|import|all) access(?: to (?:"(.{1,4096}?)"(?=,|$)|<(\w+)>))?/m;
 const FLAG_ADVICE = /, (run again with the --allow-\w+ flag|specify the required permissions during compilation.*)/g;

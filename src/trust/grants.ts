@@ -1,7 +1,7 @@
 // The grants that follow @permissions: `read=~/Documents,"~/My Notes" net`.
-import { didYouMean } from "../../../base/nearest.ts";
-import { shorten } from "../../../base/text.ts";
-import { EVERYTHING, PERMISSION_KINDS, type PermissionKind } from "../../../trust/permissions.ts";
+import { didYouMean } from "../base/nearest.ts";
+import { shorten } from "../base/text.ts";
+import { EVERYTHING, PERMISSION_KINDS, type PermissionKind, type Permissions } from "./permissions.ts";
 
 export const EXAMPLE = '// @permissions read=~/Documents,"~/My Notes" net=api.example.com env=TOKEN';
 
@@ -36,6 +36,11 @@ const ADVICE: Record<PermissionKind, (value: string) => string | undefined> = {
   sys: (name) => SYSTEM_FACTS.includes(name) ? undefined : `Use ${SYSTEM_FACTS.join(", ")}.`,
   call: (id) => /^[\w*?-]+$/.test(id) ? undefined : "Name a tool by its id, or several by a glob such as git_*.",
 };
+
+export function toPermissions(grants: [PermissionKind, string][]): Permissions {
+  const valuesOf = (kind: PermissionKind): string[] => grants.filter(([of]) => of === kind).map(([, value]) => value);
+  return Object.fromEntries(PERMISSION_KINDS.map((kind) => [kind, [...new Set(valuesOf(kind))]])) as Permissions;
+}
 
 /** A kind with no `=` grants all of that kind. */
 export function parseGrants(text: string): [PermissionKind, string][] {

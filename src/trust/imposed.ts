@@ -1,0 +1,70 @@
+// `permissions` in the user's config.json, which confines files from outside: whoever writes a file can delete its own
+// @permissions line.
+import { basename, normalize, relative, sep } from "node:path";
+import { isWithin, resolveLinks } from "../base/files.ts";
+import { matcher } from "../base/glob.ts";
+import type { Problem } from "../base/problem.ts";
+import { expandPath, type Home } from "../home/home.ts";
+import type { Audit } from "../home/ownership.ts";
+import { STAGED_PREFIX } from "../home/package_record.ts";
+import { toolsFolders } from "../home/settings.ts";
+import { GrantError, parseGrants } from "./grants.ts";
+import { isFixedPath } from "./permissions.ts";
+import { policyOf } from "./policy.ts";
+import { projectOfTool } from "./project.ts";
+
+/** The entries that name one file: grants, by glob. */
+export type Imposed = Record<string, string>;
+
+/** Undefined for a file that no entry names. */
+export function imposedOn(id: string, home: Home, audit?: Audit): Imposed | undefined {
+  const settings = policyOf(home, audit);
+  if (!settings?.permissions) return undefined;
+  const folders = [...toolsFolders(settings, home), projectOfTool(id, home)?.tools ?? []].flat();
+  // A link must not take a file out from under its entry, so both where it was found and where it leads count.
+  const paths = [id, resolveLinks(id)];
+  const names = namesIn(folders, paths);
+  const isNamedBy = (glob: string): boolean =>
+    (isFixedPath(glob) ? paths : names).map((name) => withSlashes(name).replace(STAGED_PREFIX, ""))
+      .some(matcher([withSlashes(isFixedPath(glob) ? expandPath(glob) : normalize(glob))]));
+  const entries = Object.entries(settings.permissions).filter(([glob]) => isNamedBy(glob));
+  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
+}
+
+/** Whether a source was described under the entries that name it now. They are kept in its `launch`. */
+export function hasCurrentImposed({ id, launch }: { id: string; launch: string }, home: Home, audit?: Audit): boolean {
+  const before = launch.includes(`"imposed"`) ? JSON.parse(launch).imposed : undefined;
+  return JSON.stringify(before) === JSON.stringify(imposedOn(id, home, audit));
+}
+
+/** Why a file that these entries name must not run, if it must not. */
+export function refuseImposed(id: string, imposed: Imposed, canBeConfined: boolean, home: Home): Problem | undefined {
+  for (const [glob, grants] of Object.entries(imposed)) {
+    try {
+      parseGrants(grants);
+    } catch (error) {
+      if (!(error instanceof GrantError)) throw error;
+      const message = `The permissions of "${glob}" are faulty, so its files do not run: ${error.message}`;
+      return { file: home.config, code: "faulty-permissions", message, hint: error.hint };
+    }
+  }
+  if (canBeConfined) return undefined;
+  return {
+    file: id,
+    code: "unconfinable",
+    message: `"${Object.keys(imposed)[0]}" in the permissions of ${home.config} names this file, which cannot be ` +
+      "confined, so it was not loaded.",
+    hint: "Write the tool in TypeScript, or change that entry to run it with all of your rights.",
+  };
+}
+
+/** `check` judges a file from elsewhere as it would be in the tools folder. */
+function namesIn(folders: string[], paths: string[]): string[] {
+  const names = [...folders, ...folders.map(resolveLinks)]
+    .flatMap((folder) => paths.filter((path) => isWithin(path, folder)).map((path) => relative(folder, path)));
+  return names.length > 0 ? names : [basename(paths[0])];
+}
+
+function withSlashes(path: string): string {
+  return path.replaceAll(sep, "/");
+}
