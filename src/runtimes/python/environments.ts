@@ -2,12 +2,13 @@
 import { dirname, join, sep } from "node:path";
 import { readBounded } from "../../base/file_cache.ts";
 import { FileHashes, hashBytes, type HashedFile } from "../../base/file_hashes.ts";
-import { decodeText, realPathOf, statOf } from "../../base/files.ts";
+import { attempt, decodeText, realPathOf, statOf } from "../../base/files.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { Audit } from "../../home/ownership.ts";
 import { PACKAGE_RECORD } from "../../home/package_record.ts";
 import { SettingsFile, toolsFolders } from "../../home/settings.ts";
-import { owningProject } from "../../trust/admit.ts";
+import { awaitingApproval, owningProject } from "../../trust/admit.ts";
+import { waiting } from "../../trust/review.ts";
 import { isToolFile } from "../file_kinds.ts";
 import type { RuntimeContext } from "../runtime.ts";
 import { hasDependencies, type Header, readHeader, rejectPermissions } from "./comments.ts";
@@ -33,18 +34,24 @@ export class Environments {
     files.push({ path, hash: hashBytes(bytes) });
     const hashes = new FileHashes();
     const audit = new Audit();
+    const refuseIfWaiting = (file: string): void => {
+      const isWaiting = awaitingApproval({ id, files }, this.context.home).some(({ path }) => path === file);
+      if (isWaiting) throw new ProblemError(waiting(file));
+    };
     const dependOn = (path: string): string => {
       files.push({ path, hash: hashes.of(path) });
       const exposure = audit.findExposure([path]);
       if (exposure) throw new ProblemError(exposure);
-      return hashes.of(path);
+      refuseIfWaiting(path);
+      return files.at(-1)!.hash;
     };
     const { toolsFolder, folders } = this.#surroundingsOf(id, path);
     const text = isToolFile(id) ? decodeText(bytes) : "";
     rejectPermissions(path, text);
 
     const header = readHeader(path, text);
-    if (header && (hasDependencies(header) || findUv(this.context.environment()))) {
+    if (header && this.#takesUv(header)) {
+      refuseIfWaiting(id);
       return { python: await this.#install(path, header, dependOn), toolsFolder };
     }
     const venv = folders.map((folder) => join(folder, ".venv")).find((venv) => dependOn(join(venv, "pyvenv.cfg")));
@@ -63,6 +70,19 @@ export class Environments {
     return { python, toolsFolder };
   }
 
+  /** How to read a file's imports with no environment made or run for it, and the files that would decide on one. */
+  async forReading(id: string): Promise<{ launch?: PythonLaunch; files: string[] }> {
+    const path = realPathOf(id) ?? id;
+    const { toolsFolder, folders } = this.#surroundingsOf(id, path);
+    const header = attempt(() => readHeader(path, decodeText(readBounded(path))));
+    const venv = folders.map((folder) => join(folder, ".venv", "pyvenv.cfg")).find(statOf);
+    const python = await this.#usersPython();
+    return {
+      launch: python?.isSupported ? { python: python.path, toolsFolder } : undefined,
+      files: header && this.#takesUv(header) ? [`${path}.lock`] : venv ? [venv] : [],
+    };
+  }
+
   /** Looks afresh next time. A failure may lead the user to install another Python. */
   forget(): void {
     this.#known.clear();
@@ -70,6 +90,10 @@ export class Environments {
 
   close(): void {
     this.#dependencies.close();
+  }
+
+  #takesUv(header: Header): boolean {
+    return hasDependencies(header) || findUv(this.context.environment()) !== undefined;
   }
 
   async #install(path: string, header: Header, dependOn: (path: string) => string): Promise<string> {

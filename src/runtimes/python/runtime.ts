@@ -1,13 +1,16 @@
 import { basename, dirname, join } from "node:path";
 import type { HashedFile } from "../../base/file_hashes.ts";
-import { statOf } from "../../base/files.ts";
+import { realPathOf, statOf } from "../../base/files.ts";
+import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError, UserError } from "../../base/problem.ts";
 import type { Source } from "../../catalog/types.ts";
 import type { Log } from "../../home/log.ts";
 import { type Child, startChild } from "../../process/child.ts";
+import { runToEnd } from "../../process/run.ts";
 import { ChildHost } from "../child_host.ts";
 import { isToolFile } from "../file_kinds.ts";
+import { importCheckOf } from "../import_check.ts";
 import { Indexer, Indexers } from "../indexer.ts";
 import type { Urgency } from "../load_queue.ts";
 import type { Launch } from "../../process/process_tree.ts";
@@ -56,13 +59,26 @@ export function createRuntime(context: RuntimeContext): Runtime {
       return description;
     },
 
+    async readImports(id): Promise<string[]> {
+      const { launch, files } = await environments.forReading(id);
+      if (!launch) return files;
+      unpackRuntime(home);
+      const process = pythonProcess("imports", launch, home, environment());
+      const { stdout } = await runToEnd(
+        { ...process, args: [...process.args, realPathOf(id) ?? id] },
+        LIMITS.loadSeconds,
+      );
+      return [...parseJson(stdout.trim().split("\n").at(-1)!) as string[] | undefined ?? [], ...files];
+    },
+
     startHost(source, options): Host {
       const launch: PythonLaunch = JSON.parse(source.launch);
       const python = stillThere(launch.python, source, options.environment.PATH);
       const process = pythonProcess("host", { ...launch, python }, home, options.environment);
       const child = start<HostRequest, HostReply>(process, (text) => log(`[${basename(source.id)}] ${text}`));
       const isDebugged = options.inspectPort !== undefined;
-      return new ChildHost(isDebugged ? withDebugger(child) : child, source, options, LIMITS.loadSeconds);
+      const review = importCheckOf(source, home);
+      return new ChildHost(isDebugged ? withDebugger(child) : child, source, options, LIMITS.loadSeconds, review);
     },
 
     finish: () => indexers.finish(),
