@@ -1,7 +1,7 @@
 // The daemon's work: watch, scan, describe, publish.
 import { basename, dirname, join } from "node:path";
 import { FileHashes } from "../base/file_hashes.ts";
-import { realPathOf, statOf } from "../base/files.ts";
+import { attempt, realPathOf, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { trimWhenIdle } from "../base/idle_memory.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
@@ -15,6 +15,8 @@ import { Audit } from "../home/ownership.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { admit, isRefusal } from "../trust/admit.ts";
+import { hasCurrentImposed } from "../trust/imposed.ts";
+import { followReviewSetting } from "../trust/review.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
 import { isIgnoredName } from "./folders.ts";
@@ -138,10 +140,16 @@ export class Discovery {
     scan.problems.unshift(...problems, ...audit.findAll([...toolsDirs, ...scan.folders]));
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
+    if (settings && !this.scope.project) {
+      const loaded = (): Source[] => this.#index.sources.map(({ source }) => source).filter(({ broken }) => !broken);
+      attempt(() => followReviewSetting(settings.review === true, loaded, this.home));
+    }
+
     const triesAll = retriesAll || hasNewEnvironment || fresh.some(({ retry, tool }) => retry && tool === "*");
     // A chmod changes no hash.
     const hasNewVerdict = (source: Source): boolean =>
-      admit(source, this.home, audit)?.file !== source.problems.find(isRefusal)?.file;
+      admit(source, this.home, audit)?.file !== source.problems.find(isRefusal)?.file ||
+      !hasCurrentImposed(source, this.home, audit);
     this.#index.update(scan.sources, {
       isAskedFor: (id) => fresh.some(({ source, tool }) => source === id || (!!tool && mayDefine(id, tool))),
       isOutdated: (source) => (source.broken && triesAll) || hasNewVerdict(source),

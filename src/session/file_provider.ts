@@ -7,6 +7,7 @@ import { unlessAborted } from "../base/waiting.ts";
 import type { Source } from "../catalog/types.ts";
 import { failure, type HostOptions, type Outcome } from "../runtimes/runtime.ts";
 import { admit } from "../trust/admit.ts";
+import { placesOfGrants } from "../trust/imposed.ts";
 import { Checker } from "./checker.ts";
 import { CallFailure, LONGEST_ERROR } from "./errors.ts";
 import { HostPool, type Lease } from "./host_pool.ts";
@@ -87,8 +88,8 @@ export class FileProvider implements Provider {
   }
 }
 
-function denyCall({ permissions }: Source, id: string): Outcome | undefined {
+function denyCall({ permissions, launch }: Source, id: string): Outcome | undefined {
   if (!permissions || matcher(permissions.call)(id)) return undefined;
   const name = shorten(id, 128);
-  return failure(`This tool may not call "${name}". Add call=${name} to the file's @permissions.`);
+  return failure(`This tool may not call "${name}". Add call=${name} to ${placesOfGrants(JSON.parse(launch))}.`);
 }

@@ -14,6 +14,8 @@ import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.t
 import { Runtimes } from "../runtimes/registry.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import type { Listing } from "../servers/listings.ts";
+import { isUpstream } from "../servers/shared_server.ts";
+import { hasCurrentImposed } from "../trust/imposed.ts";
 import { findProject, type Project } from "../trust/project.ts";
 import { LiveServers, type ServerView } from "./live_servers.ts";
 
@@ -152,7 +154,7 @@ export class Toolbox {
   }
 
   isCurrent(source: Source): boolean {
-    return isCurrent(source, this.hashes);
+    return isCurrent(source, this.hashes) && (isUpstream(source) || hasCurrentImposed(source, this.daemon.home));
   }
 
   /** Why this caller may not use a tool, as the end of a sentence that begins with its name. */

@@ -9,7 +9,7 @@ import type { Audit } from "../home/ownership.ts";
 import { STAGED_PREFIX } from "../home/package_record.ts";
 import { toolsFolders } from "../home/settings.ts";
 import { GrantError, parseGrants } from "./grants.ts";
-import { isFixedPath } from "./permissions.ts";
+import { isFixedPath, type Permissions } from "./permissions.ts";
 import { policyOf } from "./policy.ts";
 import { projectOfTool } from "./project.ts";
 
@@ -35,6 +35,15 @@ export function imposedOn(id: string, home: Home, audit?: Audit): Imposed | unde
 export function hasCurrentImposed({ id, launch }: { id: string; launch: string }, home: Home, audit?: Audit): boolean {
   const before = launch.includes(`"imposed"`) ? JSON.parse(launch).imposed : undefined;
   return JSON.stringify(before) === JSON.stringify(imposedOn(id, home, audit));
+}
+
+/** Where a grant must be written for a confined file to get it. `declarations` has the file's own, if any, as well. */
+export function placesOfGrants(
+  { declarations = [], imposed = {} }: { declarations?: Permissions[]; imposed?: Imposed },
+): string {
+  const entries = Object.keys(imposed).map((glob) => `"${glob}" in the permissions of config.json`);
+  const hasOwn = entries.length === 0 || declarations.length > entries.length;
+  return [...hasOwn ? ["the file's @permissions"] : [], ...entries].join(" and ");
 }
 
 /** Why a file that these entries name must not run, if it must not. */

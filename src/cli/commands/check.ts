@@ -10,6 +10,7 @@ import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
 import { isRefusal, owningProject } from "../../trust/admit.ts";
+import { isWaiting } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart } from "../../daemon/client.ts";
 import { currentFolder, reachDaemon } from "../daemon_access.ts";
@@ -82,8 +83,8 @@ async function checkFiles(toolbox: Toolbox, names: string[]): Promise<Findings> 
   const problems = [
     ...found.flatMap(({ problems }) => problems),
     ...scopes.values().flatMap((sources) => problemsAmong(sources, catalog)),
-    // A file that was asked about and could not be loaded fails the check.
-  ].map((problem) => isRefusal(problem) ? { ...problem, severity: undefined } : problem);
+    // A file that was asked about and could not be loaded fails the check, unless it only waits for approval.
+  ].map((problem) => isRefusal(problem) && !isWaiting(problem) ? { ...problem, severity: undefined } : problem);
   return { problems, tools: checked.flatMap(({ tools }) => tools).length };
 }
 

@@ -77,7 +77,7 @@ async function describe(
   const questions = schemaQuestionsOf(graph).filter(({ address }) => mayReveal || !address.isPrivate);
   const launch: DenoLaunch = {
     ...graph.launch,
-    ...confinement && { confined: true, ...confinement },
+    ...confinement && { confined: true, ...confinement, imposed },
     ...questions.some(({ address }) => address.isPrivate) && { revealsVariables: true },
   };
   if (processKey(launch) !== ownKey) {

@@ -5,6 +5,7 @@ import { UserError } from "../../../base/problem.ts";
 import { CatalogReader } from "../../../catalog/reader.ts";
 import type { Source } from "../../../catalog/types.ts";
 import { expandPath, type Home } from "../../../home/home.ts";
+import { placesOfGrants } from "../../../trust/imposed.ts";
 import { abbreviate, describeRights, findOverlap, formatGrant } from "../../../trust/permissions.ts";
 import { guardedPaths } from "../../../trust/guarded.ts";
 import type { Child } from "../../../process/child.ts";
@@ -73,7 +74,8 @@ export function confinedIndexer(child: Child<DescribeRequest, IndexerReply>): Ch
 
 /** `unloaded` is what was read from the file's text. Only its tools and problems come from running it. */
 export function confinedDescription(unloaded: Description, { tools, problems, broken }: Description): Description {
-  return { ...unloaded, tools, problems: problems.map(explainDenialWhileLoading), broken };
+  const places = placesOfGrants(unloaded.launch as DenoLaunch);
+  return { ...unloaded, tools, problems: problems.map((one) => explainDenialWhileLoading(one, places)), broken };
 }
 
 export function confinedHost(
@@ -83,14 +85,16 @@ export function confinedHost(
 ): Child<HostRequest, HostReply> {
   const permissions = source.permissions!;
   if (permissions.write.length > 0) refuseWayOut(source, home, cwd);
-  const { imports = [], downloads }: DenoLaunch = JSON.parse(source.launch);
+  const launch: DenoLaunch = JSON.parse(source.launch);
+  const { declarations = [permissions], imports = [], downloads } = launch;
+  const places = placesOfGrants(launch);
   const child = start();
-  child.send({ type: "confine", options: { permissions, imports, cwd, downloads: downloads !== undefined } });
+  child.send({ type: "confine", options: { declarations, imports, cwd, downloads: downloads !== undefined } });
   return checked(child, HOST_REPLY, (reply) => {
-    if (reply.type === "fatal") return { ...reply, message: explainDenial(reply.message) };
+    if (reply.type === "fatal") return { ...reply, message: explainDenial(reply.message, places) };
     if (reply.type !== "result" || reply.outcome.kind !== "error") return reply;
     const { message, isInvalid } = reply.outcome;
-    return { ...reply, outcome: { kind: "error", message: explainDenial(message), isInvalid } };
+    return { ...reply, outcome: { kind: "error", message: explainDenial(message, places), isInvalid } };
   });
 }
 
