@@ -15,9 +15,11 @@ export class Listing {
   constructor(private readonly agent: Agent | undefined, private readonly shortList: ShortList) {}
 
   /** The answer to `tools/list`. */
-  of(tools: Tool[]): McpTool[] {
+  of(tools: Tool[], isModern = false): McpTool[] {
+    // The modern protocol requires a root to be kept whole, but the agents that we know hand it to APIs that refuse it.
+    const keepsRoot = isModern && !this.agent;
     const ids = new Set(tools.map(({ id }) => id));
-    return this.shown(tools).map((tool) => listTool(tool, this.#nameOf(tool.id, ids)));
+    return this.shown(tools).map((tool) => listTool(tool, this.#nameOf(tool.id, ids), keepsRoot));
   }
 
   /** The tools of that answer. What is left out can still be found and called through the built-in ones. */
@@ -58,7 +60,7 @@ function listedOutputSchema({ outputSchema }: Tool): Schema | undefined {
   return schema?.type === "object" ? schema : undefined;
 }
 
-function listTool(tool: Tool, listedName: string): McpTool {
+function listTool(tool: Tool, listedName: string, keepsRoot: boolean): McpTool {
   const { name, description, readOnly, destructive, idempotent, openWorld } = tool;
   const title = name === listedName ? undefined : name;
   const extras = JSON.parse(tool.extras ?? "{}");
@@ -75,7 +77,7 @@ function listTool(tool: Tool, listedName: string): McpTool {
     name: listedName,
     title,
     description,
-    inputSchema: listedInputSchema(tool.inputSchema) as McpTool["inputSchema"],
+    inputSchema: listedInputSchema(tool.inputSchema, keepsRoot) as McpTool["inputSchema"],
     outputSchema: listedOutputSchema(tool) as McpTool["outputSchema"],
     annotations: Object.values(annotations).some((value) => value !== undefined) ? annotations : undefined,
   };

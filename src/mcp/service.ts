@@ -61,10 +61,10 @@ export class ToolService {
       trimWhenIdle();
       this.session.refreshStaleListings();
     };
-    mcp.server.setRequestHandler("tools/list", async ({ params }) => {
+    mcp.server.setRequestHandler("tools/list", async ({ params }, context) => {
       if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
       await beforeListing();
-      return { tools: this.#listing.of(toolbox.tools()) };
+      return { tools: this.#listing.of(toolbox.tools(), isModern(context)) };
     });
     mcp.server.setRequestHandler(
       "tools/call",

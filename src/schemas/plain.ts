@@ -10,8 +10,9 @@ const FRAGILE_REFERENCE = new RegExp(
 );
 
 /** An input schema, from its JSON text, in a form that every model API takes. Calls are checked against the true one. */
-export function listedInputSchema(json: string): Schema {
-  const plain = withPlainRoot(withSafeReferences(json));
+export function listedInputSchema(json: string, keepsRoot = false): Schema {
+  const whole = withSafeReferences(json);
+  const plain = keepsRoot ? whole : withPlainRoot(whole);
   return json.includes("null") ? withPlainOptionals(plain) : plain;
 }
 

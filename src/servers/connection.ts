@@ -1,6 +1,7 @@
 // One session with one server, from its start to its end.
 import {
   Client,
+  CLIENT_CAPABILITIES_META_KEY,
   isInputRequiredResult,
   ProtocolError,
   SdkError,
@@ -130,7 +131,10 @@ export class Connection {
     const progressToken = ++this.#lastToken;
     this.#exchanges.set(progressToken, exchange);
     try {
-      const sent = { ...params, _meta: { ...exchange.meta, progressToken } };
+      // Over HTTP one session has many clients, and this one may not be the one that the server was started for.
+      const abilities = this.#client!.getProtocolEra() === "modern" &&
+        { [CLIENT_CAPABILITIES_META_KEY]: this.#questions.capabilities(exchange.client) };
+      const sent = { ...params, _meta: { ...exchange.meta, ...abilities, progressToken } };
       return {
         kind: "result",
         result: withoutServerInfo(await this.#unlessLost(this.#converse(method, sent, exchange))),
@@ -232,7 +236,7 @@ export class Connection {
     const onChange = { autoRefresh: false, debounceMs: 0, onChanged: onListChanged };
     const client = this.#client = new Client({ name: "mcp-discovery", version: VERSION }, {
       versionNegotiation: { mode },
-      capabilities: this.#questions.capabilities,
+      capabilities: this.#questions.capabilities(),
       listChanged: { tools: onChange, prompts: onChange, resources: onChange },
     });
     this.#listenTo(client);

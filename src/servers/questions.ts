@@ -26,10 +26,10 @@ export class Questions {
     private readonly inFlight: () => Exchange[],
   ) {}
 
-  /** What the server is told that its client can do. */
-  get capabilities(): ClientCapabilities {
-    const { elicitation, roots } = this;
-    return { ...elicitation && { elicitation: elicitation as never }, ...roots && { roots: { listChanged: true } } };
+  /** What the server is told that its client can do: an older one at its start, a modern one with each request. */
+  capabilities({ elicitation }: Client = { elicitation: this.elicitation }): ClientCapabilities {
+    const roots = this.roots && { listChanged: true };
+    return { ...elicitation && { elicitation: elicitation as never }, ...roots && { roots } };
   }
 
   /** Says whether the server has to be told. */

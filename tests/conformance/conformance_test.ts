@@ -1,4 +1,4 @@
-// The official suite, against `serve --http` with the ordinary tool files in tools/. install.sh fetches it.
+// The official suite, against `serve --http` with server.ts as a shared server. install.sh fetches it.
 import assert from "node:assert/strict";
 import { createServer, request } from "node:http";
 import { join } from "node:path";
@@ -9,6 +9,7 @@ import { sandboxTest } from "../support/sandbox.ts";
 
 const HERE = import.meta.dirname!;
 const SUITE = join(REPO, ".tools/conformance/node_modules/@modelcontextprotocol/conformance/dist/index.js");
+const BEYOND_TOOLS = ["prompts", "resources", "questions", "leftOut"];
 
 /** The suite cannot send a token. This adds one, and passes all else on as it is, a hostile Host included. */
 async function addToken(sandbox, { url, token }) {
@@ -26,10 +27,33 @@ async function addToken(sandbox, { url, token }) {
   return `http://127.0.0.1:${proxy.address().port}${url.pathname}`;
 }
 
-for (const revision of ["2025-11-25", "2026-07-28"]) {
-  sandboxTest(`the conformance suite for ${revision}`, async (sandbox) => {
-    sandbox.save("README", "");
-    copyFolder(join(HERE, "tools"), sandbox.tools);
+function serverWith(sandbox, ...parts) {
+  const args = ["run", "-A", "--config", join(REPO, "deno.json"), join(HERE, "server.ts"), ...parts];
+  return { command: Deno.execPath(), args, env: { DENO_DIR: sandbox.env.DENO_DIR } };
+}
+
+function haveServer(sandbox, ...flags) {
+  const test = serverWith(sandbox, "tools", ...BEYOND_TOOLS, ...flags);
+  sandbox.configure({ mcpServers: { test, json: serverWith(sandbox, "schema", ...flags) } });
+}
+
+function haveToolFiles(sandbox) {
+  sandbox.configure({ mcpServers: { test: serverWith(sandbox, ...BEYOND_TOOLS) } });
+  sandbox.save("README", "");
+  copyFolder(join(HERE, "tools"), sandbox.tools);
+}
+
+// A server of 2025 cannot name its questions, and the scenarios for 2026 look for their names.
+const RUNS = [
+  ["2025-11-25", "a server of 2025", (sandbox) => haveServer(sandbox, "--legacy")],
+  ["2025-11-25", "tool files beside a server of 2026", haveToolFiles],
+  ["2026-07-28", "a server of 2026", haveServer],
+  ["2026-07-28", "tool files beside a server of 2026", haveToolFiles],
+];
+
+for (const [revision, behind, prepare] of RUNS) {
+  sandboxTest(`the conformance suite for ${revision}, through ${behind}`, async (sandbox) => {
+    prepare(sandbox);
     await sandbox.ok("check");
     const url = await addToken(sandbox, await serveHttp(sandbox));
     const baseline = join(HERE, `expected_failures_${revision}.yaml`);

@@ -1,39 +1,14 @@
-# What the suite may fail for 2026-07-28, and why. The server declares one capability: tools, with list changes.
+# What the suite may fail for 2026-07-28, and why. Sampling and the tasks extension are not passed on.
 server:
-  - completion-complete # Completions are not declared.
-  - prompts-list # Prompts are not declared.
-  - prompts-get-simple # Prompts are not declared.
-  - prompts-get-with-args # Prompts are not declared.
-  - prompts-get-embedded-resource # Prompts are not declared.
-  - prompts-get-with-image # Prompts are not declared.
-  - caching:sep-2549-prompts-list-caching-hints # Prompts are not declared.
-  - resources-list # Resources are not declared.
-  - resources-read-text # Resources are not declared.
-  - resources-read-binary # Resources are not declared.
-  - resources-templates-read # Resources are not declared.
-  - sep-2164-resource-not-found # Resources are not declared.
-  - caching:sep-2549-resources-list-caching-hints # Resources are not declared.
-  - caching:sep-2549-resources-templates-list-caching-hints # Resources are not declared.
-  - server-stateless:sep-2575-server-rejects-undeclared-capability # No tool can need a capability of the client.
-  - server-stateless:sep-2575-missing-capability-http-400 # No tool can need a capability of the client.
-  - input-required-result-basic-elicitation # A tool cannot ask the client for input.
-  - input-required-result-basic-sampling # A tool cannot ask the client for input.
-  - input-required-result-basic-list-roots # A tool cannot ask the client for input.
-  - input-required-result-request-state # A tool cannot ask the client for input.
-  - input-required-result-multiple-input-requests # A tool cannot ask the client for input.
-  - input-required-result-multi-round # A tool cannot ask the client for input.
-  - input-required-result-missing-input-response # A tool cannot ask the client for input.
-  - input-required-result-non-tool-request # A tool cannot ask the client for input.
-  - input-required-result-result-type # A tool cannot ask the client for input.
-  - input-required-result-tampered-state # A tool cannot ask the client for input.
-  - input-required-result-capability-check # A tool cannot ask the client for input.
-  - input-required-result-ignore-extra-params # A tool cannot ask the client for input.
-  - tasks-lifecycle # The tasks extension is not declared.
-  - tasks-capability-negotiation # The tasks extension is not declared.
-  - tasks-wire-fields # The tasks extension is not declared.
-  - tasks-request-state-removal # The tasks extension is not declared.
-  - tasks-mrtr-input # The tasks extension is not declared.
-  - tasks-request-headers # The tasks extension is not declared.
-  - tasks-dispatch-and-envelope # The tasks extension is not declared.
-  - tasks-required-task-error # The tasks extension is not declared.
-  - tasks-mrtr-composition # The tasks extension is not declared.
+  - input-required-result-basic-sampling # Sampling.
+  - input-required-result-multiple-input-requests # Sampling: one of its three requests must be for that.
+  - input-required-result-capability-check # Sampling: its client declares nothing else, and must be asked.
+  - tasks-lifecycle # Tasks.
+  - tasks-capability-negotiation # Tasks.
+  - tasks-wire-fields # Tasks.
+  - tasks-request-state-removal # Tasks.
+  - tasks-mrtr-input # Tasks.
+  - tasks-request-headers # Tasks.
+  - tasks-dispatch-and-envelope # Tasks.
+  - tasks-required-task-error # Tasks.
+  - tasks-mrtr-composition # Tasks.

@@ -1,8 +1,6 @@
 // The suite asks for these tools by name.
 import { audio, content, image, resource } from "mcp_sdk";
-
-const PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAAAAAA6fptVAAAACklEQVR4nGNgAAAAAgABSK+kcQAAAABJRU5ErkJggg==";
-const SILENCE = "UklGRiQAAABXQVZFZm10IBAAAAABAAEAQB8AAEAfAAABAAgAZGF0YQAAAAA=";
+import { PIXEL, SILENCE } from "./samples.ts";
 
 /** Returns text. @mcpTool */
 export function testSimpleText(): string {
