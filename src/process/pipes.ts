@@ -1,6 +1,6 @@
 // The kinds of byte stream that a channel runs on.
 import type { ChildProcess } from "node:child_process";
-import type { Readable, Writable } from "node:stream";
+import type { Duplex, Readable, Writable } from "node:stream";
 import { attempt, decodeText } from "../base/files.ts";
 import { sleep } from "../base/waiting.ts";
 
@@ -62,6 +62,8 @@ export function descriptorPipe(descriptor: number): Pipe {
 /** A child's streams. One that could not start has none. */
 export function streamPipe(input: Readable | null | undefined, output?: Writable | null): Pipe {
   for (const stream of [input, output]) stream?.on("error", () => {});
+  // Else the end of its input starts a shutdown, and Deno never frees a socket that is closed during one.
+  if (input) (input as Duplex).allowHalfOpen = true;
   const chunks = input?.[Symbol.asyncIterator]();
   return {
     read: async () => (await chunks?.next())?.value,
