@@ -3,34 +3,73 @@ import { join } from "node:path";
 import * as fc from "fast-check";
 import { namesIn, statOf } from "../../src/base/files.ts";
 import { LIMITS } from "../../src/base/limits.ts";
+import { TestClient } from "../support/client.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { MockServer } from "../support/sharing.ts";
 import { report, rounds, sample } from "../support/stress.ts";
 import { until } from "../support/wait.ts";
+import { heapMeter, inspectedArgs } from "./support/inspected.ts";
 import { LANGUAGES } from "./support/languages.ts";
-import { bytesIn, descendantsOf, descriptorsOf, privateMegabytes, publishedIn, segmentsOf } from "./support/observe.ts";
+import {
+  bytesIn,
+  descendantsOf,
+  descriptorsOf,
+  isGone,
+  privateMegabytes,
+  publishedIn,
+  segmentsOf,
+} from "./support/observe.ts";
 
 const MIB = 2 ** 20;
 const PARTS = 10;
-/** A heap grows and shrinks by this much between collections. */
-const SLACK = { megabytes: 40, descriptors: 12, processes: 6 };
+/** Whatever the count. In CI's few rounds, that is 500 bytes a call, or a quarter of each reloaded description. */
+const SLACK = { heapKib: 400, descriptors: 12, processes: 6 };
+/** For a host, whose heap is its tool's as much as ours. */
+const HOST_SLACK = { megabytes: 40, descriptors: 12, processes: 6 };
 
-const usageOf = (pid) => ({
-  megabytes: privateMegabytes(pid),
-  descriptors: descriptorsOf(pid),
-  processes: descendantsOf(pid).length,
-});
+/** Starts the daemon, the hub and one session so that their heaps can be measured. */
+async function startInspected(box) {
+  const roles = {};
+  const start = async (role, args, env) => {
+    const child = box.spawn([], { args: inspectedArgs(...args), env, stdout: "piped" });
+    child.stdout.pipeTo(new WritableStream()).catch(() => {});
+    roles[role] = { pid: child.pid, heapKib: await heapMeter(box, child.stderr) };
+  };
+  await start("daemon", ["start", "--foreground"]);
+  await until("the daemon runs", () => box.daemonPid() === roles.daemon.pid);
+  await start("hub", ["__hub", box.home], { MCP_DISCOVERY_HUB_KEY: "key" });
+  await until("the hub listens", () => namesIn(join(box.home, "run")).some((name) => name.endsWith(".sock")));
+  const launch = {
+    command: Deno.execPath(),
+    args: inspectedArgs("serve"),
+    cwd: box.project,
+    env: box.env,
+    stderr: "pipe",
+  };
+  const client = await TestClient.connect("legacy", launch);
+  box.defer(() => client.close());
+  roles.serve = { pid: client.pid, heapKib: await heapMeter(box, client.transport.stderr) };
+  assert.equal((await box.json("status")).sessions[0].pid, client.pid);
+  return { client, roles };
+}
+
+async function usageOf({ pid, heapKib }) {
+  const counts = { descriptors: descriptorsOf(pid), processes: descendantsOf(pid).length };
+  return heapKib ? { heapKib: await heapKib(), ...counts } : { megabytes: privateMegabytes(pid), ...counts };
+}
 
 /** Does the work in parts, and requires that the last parts need no more than the first did, once warmed up. */
-async function expectBounded(box, pids, total, work) {
+async function expectBounded(box, roles, total, work) {
   const samples = [];
   for (let done = 0; done < total;) {
     for (const end = done + total / PARTS; done < end; done++) await work(done);
-    samples.push(Object.fromEntries(Object.entries(pids).map(([role, pid]) => [role, usageOf(pid)])));
+    samples.push({});
+    for (const [role, process] of Object.entries(roles)) samples.at(-1)[role] = await usageOf(process);
   }
   const [cache, logs] = ["cache", "logs"].map((name) => bytesIn(join(box.home, name)) / MIB);
   report({ total, cacheMiB: cache.toFixed(1), logsMiB: logs.toFixed(1) });
-  for (const role of Object.keys(pids)) {
-    for (const [measure, slack] of Object.entries(SLACK)) {
+  for (const role of Object.keys(roles)) {
+    for (const [measure, slack] of Object.entries(roles[role].heapKib ? SLACK : HOST_SLACK)) {
       const series = samples.map((usage) => usage[role][measure]);
       report({ role, [measure]: series });
       assert.ok(
@@ -42,30 +81,35 @@ async function expectBounded(box, pids, total, work) {
   assert.ok(cache < 32, `The cache holds ${cache} MiB`);
   assert.ok(logs < 4 * LIMITS.logBytes / MIB + 1, `The logs hold ${logs} MiB`);
   assert.equal(segmentsOf(box).length, 1);
-  await until("run/ holds only its own four files", () => namesIn(join(box.home, "run")).length <= 4);
+  await until(
+    "run/ holds only the daemon's four files and the hub's two",
+    () => namesIn(join(box.home, "run")).length <= 6,
+  );
 }
 
 sandboxTest("reloads leave memory, descriptors, logs and cache bounded", async (box) => {
-  const total = rounds(30, 10_000);
+  const total = rounds(40, 10_000);
   const kinds = await sample(fc.nat(99), total);
-  const client = await box.connect();
+  const { client, roles } = await startInspected(box);
   // Idle hosts are kept, so a pool that filled during the samples would look like a leak.
   for (let i = 0; i < LIMITS.idleHosts; i++) {
     box.save(`tool_idle${i}.ts`, toolFile(`idle${i}`));
     await client.text(`idle${i}`);
   }
   const name = (round) => `tool_${round - round % 20}.ts`;
+  // So that keeping one list for each reload would show in a few. Deno's cache keeps each edition of a file.
+  const padded = (round, text) => round < 100 ? text.replace("The ", "The ".padEnd(80_000, `${round} `)) : text;
 
-  await expectBounded(box, { daemon: box.daemonPid(), serve: client.pid }, total, async (round) => {
+  await expectBounded(box, roles, total, async (round) => {
     if (round > 0 && name(round) !== name(round - 1)) Deno.removeSync(join(box.tools, name(round - 1)));
     const isBroken = kinds[round] < 3;
-    const path = box.save(name(round), isBroken ? `const broken${round} = (` : toolFile(`t${round}`));
+    const path = box.save(name(round), isBroken ? `const broken${round} = (` : padded(round, toolFile(`t${round}`)));
     await until("it is reloaded", () => {
       const { tools, problems } = publishedIn(box.home);
       return isBroken ? problems.some(({ file }) => file === path) : tools.some(({ id }) => id === `t${round}`);
     });
     // Each of these replaces a host too.
-    if (kinds[round] >= 95) assert.equal(await client.text(`t${round}`), `t${round}`);
+    if (kinds[round] >= 95 || (round === 0 && !isBroken)) assert.equal(await client.text(`t${round}`), `t${round}`);
   });
 });
 
@@ -76,7 +120,9 @@ for (const { name, ending, tool } of LANGUAGES) {
       : { pid: "return os.getpid()", fail: `raise ValueError("no")`, print: `print("x" * 500)` };
     const bodies = { plain: code.pid, failing: code.fail, chatty: `context.progress(1)\n${code.print}` };
     for (const [id, body] of Object.entries(bodies)) box.save(`tool_${id}.${ending}`, tool(id, body));
-    const client = await box.connect();
+    box.configure({ mcpServers: { mock: new MockServer(box, "mock").entry() } });
+    const { client, roles } = await startInspected(box);
+    await box.ok("check");
     const hosts = () => client.text("plain").then(Number);
     const host = await hosts();
     const calls = {
@@ -84,15 +130,29 @@ for (const { name, ending, tool } of LANGUAGES) {
       failing: () => client.error("failing"),
       invalid: () => client.error("plain", { unknown: 1 }),
       chatty: () => client.call("chatty", {}, { onprogress() {} }),
+      server: () => client.text("mock_echo"),
     };
     for (const call of Object.values(calls)) await call();
 
-    const total = rounds(200, 100_000);
+    const total = rounds(1500, 100_000);
     const kinds = await sample(fc.constantFrom("plain", "plain", ...Object.keys(calls)), total);
-    await expectBounded(box, { daemon: box.daemonPid(), serve: client.pid, host }, total, (i) => calls[kinds[i]]());
+    await expectBounded(box, { ...roles, host: { pid: host } }, total, (i) => calls[kinds[i]]());
     assert.equal(await hosts(), host);
   });
 }
+
+sandboxTest("sessions that come and go leave the hub bounded, and one that is kept would be seen", async (box) => {
+  box.save("tool_a.ts", toolFile("a"));
+  const { roles: { hub } } = await startInspected(box);
+  // An environment is among the things that a session holds.
+  const env = { LARGE: "x".repeat(100_000) };
+  await expectBounded(box, { hub }, rounds(20, 500), async () => {
+    const client = await box.connect({ env });
+    await client.text("a");
+    await client.close();
+  });
+  await assert.rejects(expectBounded(box, { hub }, 20, () => box.connect({ env })), /hub heapKib/);
+});
 
 sandboxTest("only a few idle hosts are kept", async (box) => {
   const ids = Array.from({ length: LIMITS.idleHosts + 2 }, (_, i) => `t${i}`);
@@ -100,8 +160,15 @@ sandboxTest("only a few idle hosts are kept", async (box) => {
   const client = await box.connect();
   const pids = [];
   for (const id of ids) pids.push(Number(await client.text(id)));
-  const alive = () => pids.filter((pid) => descendantsOf(client.pid).includes(pid));
+  const alive = () => pids.filter((pid) => !isGone(pid));
   await until("the oldest have gone", () => String(alive()) === String(pids.slice(2)));
+
+  // The bound is for all sessions together, but each keeps the host that it used last.
+  const other = await box.connect();
+  const others = [];
+  for (const id of ids) others.push(Number(await other.text(id)));
+  await until("the first keeps one", () => String(alive()) === String(pids.at(-1)));
+  await until("the second has the rest", () => others.filter((pid) => !isGone(pid)).length === LIMITS.idleHosts - 1);
 });
 
 sandboxTest("old builds and compiled code past its limit are discarded, and downloads are kept", async (box) => {

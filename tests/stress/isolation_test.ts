@@ -44,43 +44,45 @@ const pidIn = (path) => until(`${path} is written`, () => Number(Deno.readTextFi
 for (const language of LANGUAGES) {
   const { name, ending, tool, announce, awaitFile } = language;
 
-  sandboxTest(`${name}: a tool's fault fails only calls to its own file`, async (box, t) => {
-    const [started, release] = ["started", "release"].map((file) => join(box.root, file));
-    const faults = FAULTS.get(language);
-    // Filling the real heap takes gigabytes, which the full run spends.
-    if (!IS_FULL_RUN) box.save(join(box.home, ".env"), "DENO_V8_FLAGS=--max-old-space-size=100\n");
-    for (const [id, [body]] of Object.entries(faults)) {
-      box.save(`tool_${id}.${ending}`, tool(id, body, { timeout: id === "spins" ? 0.5 : 600 }));
-    }
-    const bystander = (word) =>
-      tool("bystander", `${announce(started)}\n${awaitFile(release)}\nreturn "${word}"`, { timeout: 6000 });
-    box.save(`tool_bystander.${ending}`, bystander("old"));
-    await box.ok("start");
-    const client = await box.connect();
-    const inFlight = client.call("bystander", {}, { timeout: 6e6 });
-    await pidIn(started);
-    const daemon = box.daemonPid();
+  for (const [where, args] of [["through the hub", []], ["standalone", ["--standalone"]]]) {
+    sandboxTest(`${name}, ${where}: a tool's fault fails only calls to its own file`, async (box, t) => {
+      const [started, release] = ["started", "release"].map((file) => join(box.root, file));
+      const faults = FAULTS.get(language);
+      // Filling the real heap takes gigabytes, which the full run spends.
+      if (!IS_FULL_RUN) box.save(join(box.home, ".env"), "DENO_V8_FLAGS=--max-old-space-size=100\n");
+      for (const [id, [body]] of Object.entries(faults)) {
+        box.save(`tool_${id}.${ending}`, tool(id, body, { timeout: id === "spins" ? 0.5 : 600 }));
+      }
+      const bystander = (word) =>
+        tool("bystander", `${announce(started)}\n${awaitFile(release)}\nreturn "${word}"`, { timeout: 6000 });
+      box.save(`tool_bystander.${ending}`, bystander("old"));
+      await box.ok("start");
+      const client = await box.connect({ args });
+      const inFlight = client.call("bystander", {}, { timeout: 6e6 });
+      await pidIn(started);
+      const daemon = box.daemonPid();
 
-    const ids = Object.keys(faults);
-    const orders = await sample(fc.shuffledSubarray(ids, { minLength: ids.length }), rounds(1, 3));
-    for (const id of orders.flat()) {
-      await t.step(id.replaceAll("_", " "), async () => {
-        const { isError, content } = await client.call(id, {}, { timeout: 6e5, onprogress() {} });
-        if (faults[id][1]) assert.match(content[0].text, faults[id][1]);
-        assert.equal(Boolean(isError), Boolean(faults[id][1]));
+      const ids = Object.keys(faults);
+      const orders = await sample(fc.shuffledSubarray(ids, { minLength: ids.length }), rounds(1, 3));
+      for (const id of orders.flat()) {
+        await t.step(id.replaceAll("_", " "), async () => {
+          const { isError, content } = await client.call(id, {}, { timeout: 6e5, onprogress() {} });
+          if (faults[id][1]) assert.match(content[0].text, faults[id][1]);
+          assert.equal(Boolean(isError), Boolean(faults[id][1]));
+        });
+      }
+
+      await t.step("the call in flight completes, though its own file was edited too", async () => {
+        box.save(`tool_bystander.${ending}`, tool("bystander", `return "new"`));
+        assert.equal(await client.text("bystander"), "new");
+        box.save(release, "");
+        assert.equal((await inFlight).content[0].text, "old");
+        assert.equal(box.daemonPid(), daemon);
+        assert.ok(box.log().length < 2e6 * orders.length, "The flood reached the log");
       });
-    }
-
-    await t.step("the call in flight completes, though its own file was edited too", async () => {
-      box.save(`tool_bystander.${ending}`, tool("bystander", `return "new"`));
-      assert.equal(await client.text("bystander"), "new");
-      box.save(release, "");
-      assert.equal((await inFlight).content[0].text, "old");
-      assert.equal(box.daemonPid(), daemon);
-      assert.ok(box.log().length < 2e6 * orders.length, "The flood reached the log");
+      report({ faults: orders.flat().length });
     });
-    report({ faults: orders.flat().length });
-  });
+  }
 
   sandboxTest(`${name}: cancelling stops the work, and progress puts off the time limit`, async (box, t) => {
     const started = join(box.root, "started");

@@ -1,20 +1,20 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import * as fc from "fast-check";
-import { openLock, statOf } from "../../src/base/files.ts";
+import { attempt, openLock, statOf } from "../../src/base/files.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { saveSkill } from "../support/sharing.ts";
 import { report, rounds, sample } from "../support/stress.ts";
 import { until } from "../support/wait.ts";
 import { LANGUAGES, TYPESCRIPT } from "./support/languages.ts";
-import { daemonsOf, descendantsOf, isGone, isWaitingForLock, segmentsOf, sleep } from "./support/observe.ts";
+import { daemonsOf, descendantsOf, hubsOf, isGone, isWaitingForLock, segmentsOf, sleep } from "./support/observe.ts";
 
 const PROMISED_MS = 2000;
 
 /** An agent is to `serve` a process that holds its input open. This one is `cat`, fed by the test. */
-async function startAgent(box, toolIds) {
-  const { command, args } = program("serve");
+async function startAgent(box, toolIds, flags) {
+  const { command, args } = program("serve", ...flags);
   const shell = new Deno.Command("sh", {
     args: ["-c", `cat | "$@"`, "sh", command, ...args],
     ...{ cwd: box.project, clearEnv: true, env: box.env, stdin: "piped", stdout: "null", stderr: "null" },
@@ -30,7 +30,8 @@ async function startAgent(box, toolIds) {
   return { shell: shell.pid, exit: () => input.close() };
 }
 
-const commandOf = (pid) => Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0").join(" ").trim();
+const commandOf = (pid) =>
+  (attempt(() => Deno.readTextFileSync(`/proc/${pid}/cmdline`)) ?? "").split("\0").join(" ").trim();
 
 sandboxTest("when an agent exits or is killed, its hosts and their children go within two seconds", async (box) => {
   for (const { ending, tool, launch, block } of LANGUAGES) {
@@ -44,16 +45,22 @@ sandboxTest("when an agent exits or is killed, its hosts and their children go w
     "the agent is killed": ({ cat }) => Deno.kill(cat, "SIGKILL"),
     "serve is asked to end": ({ serve }) => Deno.kill(serve, "SIGTERM"),
     "serve is killed": ({ serve }) => Deno.kill(serve, "SIGKILL"),
+    "a standalone serve is killed": ({ serve }) => Deno.kill(serve, "SIGKILL"),
   };
   const ways = Object.keys(endings);
   const times = [];
   const orders = await sample(fc.shuffledSubarray(ways, { minLength: ways.length }), rounds(1, 10));
   for (const way of orders.flat()) {
-    const agent = await startAgent(box, LANGUAGES.map(({ ending }) => ending));
-    const named = (pattern) => descendantsOf(agent.shell).filter((pid) => pattern.test(commandOf(pid)));
+    const agent = await startAgent(
+      box,
+      LANGUAGES.map(({ ending }) => ending),
+      way.includes("standalone") ? ["--standalone"] : [],
+    );
+    const family = () => [agent.shell, ...hubsOf(box)].flatMap(descendantsOf);
+    const named = (pattern) => family().filter((pid) => pattern.test(commandOf(pid)));
     await until("the tools have children", () => named(/^\S*sleep 1000$/).length === 2 * LANGUAGES.length);
-    const [[cat], [serve]] = [named(/^cat$/), named(/ serve$/)];
-    const processes = [serve, ...descendantsOf(serve)];
+    const [[cat], [serve]] = [named(/^cat$/), named(/^\S*deno .* serve( --standalone)?$/)];
+    const processes = family().filter((pid) => pid !== cat);
     box.defer(() => processes.filter((pid) => !isGone(pid)).forEach((pid) => Deno.kill(pid, "SIGKILL")));
 
     const began = performance.now();
@@ -95,33 +102,37 @@ sandboxTest("a daemon that ends takes with it the survey that was about to link 
   }
 });
 
-sandboxTest("twenty agents that start at once make one daemon, and so does deleting its lock file", async (box) => {
-  box.save("tool_a.ts", toolFile("a"));
-  const agents = 20;
-  const clients = await Promise.all(Array.from({ length: agents }, () => box.connect()));
-  const isSettled = () =>
-    String(daemonsOf(box)) === String(box.daemonPid()) && segmentsOf(box).length === 1 &&
-    Deno.statSync(join(box.home, "run", "daemon.lock"));
-  for (const client of clients) await until("it lists the tool", async () => String(await client.ids()) === "a");
-  await until("there is one daemon", isSettled);
-  assert.equal(box.log().match(/Started \(PID/g).length, 1);
+sandboxTest(
+  "twenty agents that start at once make one hub and one daemon, and so does deleting its lock file",
+  async (box) => {
+    box.save("tool_a.ts", toolFile("a"));
+    const agents = 20;
+    const clients = await Promise.all(Array.from({ length: agents }, () => box.connect()));
+    const isSettled = () =>
+      String(daemonsOf(box)) === String(box.daemonPid()) && segmentsOf(box).length === 1 &&
+      Deno.statSync(join(box.home, "run", "daemon.lock"));
+    for (const client of clients) await until("it lists the tool", async () => String(await client.ids()) === "a");
+    await until("there is one daemon", isSettled);
+    assert.equal(box.log().match(/Started \(PID/g).length, 1);
+    assert.equal(hubsOf(box).length, 1);
 
-  const trial = fc.record({ delay: fc.nat(400), isKilled: fc.boolean() });
-  const trials = await sample(trial, rounds(2, 25));
-  for (const [round, { delay, isKilled }] of trials.entries()) {
-    const daemon = box.daemonPid();
-    Deno.removeSync(join(box.home, "run", "daemon.lock"));
-    const starts = [box.ok("start"), box.ok("start")];
-    await sleep(delay);
-    if (isKilled && daemonsOf(box).includes(daemon)) Deno.kill(daemon, "SIGKILL");
-    await Promise.allSettled(starts);
-    await until("there is one daemon again", isSettled);
-    const seen = clients.map((client) => client.expectIds([`a${round}`], () => {}));
-    box.save("tool_a.ts", toolFile(`a${round}`));
-    await Promise.all(seen);
-  }
-  report({ agents, deletions: trials.length });
-});
+    const trial = fc.record({ delay: fc.nat(400), isKilled: fc.boolean() });
+    const trials = await sample(trial, rounds(2, 25));
+    for (const [round, { delay, isKilled }] of trials.entries()) {
+      const daemon = box.daemonPid();
+      Deno.removeSync(join(box.home, "run", "daemon.lock"));
+      const starts = [box.ok("start"), box.ok("start")];
+      await sleep(delay);
+      if (isKilled && daemonsOf(box).includes(daemon)) Deno.kill(daemon, "SIGKILL");
+      await Promise.allSettled(starts);
+      await until("there is one daemon again", isSettled);
+      const seen = clients.map((client) => client.expectIds([`a${round}`], () => {}));
+      box.save("tool_a.ts", toolFile(`a${round}`));
+      await Promise.all(seen);
+    }
+    report({ agents, deletions: trials.length });
+  },
+);
 
 sandboxTest("a PID that is stale or wrong never gets a stranger signalled", async (box, t) => {
   await using stranger = new Deno.Command("sleep", { args: ["1000"] }).spawn();
