@@ -12,6 +12,7 @@ import { indexing } from "./scenarios/indexing.ts";
 import { saves } from "./scenarios/saves.ts";
 import { scale } from "./scenarios/scale.ts";
 import { search } from "./scenarios/search.ts";
+import { sessions } from "./scenarios/sessions.ts";
 import { startup } from "./scenarios/startup.ts";
 
 const SCENARIOS: Record<string, (root: string) => Promise<void>> = {
@@ -22,6 +23,7 @@ const SCENARIOS: Record<string, (root: string) => Promise<void>> = {
   idle,
   reader,
   crowd,
+  sessions,
   scale,
 };
 

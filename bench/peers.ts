@@ -5,10 +5,18 @@ import type { Launch } from "../src/process/process_tree.ts";
 import { idOf, photonMethod, pythonFunction, range, sdkRegistration } from "./tools.ts";
 import { User } from "./user.ts";
 
-const NPM_PEERS = ["@modelcontextprotocol/server@2.6.0", "zod@4.6.7", "@portel/photon@1.36.1"];
+export const NPM_SERVERS = ["filesystem", "everything", "memory", "sequential-thinking"] as const;
+const PYTHON_SERVERS = ["mcp-server-time==2026.10.19", "mcp-server-git==2026.10.19"];
+const NPM_PEERS = [
+  ...NPM_SERVERS.map((name) => `@modelcontextprotocol/server-${name}@2026.8.31`),
+  "@modelcontextprotocol/server@2.6.0",
+  "zod@4.6.7",
+  "@portel/photon@1.36.1",
+];
 const PYTHON_PEER = "fastmcp==4.2.10";
-const FOLDER = join(import.meta.dirname!, "..", ".tools", "bench");
-const PYTHON = join(FOLDER, "venv/bin/python");
+export const PEERS_FOLDER = join(import.meta.dirname!, "..", ".tools", "bench");
+export const SERVERS_PYTHON = join(PEERS_FOLDER, "servers-venv/bin/python");
+const PYTHON = join(PEERS_FOLDER, "venv/bin/python");
 
 export interface Editable {
   server: Launch;
@@ -16,14 +24,16 @@ export interface Editable {
 }
 
 export function installPeers(): void {
-  const stamp = join(FOLDER, "installed");
-  const wanted = [...NPM_PEERS, PYTHON_PEER].join(" ");
+  const stamp = join(PEERS_FOLDER, "installed");
+  const wanted = [...NPM_PEERS, PYTHON_PEER, ...PYTHON_SERVERS].join(" ");
   if (attempt(() => Deno.readTextFileSync(stamp)) === wanted) return;
-  Deno.mkdirSync(FOLDER, { recursive: true });
+  Deno.mkdirSync(PEERS_FOLDER, { recursive: true });
   const commands = [
-    ["npm", "install", "--prefix", FOLDER, "--ignore-scripts", "--no-audit", "--no-fund", ...NPM_PEERS],
-    ["python3", "-m", "venv", join(FOLDER, "venv")],
+    ["npm", "install", "--prefix", PEERS_FOLDER, "--ignore-scripts", "--no-audit", "--no-fund", ...NPM_PEERS],
+    ["python3", "-m", "venv", join(PEERS_FOLDER, "venv")],
     [PYTHON, "-m", "pip", "install", "--quiet", PYTHON_PEER],
+    ["python3", "-m", "venv", join(PEERS_FOLDER, "servers-venv")],
+    [SERVERS_PYTHON, "-m", "pip", "install", "--quiet", ...PYTHON_SERVERS],
   ];
   for (const [command, ...args] of commands) {
     const { success } = new Deno.Command(command, { args, stderr: "inherit" }).outputSync();
@@ -35,7 +45,7 @@ export function installPeers(): void {
 /** All the tools in one file, which is the SDK's fastest arrangement. */
 export function sdkServer(root: string, count: number): Launch {
   const user = new User(root);
-  Deno.symlinkSync(join(FOLDER, "node_modules"), join(user.home, "node_modules"));
+  Deno.symlinkSync(join(PEERS_FOLDER, "node_modules"), join(user.home, "node_modules"));
   const script = `
 import { McpServer } from "@modelcontextprotocol/server";
 import { StdioServerTransport } from "@modelcontextprotocol/server/stdio";
@@ -83,7 +93,7 @@ export function photonServer(root: string, count: number): Editable {
   };
   saveTool(0, 0);
   return {
-    server: user.launch("node", join(FOLDER, "node_modules/@portel/photon/dist/cli.js"), "mcp", "peer", "--dev"),
+    server: user.launch("node", join(PEERS_FOLDER, "node_modules/@portel/photon/dist/cli.js"), "mcp", "peer", "--dev"),
     saveTool,
   };
 }

@@ -1,5 +1,5 @@
 // What Linux says of a process and its descendants.
-import { attempt } from "../src/base/files.ts";
+import { attempt, namesIn } from "../src/base/files.ts";
 
 function read(path: string): string {
   return attempt(() => Deno.readTextFileSync(`/proc/${path}`)) ?? "";
@@ -25,4 +25,8 @@ export function cpuMilliseconds(...pids: number[]): number {
 
 export function withDescendants(pid: number): number[] {
   return [pid, ...descendantsOf(pid)];
+}
+
+export function processWith(commandLine: string): number | undefined {
+  return namesIn("/proc").map(Number).find((pid) => read(`${pid}/cmdline`).includes(commandLine));
 }

@@ -1,6 +1,9 @@
 import { join } from "node:path";
+import { ROLES } from "../src/base/roles.ts";
+import { sleep } from "../src/base/waiting.ts";
 import type { Launch } from "../src/process/process_tree.ts";
 import { Connection } from "./connection.ts";
+import { processWith } from "./processes.ts";
 import { idOf, pythonFunction, range, typeScriptTool } from "./tools.ts";
 import { run, User } from "./user.ts";
 
@@ -48,8 +51,24 @@ export class Product {
     return run(this.launch(...args));
   }
 
+  async status(): Promise<{ pid: number; servers: { pid: number }[] }> {
+    return JSON.parse(await this.run("status", "--json"));
+  }
+
   async daemonPid(): Promise<number> {
-    return JSON.parse(await this.run("status", "--json")).pid;
+    return (await this.status()).pid;
+  }
+
+  /** Undefined if none is running. */
+  hubPid(): number | undefined {
+    return processWith(`${ROLES.hub}\0${this.home}\0`);
+  }
+
+  /** It must have no session. */
+  async endHub(): Promise<void> {
+    const pid = this.hubPid();
+    if (pid !== undefined) Deno.kill(pid, "SIGTERM");
+    while (this.hubPid() !== undefined) await sleep(10);
   }
 
   async [Symbol.asyncDispose](): Promise<void> {

@@ -35,7 +35,7 @@ export async function calls(root: string): Promise<void> {
     "TypeScript, of the SDK's",
     warm["mcp-discovery, TypeScript"].p50 / warm["SDK on Node"].p50,
     "at most",
-    1.5,
+    2,
   );
   showTarget("Python, of FastMCP's", warm["mcp-discovery, Python"].p50 / warm.FastMCP.p50, "at most", 0.25);
 
@@ -52,5 +52,5 @@ export async function calls(root: string): Promise<void> {
     },
   });
   showSamples(first);
-  showTarget("in E", first["mcp-discovery"].p50 / first.E.p50, "at most", 4);
+  showTarget("in E", first["mcp-discovery"].p50 / first.E.p50, "at most", 1.5);
 }

@@ -25,12 +25,15 @@ export async function crowd(root: string): Promise<void> {
 
   heading("One client calls 50 different files");
   const [client] = clients;
-  const hostsMemory = (): number => privateMegabytes(...descendantsOf(client.pid));
+  const hostsMemory = (): number => privateMegabytes(...descendantsOf(product.hubPid()!));
+  await pause(2000);
+  const spare = hostsMemory();
+  const hostsBesideSpare = (): Promise<number> => pause(2000).then(() => hostsMemory() - spare);
   await client.call(idOf(0), ARGUMENTS);
-  const one = hostsMemory();
+  const one = await hostsBesideSpare();
   for (const index of range(49, 1)) await client.call(idOf(index), ARGUMENTS);
-  await pause(500);
+  const all = await hostsBesideSpare();
   showValue("one host", one, "MB");
-  showValue("all its hosts, afterwards", hostsMemory(), "MB");
-  showTarget("in hosts", Math.round(hostsMemory() / one), "at most", LIMITS.idleHosts);
+  showValue("all its hosts, afterwards", all, "MB");
+  showTarget("in hosts", Math.round(all / one), "at most", LIMITS.idleHosts);
 }

@@ -26,7 +26,13 @@ export async function idle(root: string): Promise<void> {
   const daemon = await product.daemonPid();
   await Promise.all([untilIdle(daemon), pause(SETTLE_MS)]);
 
-  const pids = { "E": empty.pid, "daemon": daemon, "serve": serve.pid, "SDK on Node": sdk.pid };
+  const pids = {
+    "E": empty.pid,
+    "daemon": daemon,
+    "hub and its spare host": product.hubPid()!,
+    "serve": serve.pid,
+    "SDK on Node": sdk.pid,
+  };
   const before = Object.values(pids).map((pid) => cpuMilliseconds(pid));
   await pause(WATCH_MS);
   const memoryOf = (pid: number): number => privateMegabytes(...withDescendants(pid));
@@ -35,6 +41,6 @@ export async function idle(root: string): Promise<void> {
     showValue(`${name}, CPU in ${WATCH_MS / 1000} s`, cpuMilliseconds(pid) - before[index], "ms");
   });
   showTarget("daemon, MB above E", memoryOf(daemon) - memoryOf(empty.pid), "at most", 12);
-  showTarget("serve, of the SDK's memory", memoryOf(serve.pid) / memoryOf(sdk.pid), "at most", 1);
+  showTarget("serve, MB above E", memoryOf(serve.pid) - memoryOf(empty.pid), "at most", 2);
   await empty.stdin.close();
 }

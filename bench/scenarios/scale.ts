@@ -40,7 +40,7 @@ export async function scale(root: string): Promise<void> {
   const clients: Connection[] = [];
   for (const { server } of products) clients.push(stack.use(await Connection.open(server)));
   for (const client of clients) await client.list();
-  showGrowth("serve", "MB", clients.map(({ pid }) => privateMegabytes(pid)));
+  showGrowth("hub", "MB", products.map((product) => privateMegabytes(product.hubPid()!)));
 
   const [small, medium, large] = products.map((product, index) => saveToNotice(product, [clients[index]]));
   const saves = await interleave({ rounds: 21, warmUp: 3 }, {
