@@ -17,7 +17,17 @@ export interface ToolContext {
   log(message: string): void;
   /** Calls another tool, in any language, and gives its result. Rejects if that tool fails. */
   call<Result = unknown>(id: string, args?: Record<string, unknown>): Promise<Result>;
+  /**
+   * Puts a form to the person, through the agent. The time limit stands still meanwhile. `schema` is an object of
+   * texts, numbers, booleans and choices, in any form that `input` takes. Without one, the person just accepts or not.
+   */
+  ask<Form extends Schema = Record<string, unknown>>(message: string, schema?: Form): Promise<Answer<Arguments<Form>>>;
 }
+
+/** The person filled the form in, declined, or dismissed it. With "unavailable", the agent has no way to ask. */
+export type Answer<Fields = Record<string, unknown>> =
+  | { action: "accept"; content: Fields }
+  | { action: "decline" | "cancel" | "unavailable"; content?: undefined };
 
 /** A schema of zod, ArkType, Valibot or another library that follows Standard Schema. */
 interface StandardSchema<Accepted = unknown, Parsed = unknown> {

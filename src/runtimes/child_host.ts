@@ -1,3 +1,4 @@
+import { messageOf } from "../base/problem.ts";
 import type { Source } from "../catalog/types.ts";
 import type { Child } from "../process/child.ts";
 import { describeEnding } from "../process/ending.ts";
@@ -98,7 +99,8 @@ export class ChildHost implements Host {
     this.#waiting.delete(job);
     this.#running.set(id, { call, finish });
     call.signal.addEventListener("abort", cancel);
-    this.child.send({ type: "call", call: id, binding: call.binding, arguments: call.arguments, agent: call.agent });
+    const { binding, agent } = call;
+    this.child.send({ type: "call", call: id, binding, arguments: call.arguments, agent, hearsAsk: true });
     call.onStart();
   }
 
@@ -120,10 +122,19 @@ export class ChildHost implements Host {
       running?.finish(reply.outcome);
       this.#advance(false);
     } else if (reply.type === "progress") running?.call.onProgress(reply.progress);
-    else if (reply.type === "request") {
-      const answer = running?.call.callTool(reply.id, reply.arguments) ??
-        Promise.resolve(failure("context.call was used after its own call had finished."));
-      answer.then((outcome) => this.child.send({ type: "answer", request: reply.request, outcome }));
+    else if (reply.type === "request" || reply.type === "ask") {
+      serve(reply, running?.call).catch((error) => failure(messageOf(error)))
+        .then((outcome) => this.child.send({ type: "answer", request: reply.request, outcome }));
     }
   }
+}
+
+/** What a tool wants of its context. */
+async function serve(wish: Extract<HostReply, { request: number }>, call: HostCall | undefined): Promise<Outcome> {
+  if (!call) {
+    return failure(`context.${wish.type === "ask" ? "ask" : "call"} was used after its own call had finished.`);
+  }
+  if (wish.type === "request") return call.callTool(wish.id, wish.arguments);
+  const { askUser } = await import("./ask.ts");
+  return askUser(call, wish.message, wish.schema);
 }

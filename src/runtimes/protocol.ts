@@ -31,7 +31,8 @@ export type IndexerReply =
 
 export type HostRequest =
   | { type: "load"; path: string; files: string[]; cwd: string; inspect: boolean; review?: ImportCheck }
-  | { type: "call"; call: number; binding: string; arguments: JsonObject; agent?: string }
+  /** Without `hearsAsk`, as from a `serve` of an earlier release, an "ask" would never be answered. */
+  | { type: "call"; call: number; binding: string; arguments: JsonObject; agent?: string; hearsAsk?: true }
   | { type: "cancel"; call: number }
   /** Asks for a "free" as soon as a call with this binding could start. */
   | { type: "ask-free"; binding: string }
@@ -45,4 +46,6 @@ export type HostReply =
   | { type: "progress"; call: number; progress: Progress }
   /** A `context.call`, to be met with an "answer". */
   | { type: "request"; call: number; request: number; id: string; arguments: unknown }
+  /** A `context.ask`, likewise. */
+  | { type: "ask"; call: number; request: number; message: unknown; schema?: unknown }
   | { type: "result"; call: number; outcome: Outcome };

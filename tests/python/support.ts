@@ -25,3 +25,15 @@ export async function run(command, ...args) {
   if (!success) throw new Error(`${command} failed: ${new TextDecoder().decode(stderr)}`);
   return new TextDecoder().decode(stdout).trim();
 }
+
+/** Gives the sandbox's tools a .venv with FastMCP and the official SDK. */
+export function haveFrameworks(box) {
+  Deno.mkdirSync(box.tools, { recursive: true, mode: 0o700 });
+  Deno.symlinkSync(join(TOOLS, "newest-venv"), join(box.tools, ".venv"));
+}
+
+/** For a terminal: types the keys once, when the cue has been shown. */
+export function typing(cue, keys) {
+  let hasTyped = false;
+  return (screen, type) => screen.includes(cue) && !hasTyped && (hasTyped = true, type(keys));
+}

@@ -31,7 +31,7 @@ def call(function):
     sent = Recorder()
     signature = Signature(function, "tool")
     assert signature.input["properties"] == {}
-    returned = function(**signature.bind({}, CallContext(1, "/", None, sent, None))[1])
+    returned = function(**signature.bind({}, CallContext({"call": 1}, "/", sent, None))[1])
     return asyncio.run(returned) if asyncio.iscoroutine(returned) else returned, [one["progress"] for one in sent]
 
 

@@ -1,6 +1,7 @@
 // What holds for a tool in every language. Each language runs this one suite, with its tools from behaviour_tools.ts.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { connectAnswering } from "./client.ts";
 import { toolFile } from "./sandbox.ts";
 import { isAlive, until } from "./wait.ts";
 
@@ -107,6 +108,30 @@ export async function testBehaviour(box, context, language) {
     assert.equal(await client.text("relay", { id: "other" }), "other");
     assert.equal((await client.call("relay", { id: "picture" })).content[1].data, "AQID");
     assert.match(await client.error("relay", { id: "fail" }), language.failure);
+  });
+
+  await functionStep("it puts a form to the person, and gets a checked answer", async () => {
+    const properties = { city: { type: "string" }, nights: { type: "integer", minimum: 1, default: 2 } };
+    const schema = { type: "object", properties, required: ["city"] };
+    const answerOf = async (agent) => JSON.parse(await agent.text("ask", { schema }));
+    assert.deepEqual(await answerOf(client), { action: "unavailable", content: null });
+    const nested = { type: "object", properties: { trip: schema } };
+    assert.match(await client.error("ask", { schema: nested }), /has a field "trip" that is not a text, a number/);
+
+    for (const kind of ["legacy", "modern"]) {
+      const asked = [];
+      const answers = [
+        { action: "accept", content: { city: "Zürich", unasked: 1 } },
+        { action: "decline" },
+        { action: "accept", content: { city: "Oslo", nights: 0 } },
+      ];
+      const agent = await connectAnswering(box, (form) => (asked.push(form), answers.shift()), kind);
+      assert.deepEqual(await answerOf(agent), { action: "accept", content: { city: "Zürich", nights: 2 } });
+      assert.deepEqual([asked[0].message, asked[0].requestedSchema], ["Where to?", schema]);
+      assert.deepEqual(await answerOf(agent), { action: "decline", content: null });
+      assert.match(await agent.error("ask", { schema }), /The answer does not fit the form:\n- nights: /);
+      await agent.close();
+    }
   });
 
   await step("a slow call holds up no other, and hears that it is cancelled", async () => {

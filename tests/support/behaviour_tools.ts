@@ -61,6 +61,11 @@ export function steps(context: ToolContext) { context.progress(1, 2, "half"); re
 /** @mcpTool */
 export function relay(id: string, context: ToolContext) { return context.call(id); }
 /** @mcpTool */
+export async function ask(schema: unknown, context: ToolContext) {
+  const { action, content = null } = await context.ask("Where to?", schema as never);
+  return { action, content };
+}
+/** @mcpTool */
 export async function wait(context: ToolContext) {
   context.log("waiting");
   await new Promise((resolve) => context.signal.addEventListener("abort", resolve));
@@ -144,6 +149,8 @@ def steps(context: ToolContext):
     return "done"
 @mcp_tool
 def relay(id: str, context: ToolContext): return context.call(id)
+@mcp_tool
+def ask(schema: Any, context: ToolContext): return context.ask("Where to?", schema)._asdict()
 @mcp_tool
 def wait(context: ToolContext):
     context.log("waiting")

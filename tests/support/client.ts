@@ -88,3 +88,10 @@ export class TestClient {
     return this.sdk.close();
   }
 }
+
+/** An agent that can put a form to its user. `answer` gets the request's parameters. */
+export async function connectAnswering(box, answer, kind = "legacy") {
+  const client = await box.connect({ kind, capabilities: { elicitation: { form: {} } } });
+  client.sdk.setRequestHandler("elicitation/create", ({ params }) => answer(params));
+  return client;
+}

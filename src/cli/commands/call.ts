@@ -7,6 +7,7 @@ import { Session } from "../../session/session.ts";
 import type { Progress } from "../../runtimes/exchange.ts";
 import { type Command, JSON_OPTION, parsePort, UsageError } from "../command.ts";
 import { reachDaemon } from "../daemon_access.ts";
+import { TerminalForms } from "../form.ts";
 import { printData, printError, printJson } from "../output.ts";
 
 const DEFAULT_INSPECT_PORT = "9229";
@@ -21,7 +22,8 @@ interface Options {
 
 export const command: Command<Options> = {
   summary: "Run a tool",
-  details: "Prints a string result as it is, and any other as JSON. What the tool prints goes to standard error.\n\n" +
+  details: "Prints a string result as it is, and any other as JSON. What the tool prints goes to standard error. " +
+    "If it has a question, that is asked in the terminal.\n\n" +
     `Example: mcp-discovery call greet --args '{"name": "Ada"}'`,
   args: [{ name: "<id>", help: "the tool's id" }],
   options: [
@@ -39,7 +41,7 @@ export const command: Command<Options> = {
     const place = { ...placeOf(options.cwd), inspectPort: readPort(options.inspect) };
     const backend = new Backend(await reachDaemon(home));
     const session = new Session(backend, { ...place, agent: options.agent }, printError);
-    const result = await session.runner.call(id, args, { onProgress: showProgress });
+    const result = await session.runner.call(id, args, { onProgress: showProgress, ...new TerminalForms().options() });
     await Promise.all([session.close(), backend.close()]);
     return show(result, options.json ?? false);
   },

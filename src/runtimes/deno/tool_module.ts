@@ -1,5 +1,5 @@
 import { pathToFileURL } from "node:url";
-import type { ToolContext } from "../../../sdk/typescript/mcp_sdk.ts";
+import type { Answer, ToolContext } from "../../../sdk/typescript/mcp_sdk.ts";
 import type { HostReply, HostRequest } from "../protocol.ts";
 import { failure, type Outcome } from "../runtime.ts";
 import { callBound } from "./binding.ts";
@@ -67,18 +67,27 @@ export class ToolModule {
     this.send({ type: "result", call: request.call, outcome });
   }
 
-  #contextOf({ call, agent }: Request<"call">, signal: AbortSignal): ToolContext {
+  #contextOf({ call, agent, hearsAsk }: Request<"call">, signal: AbortSignal): ToolContext {
     return {
       signal,
       cwd: this.#source.cwd,
       agent,
       progress: (done, total, message) => this.send({ type: "progress", call, progress: { done, total, message } }),
       log: (message) => console.error("%s", message),
-      call: async <Result>(id: string, args = {}): Promise<Result> => {
-        const request = ++this.#lastRequest;
-        this.send({ type: "request", call, request, id: String(id), arguments: args });
-        return valueOf(await new Promise<Outcome>((resolve) => this.#awaited.set(request, resolve))) as Result;
+      call: (id, args = {}) =>
+        this.#request((request) => ({ type: "request", call, request, id: String(id), arguments: args })),
+      ask: async (message, given) => {
+        if (!hearsAsk) return { action: "unavailable" };
+        const put = (schema: unknown): Promise<Answer> =>
+          this.#request((request) => ({ type: "ask", call, request, message, schema }));
+        return await (await import("./ask.ts")).askWith(given, put) as never;
       },
     };
+  }
+
+  async #request<Result>(numbered: (request: number) => HostReply): Promise<Result> {
+    const request = ++this.#lastRequest;
+    this.send(numbered(request));
+    return valueOf(await new Promise<Outcome>((resolve) => this.#awaited.set(request, resolve))) as Result;
   }
 }

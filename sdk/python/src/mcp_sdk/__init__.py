@@ -3,15 +3,23 @@
 from __future__ import annotations
 
 import functools
-from typing import Any, Callable, Protocol, TypeVar, overload
+from typing import Any, Callable, Literal, NamedTuple, Protocol, TypeVar, overload
 
-__all__ = ["Content", "ToolContext", "ToolError", "audio", "content", "image", "mcp_tool", "resource"]
+__all__ = ["Answer", "Content", "ToolContext", "ToolError", "audio", "content", "image", "mcp_tool", "resource"]
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class ToolError(Exception):
-    """Another tool was called, and failed. The message says why."""
+    """Another tool was called and failed, or a question could not be put. The message says why."""
+
+
+class Answer(NamedTuple):
+    """The person filled the form in, declined, or dismissed it. With "unavailable", the agent has no way to ask."""
+
+    action: Literal["accept", "decline", "cancel", "unavailable"]
+    content: Any = None
+    """With "accept": a dict, or an instance of the class that was the schema."""
 
 
 class ToolContext(Protocol):
@@ -37,6 +45,13 @@ class ToolContext(Protocol):
 
     def call(self, id: str, args: dict[str, Any] | None = None) -> Any:
         """Call another tool, in any language, and give its result or raise ToolError. In async code, await it."""
+
+    def ask(self, message: str, schema: dict[str, Any] | type | None = None) -> Any:
+        """Put a form to the person, through the agent, and give an Answer. In async code, await it.
+
+        The schema is JSON Schema, a dataclass, a TypedDict or a pydantic model, of texts, numbers, booleans and
+        choices. Without one, the person just accepts or not. The time limit stands still meanwhile.
+        """
 
 
 @overload

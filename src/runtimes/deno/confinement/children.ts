@@ -46,6 +46,7 @@ const HOST_REPLY = oneOf("type", {
   fatal: { message: TEXT },
   progress: { call: COUNT, progress: record({}) },
   request: { call: COUNT, request: COUNT, id: TEXT },
+  ask: { call: COUNT, request: COUNT },
   result: {
     call: COUNT,
     outcome: oneOf("kind", {

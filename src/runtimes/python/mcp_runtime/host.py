@@ -110,9 +110,7 @@ class Host:
 
     def _start(self, request: Message) -> None:
         number = request["call"]
-        self._running[number] = CallContext(
-            number, self._source["cwd"], request.get("agent"), self._channel, self._requests
-        )
+        self._running[number] = CallContext(request, self._source["cwd"], self._channel, self._requests)
         if self._is_async(request):
             # This only hands it to the loop, which must have it before the next "ask-free".
             self._call(request, lambda: None)
