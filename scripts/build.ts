@@ -42,7 +42,6 @@ async function bundle(entry: string, options: esbuild.BuildOptions = {}): Promis
     // CommonJS libraries, such as yaml, ask for Node's own modules with `require`.
     banner: { js: "const require=id=>globalThis.process.getBuiltinModule(id);" },
     define: { BUILD_ID: JSON.stringify(BUILD_ID_MARK) },
-    plugins: LEAN_STARTUP,
     ...options,
     write: false,
   });
@@ -71,7 +70,7 @@ async function editorFiles(): Promise<Files> {
 }
 
 const files: Files = [
-  ...await bundle("main.ts", { splitting: true, chunkNames: "chunks/[name]-[hash]" }),
+  ...await bundle("main.ts", { splitting: true, chunkNames: "chunks/[name]-[hash]", plugins: LEAN_STARTUP }),
   ...await bundle("sdk/typescript/mcp_sdk.ts"),
   ...await editorFiles(),
   ["deno.json", `${JSON.stringify(RUNTIME_CONFIG, null, 2)}\n`],

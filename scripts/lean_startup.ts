@@ -1,36 +1,26 @@
-// Keeps libraries from loading, at every start, what the program never uses. Together these take a third off the time
-// from launching `serve` to its list.
+// Keeps the MCP SDK from loading what the program never uses. Each plugin takes about a tenth off the start of the hub
+// and of a standalone `serve`. They know the SDK's layout, so each fails the build when that changes.
 import { dirname } from "node:path";
 import { parse } from "acorn";
-import type { Plugin } from "esbuild";
+import type { Plugin, PluginBuild } from "esbuild";
 
-/** commander imports these for features that we do not use, such as subcommands in other executables. */
-const builtinsOnFirstUse: Plugin = {
-  name: "builtins-on-first-use",
-  setup(build): void {
-    const namespace = "on-first-use";
-    build.onResolve(
-      { filter: /^node:(fs|child_process|process)$/ },
-      ({ path, importer }) => /[\\/]commander[\\/]/.test(importer) ? { path, namespace } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace }, ({ path }) => ({
-      contents: `const load = () => globalThis.process.getBuiltinModule("${path}");
-        export default new Proxy({}, {
-          get: (_, key) => load()[key],
-          set: (_, key, value) => Reflect.set(load(), key, value),
-        });`,
-    }));
-  },
-};
+/** Gives the function that a plugin calls when it has done its work. A build in which it never does fails. */
+function mustMatch(build: PluginBuild, what: string): () => void {
+  let hasMatched = false;
+  const text = `Found no ${what}. Fit scripts/lean_startup.ts to this version of the MCP SDK.`;
+  build.onEnd(() => ({ errors: hasMatched ? [] : [{ text }] }));
+  return () => hasMatched = true;
+}
 
 /** The MCP server's build for Node brings node:process and ajv. We use neither its transport nor its validator. */
 const serverWithoutNode: Plugin = {
   name: "server-without-node",
   setup(build): void {
-    build.onResolve(
-      { filter: /^@modelcontextprotocol\/server\/_shims$/ },
-      ({ resolveDir, kind }) => build.resolve("./shimsBrowser.mjs", { resolveDir, kind }),
-    );
+    const matched = mustMatch(build, "import of the server's shims");
+    build.onResolve({ filter: /^@modelcontextprotocol\/server\/_shims$/ }, ({ resolveDir, kind }) => {
+      matched();
+      return build.resolve("./shimsBrowser.mjs", { resolveDir, kind });
+    });
   },
 };
 
@@ -45,6 +35,7 @@ const onlyUsedSchemas: Plugin = {
   name: "only-used-schemas",
   setup(build): void {
     const namespace = "server-core";
+    const matched = mustMatch(build, "schemas that the core builds as it loads");
     build.onResolve({ filter: /^@modelcontextprotocol\/core|^\./ }, async (request) => {
       const { path, importer, resolveDir, kind } = request;
       const isForServer = path.startsWith(".")
@@ -52,10 +43,12 @@ const onlyUsedSchemas: Plugin = {
         : /@modelcontextprotocol[\\/]server[\\/]/.test(importer);
       return isForServer ? { path: (await build.resolve(path, { resolveDir, kind })).path, namespace } : undefined;
     });
-    build.onLoad({ filter: /./, namespace }, ({ path }) => ({
-      contents: JITLESS + markConstantsPure(Deno.readTextFileSync(path)),
-      resolveDir: dirname(path),
-    }));
+    build.onLoad({ filter: /./, namespace }, ({ path }) => {
+      const code = Deno.readTextFileSync(path);
+      const marked = markConstantsPure(code);
+      if (marked !== code) matched();
+      return { contents: JITLESS + marked, resolveDir: dirname(path) };
+    });
   },
 };
 
@@ -70,4 +63,4 @@ function markConstantsPure(code: string): string {
   );
 }
 
-export const LEAN_STARTUP: Plugin[] = [builtinsOnFirstUse, serverWithoutNode, onlyUsedSchemas];
+export const LEAN_STARTUP: Plugin[] = [serverWithoutNode, onlyUsedSchemas];

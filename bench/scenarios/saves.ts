@@ -52,7 +52,7 @@ export async function saves(root: string): Promise<void> {
     "FastMCP, folder (to the next list)": saveToNotice(fastMcpFiles, [fastMcp], { notifies: false }),
   });
   showSamples(editing);
-  showTarget("TypeScript, in E", editing["mcp-discovery, TypeScript"].p50 / editing.E.p50, "at most", 2);
+  showTarget("TypeScript, in E", editing["mcp-discovery, TypeScript"].p50 / editing.E.p50, "at most", 1);
   showTarget("Python, in ms", editing["mcp-discovery, Python"].p50, "at most", 100);
 
   heading("Save to notification, after a long idle");
