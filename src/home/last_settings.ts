@@ -1,5 +1,6 @@
 // git and many editors replace config.json by removing or emptying it first. Taking that for "no settings" would switch
 // disabled tools on, even in a process that starts just then, so a copy of the last good file stands in.
+import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { join } from "node:path";
 import { attempt, writeAtomically } from "../base/files.ts";
 import type { Home } from "./home.ts";
@@ -9,5 +10,12 @@ export function lastSettingsPath(home: Home): string {
 }
 
 export function saveLastSettings(home: Home, text: string): void {
-  attempt(() => writeAtomically(lastSettingsPath(home), text));
+  attempt(() => writeAtomically(lastSettingsPath(home), withoutServers(text)));
+}
+
+/** Their definitions may hold secrets, which must not reach the cache. */
+export function withoutServers(text: string): string {
+  const tree = parseTree(text);
+  const servers = tree && findNodeAtLocation(tree, ["mcpServers"]);
+  return servers ? `${text.slice(0, servers.offset)}{}${text.slice(servers.offset + servers.length)}` : text;
 }

@@ -13,7 +13,7 @@ import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { snakeCase } from "../base/text.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
 import { expandPath, type Home } from "./home.ts";
-import { lastSettingsPath, saveLastSettings } from "./last_settings.ts";
+import { lastSettingsPath, saveLastSettings, withoutServers } from "./last_settings.ts";
 
 export const SETTINGS_VERSION = 1;
 
@@ -128,7 +128,9 @@ export class SettingsFile {
       const { settings, problems, text } = reading;
       if (!settings) return { settings: this.#lastGood && this.#latestGood(), problems };
       this.#lastGood = { settings, knownAt: Date.now() };
-      if (this.options.keepsCopy && this.#copy()?.value?.text !== text) saveLastSettings(this.home, text);
+      if (this.options.keepsCopy && this.#copy()?.value?.text !== withoutServers(text)) {
+        saveLastSettings(this.home, text);
+      }
       return { settings, problems };
     } catch (error) {
       const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint: UNREADABLE_HINT };
@@ -142,7 +144,9 @@ export class SettingsFile {
     const problem: Problem = {
       file: this.home.config,
       message: "This file is missing or empty, so its last settings stay in force.",
-      hint: `Put it back, or save {} in it for the defaults. There is a copy in ${lastSettingsPath(this.home)}.`,
+      hint: `Put it back, or save {} in it for the defaults. There is a copy in ${
+        lastSettingsPath(this.home)
+      }, without mcpServers.`,
       severity: "warning",
     };
     return { settings, problems: Object.keys(settings).length > 0 ? [problem] : [] };
