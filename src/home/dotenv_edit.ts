@@ -1,6 +1,7 @@
-// Adds variables to `.env` and takes them out again. The rest of the file stays as it is.
+// Adds a server's variables to `.env` and takes them out again. The rest of the file stays as it is.
 import { decodeForEditing } from "../base/editable_text.ts";
-import { targetOf, unlessMissing, writeAtomically } from "../base/files.ts";
+import { readBounded } from "../base/file_cache.ts";
+import { attempt, decodeText, targetOf, unlessMissing, writeAtomically } from "../base/files.ts";
 import { isError, UserError } from "../base/problem.ts";
 import { type Environment, parseDotenv } from "./dotenv.ts";
 import type { Home } from "./home.ts";
@@ -19,8 +20,8 @@ export class DotenvEdit {
     return read(this.#text).variables;
   }
 
-  /** Gives the name that holds the value: `wanted`, with a number if that holds another. `label` becomes a comment. */
-  add(wanted: string, value: string, label: string): string {
+  /** Gives the name that holds the value: `wanted`, with a number if that holds another. */
+  add(wanted: string, value: string, server: string): string {
     const { variables } = this;
     let name = wanted;
     for (let count = 2; Object.hasOwn(variables, name) && variables[name] !== value; count++) {
@@ -34,7 +35,7 @@ export class DotenvEdit {
     const spellings = [`'${value}'`, `"${value.replaceAll("\n", "\\n")}"`, `\`${value}\``];
     const expected = JSON.stringify({ ...variables, [name]: value });
     const text = [...PLAIN.test(value) ? [value] : [], ...spellings].filter((each) => !/[\r\n]/.test(each))
-      .map((each) => `${start}${name}=${each}${commentFor(label)}${newline}`)
+      .map((each) => `${start}${name}=${each}${commentFor(server)}${newline}`)
       .find((each) => JSON.stringify(read(each).variables) === expected);
     if (text === undefined) {
       const [mistake] = read(this.#text).problems.filter(isError);
@@ -45,11 +46,11 @@ export class DotenvEdit {
     return name;
   }
 
-  /** Removes what was added with a label, except the variables that are still in use. Gives their names. */
-  remove(label: string, isUsed: (name: string) => boolean): string[] {
+  /** Removes what was added for a server, except the variables that are still in use. Gives their names. */
+  remove(server: string, isUsed: (name: string) => boolean): string[] {
     const removed: string[] = [];
     this.#text = this.#text.replace(
-      new RegExp(`(?<=^\ufeff?)(\\w+)=.*${RegExp.escape(commentFor(label))}(\r?\n|$)`, "gm"),
+      new RegExp(`(?<=^\ufeff?)(\\w+)=.*${RegExp.escape(commentFor(server))}(\r?\n|$)`, "gm"),
       (line, name) => {
         if (isUsed(name)) return line;
         removed.push(name);
@@ -64,10 +65,18 @@ export class DotenvEdit {
   }
 }
 
+/** The names of the variables that were added for one server or another. Only the comment on a line says so. */
+export function serversVariables(dotenv: string): Set<string> {
+  const text = attempt(() => decodeText(readBounded(dotenv))) ?? "";
+  const lines = text.split(/\r\n?|\n/).filter((line) => line.includes(COMMENT));
+  return new Set(Object.keys(read(lines.join("\n")).variables));
+}
+
+const COMMENT = "# For the server ";
 const PLAIN = /^[\w.,:/@%+=~-]+$/;
 
-function commentFor(label: string): string {
-  return ` # For ${label.replace(/[^\w .-]/g, "_")}`;
+function commentFor(server: string): string {
+  return ` ${COMMENT}${server.replace(/[^\w .-]/g, "_")}`;
 }
 
 function read(text: string): ReturnType<typeof parseDotenv> {

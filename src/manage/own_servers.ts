@@ -18,8 +18,6 @@ export type NewServer = { command: string; args: string[]; env: Environment } | 
 /** Puts a value in `.env`, and gives the reference that stands for it. `key` is what the server calls it. */
 export type KeepSecret = (key: string, value: string) => string;
 
-const labelOf = (name: string): string => `the server ${name}`;
-
 /** Gives the names of the variables that now hold its values. A value with a `${REFERENCE}` stays in the entry. */
 export function addServer(home: Home, name: string, server: NewServer, project?: Project): string[] {
   if (!/^[a-z\d][\w.-]*$/i.test(name) || name === ENTRY_NAME || name === OWN_KEY) {
@@ -57,7 +55,7 @@ export function saveServer(
     const entry = build((key, value) => {
       // Every tool gets all of .env, so a server's DEBUG or PATH must not go in under that name.
       const wanted = `${name}_${key}`.toUpperCase().replace(/[^A-Z\d]+/g, "_").replace(/^(?=\d)/, "_");
-      const variable = dotenv.add(wanted, value, labelOf(name));
+      const variable = dotenv.add(wanted, value, name);
       variables.add(variable);
       return `\${${variable}}`;
     });
@@ -78,7 +76,7 @@ export function removeServer(home: Home, name: string, project?: Project): strin
     }
     const { [name]: _, ...rest } = list;
     const words = new Set(JSON.stringify(rest).match(/\w+/g));
-    variables = dotenv.remove(labelOf(name), (variable) => words.has(variable));
+    variables = dotenv.remove(name, (variable) => words.has(variable));
     return rest;
   });
   return variables;

@@ -2,6 +2,7 @@
 import { extname, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { attempt, statOf } from "../base/files.ts";
+import { serversVariables } from "../home/dotenv_edit.ts";
 import { type Environment, inheritedEnvironment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
@@ -65,7 +66,7 @@ export async function prepareStartup(
   const roots = own?.length === 0 ? [{ uri: pathToFileURL(around.cwd).href }] : own;
 
   const key = listingKey(entry);
-  const environment = entry.project ? projectEnvironment(around) : user.environment();
+  const environment = withoutServersVariables(entry.project ? projectEnvironment(around) : user.environment(), around);
   // A process stays in its folder when that is deleted, even if another is made at the same path.
   const fingerprint = JSON.stringify([key, endpoint, scripts, environment.PATH, local && statOf(local.cwd!)?.ino]);
   return {
@@ -89,6 +90,12 @@ export function surroundingsOf(
   user: Pick<ServerUser, "cwd" | "variables">,
 ): Surroundings {
   return { home, cwd: entry.project?.root ?? user.cwd, caller: user.variables, project: definingProject(entry) };
+}
+
+/** What `server add` or `adopt` has stored reaches a server only through a reference in its definition. */
+function withoutServersVariables(environment: Environment, { home, project }: Surroundings): Environment {
+  const withheld = serversVariables((project ?? home).dotenv);
+  return Object.fromEntries(Object.entries(environment).filter(([name]) => !withheld.has(name)));
 }
 
 /** One that a project's files define gets that project's `.env`, and of the user's only what its definition names. */

@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxTest } from "../support/sandbox.ts";
 import { MockServer, saveClaudeServers } from "../support/sharing.ts";
@@ -24,6 +25,13 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
     const facts = JSON.parse(await client.text("db_facts"));
     assert.deepEqual([facts.env.TOKEN, facts.args], [secret, ["--json", "--home"]]);
     assert.match((await box.run("server", "add", "db", "https://example.com")).stderr, /already a server "db"/);
+  });
+
+  await t.step("another server gets the user's own variables, and none that were kept for this one", async () => {
+    await box.ok("server", "add", "next", "--env", `DENO_DIR=${env.DENO_DIR}`, "--", command, ...args, "--next");
+    const { env: given } = JSON.parse(await client.text("next_facts"));
+    assert.deepEqual(Object.entries(given).filter(([name]) => /^DB_/.test(name)), [["DB_TOKEN", "another"]]);
+    await box.ok("server", "remove", "next");
   });
 
   await t.step("`server remove` takes it and its variables away", async () => {
@@ -55,5 +63,13 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
       "3 warning",
       "5 error",
     ]);
+  });
+
+  await t.step("a secret that is written in the list is copied nowhere", async () => {
+    await box.ok("disable", "pasted_facts");
+    await box.run("check");
+    const holders = readdirSync(box.home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())
+      .map(({ parentPath, name }) => join(parentPath, name)).filter((path) => readFileSync(path).includes("sesame"));
+    assert.deepEqual(holders, [config]);
   });
 });
