@@ -3,6 +3,7 @@ import type { Particulars } from "../agents/dialect.ts";
 import type { Template } from "../agents/variables.ts";
 import { statOf } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
+import { splitWords } from "../base/text.ts";
 import { expandPath } from "../home/home.ts";
 import { type Declaration, type Owner, readDeclarations } from "./declarations.ts";
 import { type Definition, fingerprint, type ServerEntry } from "./definition.ts";
@@ -96,10 +97,6 @@ function readDefinition(owner: Owner, declaration: Declaration, particulars: Par
 /** As in "npx some-server@latest". A path may have spaces too, so one that exists, or begins with a reference, is not. */
 function isCommandLine([start, ...rest]: Template): boolean {
   return typeof start === "string" && /\S\s/.test(start) && (rest.length > 0 || !statOf(expandPath(start)));
-}
-
-function splitWords(line: string): string[] {
-  return (line.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? []).map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, "$1$2"));
 }
 
 function rejectAgentHeldCredentials(entry: JsonObject): void {

@@ -2,9 +2,10 @@
 import { extname, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { attempt, statOf } from "../base/files.ts";
+import { splitWords } from "../base/text.ts";
 import { serversVariables } from "../home/dotenv_edit.ts";
 import { type Environment, inheritedEnvironment } from "../home/environment.ts";
-import type { Home } from "../home/home.ts";
+import { expandPath, type Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import type { Client, Root } from "../runtimes/exchange.ts";
 import { definingProject, type Endpoint, listingKey, type ServerEntry } from "./definition.ts";
@@ -12,6 +13,8 @@ import { readVariables, resolve, type Surroundings } from "./endpoint.ts";
 import { type Listing, type Script, stampOf } from "./listings.ts";
 
 const SCRIPT_ENDINGS = /^\.([cm]?[jt]s|py|rb|php|pl|sh|jar)$/i;
+/** `cmd /c` names no path. */
+const PATH_START = /^(~|\$HOME|\$\w+\/|\/\w\w|[a-z]:[\\/])/i;
 
 /** A session, as servers know it. */
 export interface ServerUser {
@@ -55,13 +58,14 @@ export async function prepareStartup(
   const around = surroundingsOf(home, entry, user);
   const { endpoint, filledIn, skipped } = resolve(entry.definition!, entry.variablesFile, around);
   const local = endpoint.transport === "stdio" ? endpoint : undefined;
-  const named = local?.args.map((arg) => resolvePath(local.cwd!, arg.replace(/^--?[\w-]+=/, ""))) ?? [];
+  const values = local?.args.map((arg) => arg.replace(/^--?[\w-]+=/, "")) ?? [];
+  const named = values.map((value) => resolvePath(local!.cwd!, value));
   const program = local && /[/\\]/.test(local.command) ? [local.command] : [];
   const scripts = [...program, ...named.filter((path) => SCRIPT_ENDINGS.test(extname(path)))]
     .map((path) => ({ path, stamp: stampOf(path) })).filter(({ stamp }) => stamp !== "");
 
   // The filesystem server lets roots replace the folders in its arguments.
-  const namesFolder = named.some((path, index) => local!.args[index] !== "" && statOf(path)?.isDirectory);
+  const namesFolder = values.some((value) => mayNameFolder(value, local!.cwd!));
   const own = namesFolder ? undefined : await client.roots?.() ?? [];
   const roots = own?.length === 0 ? [{ uri: pathToFileURL(around.cwd).href }] : own;
 
@@ -81,6 +85,13 @@ export async function prepareStartup(
     scripts,
     fingerprint,
   };
+}
+
+/** The folder may be one that only a shell can spell out, that is inside a container, or that is not mounted today. */
+function mayNameFolder(argument: string, cwd: string): boolean {
+  const whole = argument === "" ? undefined : statOf(expandPath(argument, cwd));
+  if (whole) return whole.isDirectory;
+  return splitWords(argument).some((word) => PATH_START.test(word) && !statOf(expandPath(word, cwd))?.isFile);
 }
 
 /** A project's server starts in the project's root, from whichever subfolder it is called. */

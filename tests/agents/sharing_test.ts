@@ -1,11 +1,10 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findExecutable } from "../../src/base/executables.ts";
-import { REPO } from "../support/program.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
 import { converse, haveAgents } from "./support/harness.ts";
+import { realServer } from "./support/real_servers.ts";
 
 const FOLDERS = { "claude-code": ".claude", "codex": ".codex", "gemini": ".gemini", "hermes": ".hermes" };
 const NAMES = Object.keys(FOLDERS);
@@ -16,12 +15,6 @@ const DESCRIPTIONS = {
   "made-in-gemini": "Does made-in-gemini.",
   "made-in-hermes": "Does made-in-hermes.",
 };
-const NODE = findExecutable("node", Deno.env.get("PATH"));
-
-function realServer(name, ...args) {
-  const script = join(REPO, ".tools/agents", name, "node_modules/@modelcontextprotocol", name, "dist/index.js");
-  return { type: "stdio", command: NODE, args: [script, ...args] };
-}
 
 async function callBothServers(sandbox, model) {
   await model.untilOffered("files_read_text_file");
