@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { readConfig } from "../../src/agents/config.ts";
 import { agentNamed } from "../../src/agents/registry.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { converse, haveAgents } from "./support/harness.ts";
+import { assertIsHub, converse, haveAgents } from "./support/harness.ts";
 import { REAL_AGENTS } from "./support/real_agents.ts";
 
 const NAMES = Deno.env.get("AGENTS")?.split(",") ?? Object.keys(REAL_AGENTS);
@@ -16,7 +16,7 @@ const WORD_COUNT = `/**
 export function wordCount(path: string, skip?: number | null): string {
   const words = Deno.readTextFileSync(path).trim().split(/\\s+/).slice(skip ?? 0);
   const keys = Object.keys(Deno.env.toObject()).filter((name) => name.endsWith("_KEY"));
-  return \`words=\${words.length} keys=\${keys} greeting=\${Deno.env.get("GREETING")}.\`;
+  return \`words=\${words.length} keys=\${keys} greeting=\${Deno.env.get("GREETING")}. parent=\${Deno.ppid}\`;
 }
 `;
 
@@ -24,6 +24,7 @@ async function useEveryKindOfTool(sandbox, name, model) {
   assert.equal(model.offered.get("word_count").schema.properties.skip.type, "number");
   const result = await model.call("word_count", { path: "poem.txt", skip: 1 });
   assert.equal(/words=.*\./.exec(result)?.[0], "words=4 keys= greeting=hello.", result);
+  assertIsHub(/parent=(\d+)/.exec(result)[1]);
 
   const long = [...model.offered.keys()].find((listed) => listed.startsWith(LONG_ID.slice(0, 30)));
   assert.match(await model.call(long), /the long one ran/);
@@ -45,7 +46,7 @@ async function useEveryKindOfTool(sandbox, name, model) {
   }
 }
 
-async function writeAndMendATool(model) {
+async function writeAndFixATool(model) {
   const folder = /save tool_NAME\.ts in (.+?):/.exec(model.prompt)[1];
   const source = (body) => `/** Doubles. @mcpTool */\nexport function double(n: number): string {\n  ${body}\n}\n`;
   const write = (body) =>
@@ -81,8 +82,8 @@ sandboxTest("real agents, from setup to teardown", async (sandbox, t) => {
   }
 
   if (NAMES.includes("claude-code")) {
-    await t.step("claude-code writes a tool with a mistake, reads the problem, mends it and calls it", async () => {
-      await converse(sandbox, "claude-code", writeAndMendATool);
+    await t.step("claude-code writes a tool with a mistake, reads the problem, fixes it and calls it", async () => {
+      await converse(sandbox, "claude-code", writeAndFixATool);
     });
   }
 

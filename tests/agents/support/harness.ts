@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { isAbsolute, join } from "node:path";
+import { ROLES } from "../../../src/base/roles.ts";
 import { ScriptedModel } from "./model.ts";
 import { REAL_AGENTS } from "./real_agents.ts";
 
@@ -16,6 +17,12 @@ export function haveAgents(sandbox, names) {
 function assertOffline() {
   const interfaces = new Set(Deno.networkInterfaces().map(({ name }) => name));
   assert.deepEqual([...interfaces], ["lo"], "Agents run only where there is no network. Use `deno task test:agents`.");
+}
+
+/** A session that no hub will have runs by itself, and would pass every other check. */
+export function assertIsHub(pid) {
+  const words = Deno.readTextFileSync(`/proc/${pid}/cmdline`).split("\0");
+  assert.ok(words.includes(ROLES.hub), `This is no hub: ${words.join(" ")}`);
 }
 
 /** Runs one of a real agent's own commands, such as `plugin install`. */
@@ -36,14 +43,14 @@ export async function manage(sandbox, name, ...words) {
 
 /**
  * Runs a real agent for one conversation, in which `script(model)` plays the model. It starts once the agent has
- * offered our tools, unless told not to wait, and its result is returned.
+ * offered our tools, unless told not to wait, and its result is returned. `prompt` is what the user types.
  */
-export async function converse(sandbox, name, script, { waitForTools = true } = {}) {
+export async function converse(sandbox, name, script, { waitForTools = true, prompt = "go" } = {}) {
   assertOffline();
   const { command: [program, ...fixed], args = () => [], env } = REAL_AGENTS[name];
   const model = new ScriptedModel();
   const agent = new Deno.Command(program, {
-    args: [...fixed, ...args(model.url)],
+    args: [...fixed, ...args(model.url)].map((word) => word === "go" ? prompt : word),
     cwd: sandbox.project,
     clearEnv: true,
     env: { ...sandbox.env, ...env(model.url) },
