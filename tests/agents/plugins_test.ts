@@ -1,37 +1,17 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { findExecutable } from "../../src/base/executables.ts";
 import { realPathOf } from "../../src/base/files.ts";
-import { REPO } from "../support/program.ts";
 import { sandboxTest } from "../support/sandbox.ts";
-import { skillText } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
 import { converse, haveAgents, manage } from "./support/harness.ts";
-
-const NODE = findExecutable("node", Deno.env.get("PATH"));
-const EVERYTHING = join(REPO, ".tools/agents/server-everything/node_modules/@modelcontextprotocol/server-everything");
-
-/** A plugin with one skill and one server, which starts only if its root variable is filled in. */
-function savePlugin(sandbox, folder, name, { manifest, root, version = "1.0.0" }) {
-  const mcpServers = { [name]: { command: NODE, args: [`\${${root}}/server.mjs`], env: { VERSION: version } } };
-  sandbox.save(join(folder, manifest), JSON.stringify({ name, version, mcpServers }));
-  sandbox.save(join(folder, "server.mjs"), `import ${JSON.stringify(join(EVERYTHING, "dist/index.js"))};`);
-  sandbox.save(join(folder, "skills", `${name}-skill`, "SKILL.md"), skillText(`${name}-skill`));
-}
+import { FOR_CLAUDE, saveMarketplace, savePlugin } from "./support/plugins.ts";
 
 sandboxTest("the plugins that real agents install are shared", async (sandbox, t) => {
   haveAgents(sandbox, ["claude-code", "codex", "gemini"]);
-  const [market, extension] = ["market", "extension"].map((name) => join(sandbox.root, name));
-  const plugins = ["claudes", "codexs"].map((name) => ({ name, source: `./${name}` }));
-  sandbox.save(
-    join(market, ".claude-plugin/marketplace.json"),
-    JSON.stringify({ name: "m", owner: { name: "me" }, plugins }),
-  );
+  const market = saveMarketplace(sandbox, ["claudes", "codexs"]);
+  const extension = join(sandbox.root, "extension");
   const forCodex = { manifest: ".codex-plugin/plugin.json", root: "PLUGIN_ROOT" };
-  savePlugin(sandbox, join(market, "claudes"), "claudes", {
-    manifest: ".claude-plugin/plugin.json",
-    root: "CLAUDE_PLUGIN_ROOT",
-  });
+  savePlugin(sandbox, join(market, "claudes"), "claudes", FOR_CLAUDE);
   savePlugin(sandbox, join(market, "codexs"), "codexs", forCodex);
   savePlugin(sandbox, extension, "geminis", { manifest: "gemini-extension.json", root: "extensionPath" });
 
