@@ -1,31 +1,27 @@
 // File events are only hints: this says "look again", never what changed.
 //
-// Each folder gets a watch of its own. A recursive watch would descend into node_modules, and not into symlinked
-// folders. Deno counts watches by path across the process, so a stale one can mask a new one: PathWatchers that
-// may have a folder in common must share one SystemWatch.
-import { basename, dirname, join } from "node:path";
-import { attempt, realPathOf, statOf } from "./files.ts";
+// On Linux each folder gets a watch of its own, as a recursive one would descend into node_modules.
+//
+// On macOS a watch costs a whole tree's events whatever we ask for, and on Windows it stops the folders above it from
+// being renamed. So there a few target folders are watched recursively, and what lies outside them is looked at once a
+// second. That also follows a log, for which neither system raises events while its writer keeps it open.
+//
+// Deno counts watches by path across the process, so a stale one can mask a new one: PathWatchers that may have a
+// folder in common must share one SystemWatch.
+import { join } from "node:path";
+import { attempt, randomHex, realPathOf, statOf } from "./files.ts";
+import { sleep } from "./waiting.ts";
+import { Interest, type WatchOptions, type WatchTargets } from "./watch_interest.ts";
+import { chooseRoots, isUnder } from "./watch_roots.ts";
 
-// Deno drops an event whose path resolves outside the watched folders, which hides every new symlink. All paths
-// resolve inside the root, and inotify reports only the root's own entries, so watching it costs nothing.
-const CATCH_ALL = Deno.build.os === "linux" ? ["/"] : [];
+export type { WatchTargets };
+
+const WATCHES_TREES = Deno.build.os !== "linux";
 const POLL_MS = 1000;
-
-export interface WatchTargets {
-  /** Folders in which any entry matters. They need not exist yet. */
-  folders?: Iterable<string>;
-  /** Single entries that matter. They need not exist yet. */
-  paths?: Iterable<string>;
-}
-
-export interface WatchOptions {
-  /** `paths` are those of the event that matter, if there was one. */
-  onChange(paths?: string[]): void;
-  /** Entries of the watched folders that never matter. */
-  ignores?(path: string): boolean;
-  /** Told why, when the system refuses to watch and `onChange` is called every second instead; then undefined. */
-  onPolling?(error: unknown): void;
-}
+/** With thousands of folders, the next look waits this many times as long as the last one took. */
+const LOOK_REST = 50;
+/** A watch that misses this many probes in a row is reported as deaf. */
+const MOST_PROBES = 3;
 
 export class PathWatcher {
   readonly #interest: Interest;
@@ -45,41 +41,21 @@ export class PathWatcher {
   }
 }
 
-/** What one PathWatcher wants to hear of. */
-class Interest {
-  targets: Required<WatchTargets> = { folders: [], paths: [] };
-  entries = new Set<string>();
-  /** Each folder that needs a watch, with what tells it from another folder later made at the same path. */
-  watched = new Map<string, string>();
-  isClosed = false;
-  #folders = new Set<string>();
-
-  constructor(readonly options: WatchOptions) {}
-
-  /** Finds where its targets are now. */
-  locate(): void {
-    const { folders, paths } = this.targets;
-    this.#folders = new Set([...folders].map(realPathOf).filter((folder) => folder !== undefined));
-    this.entries = new Set([...folders, ...paths].map(firstStepTowards));
-    this.watched = new Map();
-    for (const folder of new Set([...this.#folders, ...this.entries.values().map((entry) => dirname(entry))])) {
-      const info = statOf(folder);
-      if (info?.isDirectory) this.watched.set(folder, `${info.ino}:${info.birthtime?.getTime()}`);
-    }
-  }
-
-  matters(path: string): boolean {
-    return this.entries.has(path) || (this.#folders.has(dirname(path)) && !this.options.ignores?.(path));
-  }
-}
-
 /** The system's watches for any number of PathWatchers. */
 export class SystemWatch {
   readonly #interests = new Set<Interest>();
+  #needed = new Map<string, string>();
+  /** What the system is asked to watch: all that is needed, or a few roots. */
   #watched = new Map<string, string>();
   #watcher?: Deno.FsWatcher;
   #running = false;
   #outdated = false;
+  #lookTimer?: ReturnType<typeof setTimeout>;
+  /** Undefined unless a watch is open that has yet to give an event. */
+  #missedProbes?: number;
+
+  /** `probeFolder` is a target folder of our own, where a file may be made to learn whether events arrive. */
+  constructor(private readonly probeFolder?: string) {}
 
   add(interest: Interest): void {
     if (interest.isClosed) return;
@@ -97,11 +73,17 @@ export class SystemWatch {
 
   #retarget(moved: Iterable<Interest> = this.#interests): void {
     for (const interest of moved) interest.locate();
-    const watched = new Map(this.#interests.values().flatMap(({ watched }) => watched));
-    const same = watched.size === this.#watched.size &&
-      watched.entries().every(([folder, identity]) => this.#watched.get(folder) === identity);
-    this.#watched = watched;
-    if (!same) this.#reopen();
+    const needed = new Map(this.#interests.values().flatMap(({ needed }) => needed));
+    const watched = WATCHES_TREES ? this.#rootsAmong(needed) : needed;
+    if (!isSame(watched, this.#watched)) this.#reopen();
+    else if (!isSame(needed, this.#needed)) this.#catchUp();
+    [this.#needed, this.#watched] = [needed, watched];
+  }
+
+  /** Never the folder of a single file, which may be the user's home or a whole project. */
+  #rootsAmong(needed: Map<string, string>): Map<string, string> {
+    const folders = this.#interests.values().flatMap(({ folders }) => folders).filter((folder) => needed.has(folder));
+    return new Map(chooseRoots(folders, this.#watched).map((root) => [root, needed.get(root)!]));
   }
 
   #reopen(): void {
@@ -111,40 +93,56 @@ export class SystemWatch {
 
   async #run(): Promise<void> {
     this.#running = true;
+    if (WATCHES_TREES) this.#lookTimer = setTimeout(() => this.#look(), POLL_MS);
     while (this.#interests.size > 0) {
       this.#retarget();
       this.#outdated = false;
       try {
         await this.#listen();
       } catch (error) {
+        this.#missedProbes = undefined;
         // A folder that went away between the look and the watch just needs another look.
         if (this.#outdated || error instanceof Deno.errors.NotFound) {
-          await new Promise((resolve) => setTimeout(resolve, 10));
+          await sleep(10);
           continue;
         }
-        for (const { options } of this.#interests) options.onPolling?.(error);
-        await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+        this.#reportPolling(error);
+        await sleep(POLL_MS);
         for (const { options } of this.#interests) options.onChange();
       }
     }
+    clearTimeout(this.#lookTimer);
     this.#running = false;
   }
 
   async #listen(): Promise<void> {
-    const open = (folder: string): boolean => attempt(() => Deno.openSync(folder).close() ?? true) ?? false;
-    const folders = [...CATCH_ALL, ...this.#watched.keys()];
-    // inotify refuses a folder that we may not read, and one refusal would fail them all.
-    this.#watcher = Deno.watchFs(Deno.build.os === "linux" ? folders.filter(open) : folders, { recursive: false });
-    for (const { options } of this.#interests) options.onPolling?.(undefined);
-    // Whatever happened before the watches were in place went unseen, and may have made a folder that needs one.
+    const folders = [...this.#watched.keys()];
+    // Deno drops an event whose path resolves outside the watched folders, which hides every new symlink. All paths
+    // resolve inside "/", and inotify reports only its own entries, so watching it costs nothing. inotify refuses a
+    // folder that we may not read, and one refusal would fail them all.
+    this.#watcher = Deno.watchFs(WATCHES_TREES ? folders : ["/", ...folders].filter(canOpen), {
+      recursive: WATCHES_TREES,
+    });
+    this.#missedProbes = 0;
+    this.#reportPolling(undefined);
+    this.#catchUp();
+    for await (const event of this.#watcher) if (event.kind !== "access") this.#hear(event);
+  }
+
+  /** Whatever happened before a folder was of interest went unseen, and may have made another such folder. */
+  #catchUp(): void {
     queueMicrotask(() => {
       this.#retarget();
       for (const { options } of this.#interests) options.onChange();
     });
-    for await (const event of this.#watcher) if (event.kind !== "access") this.#hear(event);
   }
 
   #hear({ kind, paths, flag }: Deno.FsEvent): void {
+    if ((this.#missedProbes ?? 0) > MOST_PROBES) {
+      this.#reportPolling(undefined);
+      this.#catchUp();
+    }
+    this.#missedProbes = undefined;
     const isMoved = ({ entries }: Interest): boolean =>
       paths.some((path) => entries.has(path) && !statOf(path)?.isFile);
     // A watch dies with its folder, even if a new folder takes the name and the inode at once.
@@ -156,12 +154,37 @@ export class SystemWatch {
       else if (relevant.length > 0) interest.options.onChange(relevant);
     }
   }
+
+  #look(): void {
+    const began = performance.now();
+    const isWatched = (folder: string): boolean => isUnder(folder, this.#watched);
+    const mayBeDeaf = this.#probe();
+    const changed = [...this.#interests].filter((interest) => mayBeDeaf || interest.hasChangedUnheard(isWatched));
+    this.#lookTimer = setTimeout(() => this.#look(), Math.max(POLL_MS, LOOK_REST * (performance.now() - began)));
+    if (changed.length > 0) this.#retarget(changed);
+    for (const { options, isClosed } of changed) if (!isClosed) options.onChange();
+  }
+
+  /** Deno gives no error when macOS refuses to start a watch, as in a sandbox. True until an event shows that it did. */
+  #probe(): boolean {
+    const folder = this.#missedProbes !== undefined && this.probeFolder && realPathOf(this.probeFolder);
+    if (!folder || !isUnder(folder, this.#watched)) return false;
+    const missed = this.#missedProbes!++;
+    if (missed === MOST_PROBES) this.#reportPolling(new Error("the system sends no file events"));
+    const probe = join(folder, `.probe.${randomHex(4)}.tmp`);
+    if (missed < MOST_PROBES) attempt(() => (Deno.writeTextFileSync(probe, ""), Deno.removeSync(probe)));
+    return true;
+  }
+
+  #reportPolling(error: unknown): void {
+    for (const { options } of this.#interests) options.onPolling?.(error);
+  }
 }
 
-/** The entry, in the nearest folder that exists, that is the path or leads to it. */
-function firstStepTowards(path: string): string {
-  const parent = dirname(path);
-  if (parent === path) return path;
-  const realParent = realPathOf(parent);
-  return realParent === undefined ? firstStepTowards(parent) : join(realParent, basename(path));
+function isSame(these: Map<string, string>, those: Map<string, string>): boolean {
+  return these.size === those.size && these.entries().every(([folder, identity]) => those.get(folder) === identity);
+}
+
+function canOpen(folder: string): boolean {
+  return attempt(() => Deno.openSync(folder).close() ?? true) ?? false;
 }

@@ -5,7 +5,7 @@ import { UserError } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
 import { ROLES } from "../base/roles.ts";
 import { VERSION } from "../base/version.ts";
-import { PathWatcher } from "../base/watch.ts";
+import { PathWatcher, SystemWatch } from "../base/watch.ts";
 import { CatalogReader } from "../catalog/reader.ts";
 import { removeAbandonedSegments } from "../catalog/locations.ts";
 import type { Catalog } from "../catalog/types.ts";
@@ -86,8 +86,8 @@ export class DaemonClient {
         this.#reader.reload();
         for (const listener of this.#listeners) listener();
       };
-      this.#watcher = new PathWatcher({ onChange });
       const { home } = this;
+      this.#watcher = new PathWatcher({ onChange }, new SystemWatch(home.run));
       const folders = [home.run, projectsRunFolder(home), listsFolder(home)];
       this.#watcher.watch({ folders, paths: [home.config, trustPath(home)] });
     }

@@ -50,7 +50,7 @@ class Daemon {
       checkUp: () => this.#upkeep.within(UPKEEP_DELAY_MS),
       stop: (reason) => this.stop(reason),
     };
-    const systemWatch = new SystemWatch();
+    const systemWatch = new SystemWatch(home.run);
     const scope = new UserScope(home, log, this.#program.path, supervisor.checkUp, () => this.#projects.updateSoon());
     this.#discovery = new Discovery(home, log, scope, supervisor, systemWatch);
     this.#projects = new OpenProjects(home, log, supervisor, systemWatch, this.#discovery);

@@ -270,7 +270,9 @@ export class Discovery {
     this.#watchProblem = error === undefined ? undefined : {
       file: this.#lastScan.toolsDirs[0] ?? this.home.root,
       message: `Cannot watch for changes, so looking once a second instead: ${messageOf(error)}`,
-      hint: "On Linux, raise fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl.",
+      hint: Deno.build.os === "linux"
+        ? "Raise fs.inotify.max_user_watches and fs.inotify.max_user_instances with sysctl."
+        : "The daemon may have been started inside a sandbox. Run `mcp-discovery restart` in a terminal.",
     };
   }
 }

@@ -4,7 +4,10 @@ export const REPO = join(import.meta.dirname!, "..", "..");
 
 /** The program under test: `MCP_DISCOVERY_BIN` (an executable, or a folder made by `deno task build`), else dist/. */
 export function program(...args) {
-  const build = Deno.env.get("MCP_DISCOVERY_BIN") ?? join(REPO, "dist");
+  return programIn(undefined, args);
+}
+
+export function programIn(build = Deno.env.get("MCP_DISCOVERY_BIN") ?? join(REPO, "dist"), args) {
   if (!Deno.statSync(build).isDirectory) return { command: build, args };
   const script = ["--config", join(build, "deno.json"), join(build, "main.js")];
   return { command: Deno.execPath(), args: ["run", "-A", ...script, ...args] };

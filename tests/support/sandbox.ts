@@ -1,6 +1,6 @@
 import { dirname, join } from "node:path";
 import { TestClient } from "./client.ts";
-import { BASIC_PATH, homeVariables, program } from "./program.ts";
+import { BASIC_PATH, homeVariables, programIn } from "./program.ts";
 import { until } from "./wait.ts";
 
 /** Deno's own cache of the program's code, shared so that each test need not fill one. */
@@ -19,6 +19,8 @@ export class Sandbox {
   /** Where commands and clients are started. */
   project = join(this.root, "project");
   env = { ...homeVariables(this.userHome), PATH: BASIC_PATH, DENO_DIR: SHARED_DENO_DIR, DENO_NO_UPDATE_CHECK: "1" };
+  /** Another build than the one under test. */
+  build;
   #cleanups = [];
 
   constructor() {
@@ -44,7 +46,7 @@ export class Sandbox {
 
   /** Starts a command, which is killed at the end if it is still running. */
   spawn(args, { env = {}, cwd = this.project, ...options } = {}) {
-    const { command, args: all } = program(...args);
+    const { command, args: all } = programIn(this.build, args);
     const streams = { stdin: "null", stdout: "piped", stderr: "piped" };
     const settings = { args: all, cwd, clearEnv: true, env: { ...this.env, ...env }, ...streams, ...options };
     const child = new Deno.Command(command, settings).spawn();
@@ -76,7 +78,7 @@ export class Sandbox {
   async connect({ kind = "legacy", args = [], env = {}, cwd = this.project, capabilities } = {}) {
     const client = await TestClient.connect(
       kind,
-      { ...program("serve", ...args), cwd, env: { ...this.env, ...env } },
+      { ...programIn(this.build, ["serve", ...args]), cwd, env: { ...this.env, ...env } },
       capabilities,
     );
     this.defer(() => client.close());
