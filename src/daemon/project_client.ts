@@ -49,12 +49,17 @@ export class ProjectClient {
   /** While nothing changes, this is the same object. */
   catalog(): Catalog {
     const user = this.daemon.catalog();
-    const list = this.#place?.list.read();
-    if (!list || (list.isTrusted && !this.trusted())) return user;
+    const list = this.#usableList();
+    if (!list) return user;
     if (this.#overlaid?.user !== user || this.#overlaid.list !== list) {
       this.#overlaid = { user, list, catalog: overlay(user, list) };
     }
     return this.#overlaid.catalog;
+  }
+
+  /** The ids of the catalog's sources that exist in this project only. */
+  projectSources(): Set<string> {
+    return new Set(this.#usableList()?.content.sources.map(({ id }) => id));
   }
 
   /** Says that the project is not trusted, if it has anything to use. */
@@ -104,6 +109,11 @@ export class ProjectClient {
     if (first.state === "silent" || first.state === "absent" || until?.()) return first;
     const second = await this.#askProject(request, { ...options, until });
     return second.state === "current" ? first : second;
+  }
+
+  #usableList(): ProjectList | undefined {
+    const list = this.#place?.list.read();
+    return list?.isTrusted && !this.trusted() ? undefined : list;
   }
 
   #askProject(request: Request, options: RefreshOptions): Promise<Answer> {

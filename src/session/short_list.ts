@@ -14,7 +14,7 @@ export interface Choice {
 }
 
 export class ShortList {
-  /** The listed ids, and the room and pinned tools for which they were chosen. */
+  /** The listed ids, and the room, pinned tools and project for which they were chosen. */
   #chosen = { ids: [] as string[], reason: "" };
   #kinds = { text: "", servers: "" };
   #calls?: Map<string, number>;
@@ -26,12 +26,13 @@ export class ShortList {
     return listSettingsOf(this.toolbox.settings(), this.toolbox.caller.agent).most;
   }
 
-  /** A listed tool keeps its place until it goes, or the user changes the room or the pins. */
+  /** A listed tool keeps its place until it goes, or the user changes the room, the pins or the project. */
   choose(tools: Tool[], room: number): Choice {
     if (room === Infinity) return { listed: tools };
     const { daemon, caller } = this.toolbox;
     const isPinned = matcher(listSettingsOf(this.toolbox.settings(), caller.agent).pinned);
-    const reason = String([room, tools.map(({ id }) => id).filter(isPinned)]);
+    const projectSources = daemon.projectSources();
+    const reason = String([room, tools.map(({ id }) => id).filter(isPinned), daemon.trusted()?.root]);
     if (tools.length <= room) {
       this.#chosen = { ids: tools.map(({ id }) => id), reason };
       return { listed: tools };
@@ -40,7 +41,8 @@ export class ShortList {
     const byId = new Map(tools.map((tool) => [tool.id, tool]));
     const kept = reason === this.#chosen.reason ? this.#chosen.ids.flatMap((id) => byId.get(id) ?? []) : [];
     this.#calls ??= recentCalls(daemon.home);
-    const candidates = kept.length < room ? byPreference(tools, { isPinned, servers, calls: this.#calls }) : [];
+    const preferences = { isPinned, servers, projectSources, calls: this.#calls };
+    const candidates = kept.length < room ? byPreference(tools, preferences) : [];
     const listed = new Set([...new Set([...kept, ...candidates])].slice(0, room));
     this.#chosen = { ids: [...listed].map(({ id }) => id), reason };
 

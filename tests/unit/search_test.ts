@@ -99,11 +99,19 @@ Deno.test("an answer keeps to its budget, with the best few whole and a map when
   assert.ok((await ask("huge", [huge])).tools[0].input_schema);
 });
 
-Deno.test("places go to pinned tools, own files, the most used, and then to each server in turn", () => {
+Deno.test("places go to pinned tools, own files, the project's, the most used, and then to each server in turn", () => {
   const tools = [...many("aws", 4), ...many("jira", 2), tool("mine", "")];
   const calls = new Map([["aws_thing_2", 1], ["jira_thing_1", 5]]);
+  const order = (all, ...own) =>
+    byPreference(all, { isPinned: (id) => id === "aws_thing_3", servers, calls, projectSources: new Set(own) })
+      .map(({ id }) => id);
+  const ours = { ...tool("ours", ""), source: "/project/tool_ours.ts" };
   assert.deepEqual(
-    byPreference(tools, { isPinned: (id) => id === "aws_thing_3", servers, calls }).map(({ id }) => id),
+    order([...tools, ours], ours.source, tools[0].source),
+    ["aws_thing_3", "ours", "mine", "aws_thing_2", "aws_thing_0", "aws_thing_1", "jira_thing_1", "jira_thing_0"],
+  );
+  assert.deepEqual(
+    order(tools),
     ["aws_thing_3", "mine", "jira_thing_1", "aws_thing_2", "aws_thing_0", "jira_thing_0", "aws_thing_1"],
   );
 });
