@@ -63,6 +63,8 @@ export interface CallRecord {
   /** The same for all calls of one conversation or command. */
   session?: string;
   folder?: string;
+  /** The root of the folder's project. */
+  project?: string;
   /** The tool's file, or its server's definition. */
   source?: string;
   server?: string;

@@ -7,6 +7,8 @@ import type { Home } from "../home/home.ts";
 import { callLogPath, type CallRecord, logPath, parseCall, parseRecord, readRecords } from "../home/log.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { hiderFor } from "../servers/secrets.ts";
+import { Project } from "../trust/project.ts";
+import { trustOf } from "../trust/record.ts";
 
 /** Output has a pipe of its own, so the last of it can arrive after the result. */
 const LATE_OUTPUT_MS = 250;
@@ -73,16 +75,19 @@ function readOutput(home: Home, calls: CallRecord[]): (call: CallRecord) => stri
   const starts = calls.map((call) => ({ label: labelOf(call), time: Date.parse(call.time) }));
   const startsOf = Map.groupBy(starts.sort((a, b) => a.time - b.time), ({ label }) => label);
   const environment = new ToolEnvironment(home);
-  const hide = hiderFor(environment.own(), environment.read(new SettingsFile(home).read().settings).variables);
+  const { variables } = environment.read(new SettingsFile(home).read().settings);
+  const hideUsers = hiderFor(environment.own(), variables);
 
   return (call) => {
+    const project = typeof call.project === "string" ? new Project(call.project) : undefined;
+    const hideProjects = project && trustOf(project, home) ? hiderFor(environment.own(project.dotenv), {}) : String;
     const [printed = [], others = []] = [outputOf.get(labelOf(call)), startsOf.get(labelOf(call))];
     const began = Date.parse(call.time);
     const ended = began + Math.floor(call.duration_ms);
     const next = others[indexAt(others, Math.max(ended, began + 1))]?.time ?? Infinity;
     const end = indexAt(printed, Math.min(ended + LATE_OUTPUT_MS, next + 1));
     const during = printed.slice(Math.max(indexAt(printed, began), end - MOST_PRINTED), end);
-    return shorten(hide(during.map(({ text }) => text).join("\n")), LONGEST_PRINTED);
+    return shorten(hideUsers(hideProjects(during.map(({ text }) => text).join("\n"))), LONGEST_PRINTED);
   };
 }
 

@@ -45,6 +45,7 @@ export class CallLog {
         outcome,
         session,
         folder: toolbox.cwd,
+        project: toolbox.daemon.project?.root,
         source: source?.id,
         server: source && isUpstream(source) ? serverOf(source).reference.name : undefined,
         ...this.#textsOf(args, result, outcome !== "ok"),
