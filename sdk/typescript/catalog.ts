@@ -1,6 +1,7 @@
 // Reads the published list, as docs/shared-memory.md lays it out.
 // deno-lint-ignore no-import-prefix -- The SDK is imported from projects that know nothing of our import map.
 import { fromBinary } from "npm:@bufbuild/protobuf@2.17.0";
+import { Buffer } from "node:buffer";
 import { join } from "node:path";
 import { crc32 } from "node:zlib";
 import { type Segment, sharedMemory } from "../../ffi/shared_memory.ts";
@@ -31,6 +32,11 @@ export function readFrame(frame: ArrayBuffer): ToolsList {
     return fromBinary(ToolsListSchema, payload);
   }
   throw new Error("There is no whole list here");
+}
+
+/** A list that came in a message. */
+export function decodeList(base64: string): ToolsList {
+  return fromBinary(ToolsListSchema, Buffer.from(base64, "base64"));
 }
 
 /** From shared memory, else from the snapshot. Nothing stays open, so a new segment or daemon is no special case. */

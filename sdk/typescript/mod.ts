@@ -4,7 +4,7 @@
  */
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
-import { readList } from "./catalog.ts";
+import { decodeList, readList } from "./catalog.ts";
 import type { ToolDescription, ToolsList } from "./generated/discovery_pb.ts";
 import { PROTOCOL_VERSION, type Rules } from "./protocol.ts";
 import { Runner } from "./runner.ts";
@@ -40,7 +40,7 @@ export interface ToolRegistry {
 export interface DiscoveryOptions {
   /** A name for the call log, whose settings in config.json then apply. */
   agent?: string;
-  /** The folder that tools run in. By default, the current one. */
+  /** The folder that tools run in, which also decides the project. By default, the current one. */
   cwd?: string;
   /** By default `$MCP_DISCOVERY_HOME`, else `~/.mcp`. */
   home?: string;
@@ -69,7 +69,15 @@ export async function autoDiscoverTools(
   if (!Deno.statSync(cwd).isDirectory) throw new TypeError(`cwd names ${resolve(cwd)}, which is not a folder.`);
   const root = home ? resolve(home.replace(/^~(?=$|[/\\])/, () => homedir())) : join(homedir(), ".mcp");
   const allow = [...allowedTools ?? ["*"]];
-  const opening = { type: "open", version: PROTOCOL_VERSION, home: root, cwd: resolve(cwd), allow, agent } as const;
+  const opening = {
+    type: "open",
+    version: PROTOCOL_VERSION,
+    home: root,
+    cwd: resolve(cwd),
+    allow,
+    agent,
+    followsProject: true,
+  } as const;
 
   // Only the program reads config.json. Until it has, a named agent cannot know what it may use.
   let rules: Rules = { allowed: agent ? [] : ["*"], disabled: [] };
@@ -105,7 +113,9 @@ export async function autoDiscoverTools(
     const [asked, allowed, disabled] = [allow, rules.allowed, rules.disabled].map(globsOf);
     // With no program to renew them, the callable ids would hide every later tool.
     const callable = !failure && rules.callable && new Set(rules.callable);
-    const offered = (list?.tools ?? []).filter(({ id }) =>
+    const projectTools = decodeList(rules.projectTools ?? "").tools;
+    const byId = new Map([...list?.tools ?? [], ...projectTools].map((entry) => [entry.id, entry]));
+    const offered = [...byId.values()].filter(({ id }) =>
       callable ? callable.has(id) : asked.test(id) && allowed.test(id) && !disabled.test(id)
     );
     const previous = registered;

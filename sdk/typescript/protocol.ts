@@ -10,6 +10,8 @@ export interface Opening {
   cwd: string;
   allow: string[];
   agent?: string;
+  /** It reads `projectTools`. Without that it would show the user's tool and call the project's, so it gets no project. */
+  followsProject?: boolean;
 }
 
 export type SdkRequest =
@@ -25,6 +27,8 @@ export interface Rules {
   disabled: string[];
   /** The ids that it can call now, which leave out the servers that it has itself. An older program sends none. */
   callable?: string[];
+  /** The tools of its folder's project, which replace the list's of the same ids: a `ToolsList`, in base64. */
+  projectTools?: string;
 }
 
 export type SdkReply =

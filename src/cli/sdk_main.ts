@@ -3,6 +3,8 @@
 import { type Opening, PROTOCOL_VERSION, type SdkReply, type SdkRequest } from "../../sdk/typescript/protocol.ts";
 import { parseKeepingDigits } from "../base/json.ts";
 import { messageOf } from "../base/problem.ts";
+import { encodeContent } from "../catalog/codec.ts";
+import { EMPTY_CATALOG } from "../catalog/types.ts";
 import { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { Channel } from "../process/channel.ts";
@@ -12,6 +14,7 @@ import { Backend } from "../session/backend.ts";
 import { placeOf } from "../session/folder.ts";
 import type { CallResult } from "../session/runner.ts";
 import { Session } from "../session/session.ts";
+import type { Toolbox } from "../session/toolbox.ts";
 import { printError } from "./output.ts";
 
 export function main(): void {
@@ -46,14 +49,14 @@ export function main(): void {
 }
 
 async function open(
-  { version, home: root, cwd, agent, allow }: Opening,
+  { version, home: root, cwd, agent, allow, followsProject }: Opening,
   send: (reply: SdkReply) => void,
 ): Promise<{ session: Session; backend: Backend }> {
   if (version > PROTOCOL_VERSION) throw new Error("it is older than this SDK. Upgrade mcp-discovery.");
   const home = new Home(root);
   home.create();
   const backend = Backend.of(home);
-  const session = new Session(backend, { agent, allow, ...placeOf(cwd) });
+  const session = new Session(backend, { agent, allow, ...placeOf(cwd), ignoresProject: !followsProject });
   const { toolbox } = session;
   const settingsFile = new SettingsFile(home);
   const announce = (): void => {
@@ -61,7 +64,8 @@ async function open(
     const own = agent === undefined ? undefined : settings?.agents?.[agent];
     const disabled = [...settings?.disabled_tools ?? [], ...own?.disabled_tools ?? []];
     const callable = toolbox.tools().map(({ id }) => id);
-    send({ type: "changed", allowed: settings ? own?.allowed_tools ?? ["*"] : [], disabled, callable });
+    const allowed = settings ? own?.allowed_tools ?? ["*"] : [];
+    send({ type: "changed", allowed, disabled, callable, projectTools: encodeProjectTools(toolbox) });
   };
 
   await session.open((warning) => printError(`warning: ${warning}`));
@@ -69,6 +73,13 @@ async function open(
   toolbox.onChange(announce);
   announce();
   return { session, backend };
+}
+
+/** They are not in shared memory, which holds the user's list alone. */
+function encodeProjectTools(toolbox: Toolbox): string {
+  const sources = toolbox.daemon.projectSources();
+  return encodeContent({ ...EMPTY_CATALOG, tools: toolbox.tools().filter(({ source }) => sources.has(source)) })
+    .toBase64();
 }
 
 function spell(result: CallResult): Partial<Extract<SdkReply, { type: "result" }>> {

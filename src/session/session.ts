@@ -20,6 +20,8 @@ const PROJECT_SILENCE_MS = 1500;
 export interface SessionOptions extends Caller, Place {
   /** Makes hosts wait for a debugger on this port, and lifts the time limit. */
   inspectPort?: number;
+  /** It has the user's tools alone, whatever its folder. */
+  ignoresProject?: boolean;
 }
 
 export class Session {

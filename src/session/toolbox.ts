@@ -55,7 +55,7 @@ export class Toolbox {
   #isClosed = false;
 
   /** With no `cwd`, it has no project. `echo` hears what goes to the log, such as what tools print. */
-  constructor(daemon: DaemonClient, readonly caller: Caller & { cwd?: string }, echo?: Log) {
+  constructor(daemon: DaemonClient, readonly caller: Caller & { cwd?: string; ignoresProject?: boolean }, echo?: Log) {
     const { home } = daemon;
     this.daemon = new ProjectClient(daemon);
     if (caller.cwd !== undefined) this.moveTo(caller.cwd);
@@ -81,7 +81,7 @@ export class Toolbox {
 
   moveTo(folder: string): void {
     if (folder === this.#cwd) return;
-    const project = findProject(folder, this.daemon.home);
+    const project = this.caller.ignoresProject ? undefined : findProject(folder, this.daemon.home);
     this.#cwd = folder;
     this.#projectSettings = project && new ProjectSettingsFile(project);
     this.daemon.moveTo(project);

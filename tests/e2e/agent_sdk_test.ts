@@ -51,6 +51,17 @@ sandboxTest("the TypeScript agent SDK", async (box, { step }) => {
     await assert.rejects(same({ valeu: 1 }), (error) => error instanceof ToolError && /"value"/.test(error.message));
   });
 
+  await step("a project's tool replaces the user's while the project is trusted", async () => {
+    const file = box.save(join(box.project, ".mcp", "tools", "tool_same.ts"), toolFile("same", `return "ours";`));
+    const here = await discover(["same"], { cwd: box.project });
+    await box.ok("trust", "--yes");
+    await until("it is the project's", () => here.tools.get("same").source === file);
+    assert.equal(await here.tools.get("same")(), "ours");
+    await box.ok("untrust");
+    await until("it is the user's", () => here.tools.get("same").name === "The same");
+    await here.stop();
+  });
+
   await step("a call can be cancelled, and calls go on after the runner is killed", async () => {
     const cancellation = new AbortController();
     const sleeping = assert.rejects(tools.get("sleep")({}, cancellation), { name: "AbortError" });

@@ -3,18 +3,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TestClient } from "../support/client.ts";
 import { program } from "../support/program.ts";
+import { repository } from "../support/projects.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { MockServer, saveClaudeServers } from "../support/sharing.ts";
 import { isAlive, until } from "../support/wait.ts";
-
-/** A repository with a subfolder to start in. */
-function repository(box, name) {
-  const root = join(box.root, name);
-  for (const folder of [".git", "sub"]) Deno.mkdirSync(join(root, folder), { recursive: true });
-  const save = (path, content) =>
-    box.save(join(root, path), typeof content === "string" ? content : JSON.stringify(content));
-  return { root, cwd: join(root, "sub"), save };
-}
 
 const deploy = (owner) => toolFile("deploy", `return ["${owner}", Deno.env.get("WHO"), Deno.pid];`);
 
@@ -43,12 +35,13 @@ sandboxTest("a project's tools and settings follow its folder, while it is trust
     assert.equal(Deno.readTextFileSync(join(box.home, "cache", "catalog.bin")).includes(repo.root), false);
     const { sessions: [session] } = await box.json("status");
     assert.deepEqual([session.project, session.trusted], [repo.root, true]);
+    assert.equal(JSON.parse(box.log("calls.log").trim().split("\n").at(-1)).project, repo.root);
   });
 
   await t.step("saves are live, mistakes have a place, and its settings only narrow", async () => {
     await client.expectIds(
       ["deploy", "lint", "test", "who"],
-      () => repo.save(".mcp/tools/tool_test.ts", toolFile("test")),
+      () => box.ok("new", "test", "--project", { cwd: repo.cwd }),
     );
     await client.expectIds(
       ["deploy", "lint", "test"],

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import base64
 import fnmatch
 import logging
 import os
@@ -45,7 +46,7 @@ def auto_discover_tools(
         registry: Told of each new, changed and removed tool.
         allowed_tools: Ids or globs. None means all, and an empty list none.
         agent: A name for the call log, whose settings in config.json then apply.
-        cwd: The folder that tools run in. By default, the current one.
+        cwd: The folder that tools run in, which also decides the project. By default, the current one.
         home: By default $MCP_DISCOVERY_HOME, else ~/.mcp.
         command: How to start mcp-discovery, where it cannot be found.
     """
@@ -126,7 +127,8 @@ class Discovery:
         # With no program to renew them, the callable ids would hide every later tool.
         callable_ids = None if self._complaint else self._rules.get("callable")
         is_offered = self._is_allowed if callable_ids is None else set(callable_ids).__contains__
-        offered = {entry.id: entry for entry in self._list.tools if is_offered(entry.id)}
+        project_tools = ToolsList.FromString(base64.b64decode(self._rules.get("projectTools", ""))).tools
+        offered = {entry.id: entry for entry in [*self._list.tools, *project_tools] if is_offered(entry.id)}
         previous, self._registered = self._registered, offered
         for tool_id in sorted(previous.keys() - offered.keys()):
             self._tell(self._registry.unregister_tool, tool_id, tool_id)

@@ -36,6 +36,7 @@ class Runner:
         self._home = home
         self._command = command
         self._opening = {"type": "open", "version": PROTOCOL_VERSION, "home": str(home), **settings}
+        self._opening["followsProject"] = True
         self._on_change = on_change
         self._lock = threading.Lock()
         self._process: _Process | None = None
