@@ -25,14 +25,15 @@ export function assertIsHub(pid) {
   assert.ok(words.includes(ROLES.hub), `This is no hub: ${words.join(" ")}`);
 }
 
-/** Runs one of a real agent's own commands, such as `plugin install`. */
+/** Runs one of a real agent's own commands, such as `plugin install`. A last argument may be `{ cwd }`. */
 export async function manage(sandbox, name, ...words) {
   assertOffline();
+  const { cwd = sandbox.project } = typeof words.at(-1) === "object" ? words.pop() : {};
   const { command, env } = REAL_AGENTS[name];
   const [program, ...script] = command.filter((word) => isAbsolute(word));
   const { success, stdout, stderr } = await new Deno.Command(program, {
     args: [...script, ...words],
-    cwd: sandbox.project,
+    cwd,
     clearEnv: true,
     env: { ...sandbox.env, ...env("http://127.0.0.1:1") },
     stdin: "null",
@@ -45,13 +46,18 @@ export async function manage(sandbox, name, ...words) {
  * Runs a real agent for one conversation, in which `script(model)` plays the model. It starts once the agent has
  * offered our tools, unless told not to wait, and its result is returned. `prompt` is what the user types.
  */
-export async function converse(sandbox, name, script, { waitForTools = true, prompt = "go" } = {}) {
+export async function converse(
+  sandbox,
+  name,
+  script,
+  { waitForTools = true, prompt = "go", cwd = sandbox.project } = {},
+) {
   assertOffline();
   const { command: [program, ...fixed], args = () => [], env } = REAL_AGENTS[name];
   const model = new ScriptedModel();
   const agent = new Deno.Command(program, {
     args: [...fixed, ...args(model.url)].map((word) => word === "go" ? prompt : word),
-    cwd: sandbox.project,
+    cwd,
     clearEnv: true,
     env: { ...sandbox.env, ...env(model.url) },
     stdin: "null",
