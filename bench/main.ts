@@ -7,6 +7,7 @@ import { installPeers } from "./peers.ts";
 import { calls } from "./scenarios/calls.ts";
 import { crowd } from "./scenarios/crowd.ts";
 import { idle } from "./scenarios/idle.ts";
+import { projects } from "./scenarios/projects.ts";
 import { reader } from "./scenarios/reader.ts";
 import { indexing } from "./scenarios/indexing.ts";
 import { saves } from "./scenarios/saves.ts";
@@ -17,6 +18,7 @@ import { startup } from "./scenarios/startup.ts";
 
 const SCENARIOS: Record<string, (root: string) => Promise<void>> = {
   startup,
+  projects,
   calls,
   saves,
   indexing,
