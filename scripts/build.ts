@@ -29,10 +29,10 @@ const RUNTIME_CONFIG = {
 
 type Files = [path: string, text: string][];
 
-async function bundle(entry: string, options: esbuild.BuildOptions = {}): Promise<Files> {
+async function bundle(entryPoints: string[], options: esbuild.BuildOptions = {}): Promise<Files> {
   const { outputFiles } = await esbuild.build({
     absWorkingDir: root,
-    entryPoints: [entry],
+    entryPoints,
     outdir: dist,
     bundle: true,
     minify: true,
@@ -69,10 +69,24 @@ async function editorFiles(): Promise<Files> {
   ];
 }
 
+/** The local page, as files that only `ui` reads. */
+async function pageFiles(): Promise<Files> {
+  const folder = join(root, "src/web/page");
+  const bundled = await bundle([join(folder, "main.tsx"), join(folder, "main.css")], {
+    outdir: join(dist, "page"),
+    platform: "browser",
+    jsx: "automatic",
+    jsxImportSource: "preact",
+    banner: {},
+  });
+  return [...bundled, ...[".html", ".svg"].flatMap((ending) => filesIn(folder, "page", ending))];
+}
+
 const files: Files = [
-  ...await bundle("main.ts", { splitting: true, chunkNames: "chunks/[name]-[hash]", plugins: LEAN_STARTUP }),
-  ...await bundle("sdk/typescript/mcp_sdk.ts"),
+  ...await bundle(["main.ts"], { splitting: true, chunkNames: "chunks/[name]-[hash]", plugins: LEAN_STARTUP }),
+  ...await bundle(["sdk/typescript/mcp_sdk.ts"]),
   ...await editorFiles(),
+  ...await pageFiles(),
   ["deno.json", `${JSON.stringify(RUNTIME_CONFIG, null, 2)}\n`],
 ];
 await esbuild.stop();

@@ -1,4 +1,4 @@
 deno fmt --check
 deno lint
-git ls-files -z '*.ts' ':!tests' ':!examples' | xargs -0 deno check --quiet
+git ls-files -z '*.ts' '*.tsx' ':!tests' ':!examples' | xargs -0 deno check --quiet
 deno task -q proto --check

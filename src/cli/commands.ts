@@ -4,6 +4,7 @@ import type { Command, CommandGroup } from "./command.ts";
 export const COMMANDS: Record<string, () => Promise<{ command: Command | CommandGroup }>> = {
   "setup": () => import("./commands/setup.ts"),
   "doctor": () => import("./commands/doctor.ts"),
+  "ui": () => import("./commands/ui.ts"),
   "new": () => import("./commands/new.ts"),
   "check": () => import("./commands/check.ts"),
   "list-tools": () => import("./commands/list_tools.ts"),

@@ -6,8 +6,7 @@ import { openService } from "../mcp/open_service.ts";
 import { Backend } from "../session/backend.ts";
 import { placeOf } from "../session/folder.ts";
 import { print, printError } from "./output.ts";
-
-const STOP_SIGNALS: Deno.Signal[] = Deno.build.os === "windows" ? ["SIGINT", "SIGBREAK"] : ["SIGINT", "SIGTERM"];
+import { untilStopped } from "./signals.ts";
 
 /** Says where to connect, and serves until a signal. The token is never printed: output tends to end up in logs. */
 export async function serveUntilStopped(home: Home, flags: ServeFlags, port: number): Promise<void> {
@@ -17,7 +16,7 @@ export async function serveUntilStopped(home: Home, flags: ServeFlags, port: num
   const service = openService(backend, options, (warning) => printError(`warning: ${warning}`));
   const token = new BearerToken(home);
   const server = serveOverHttp(service, { port, token, log: service.session.toolbox.log });
-  const stopped = new Promise<void>((resolve) => STOP_SIGNALS.forEach((name) => Deno.addSignalListener(name, resolve)));
+  const stopped = untilStopped();
   print(`Listening on ${server.url}\nThe bearer token is in ${token.path}`);
   await stopped;
   await server.close();

@@ -26,11 +26,10 @@ export interface WaitingFile extends HashedFile {
 
 /**
  * Every file that waits, with all the helpers that can be found without running anything. With `paths`, only those
- * files, which may be anywhere, and what they import.
+ * files, which may be anywhere, and what they import. It goes by the list as last published.
  */
 export async function listWaiting(toolbox: Toolbox, paths?: string[]): Promise<WaitingFile[]> {
   const { home } = toolbox.daemon;
-  await toolbox.daemon.refresh();
   const sources = toolbox.daemon.catalog().sources.filter(({ problems }) => problems.some(isWaiting));
   const found = new Map<string, WaitingFile>();
   const hashes = new FileHashes();

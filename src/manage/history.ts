@@ -30,6 +30,33 @@ export interface Call extends CallRecord {
   printed?: string;
 }
 
+export interface ToolUse {
+  tool: string;
+  calls: number;
+  failures: number;
+  medianMs: number;
+  slowestMs: number;
+}
+
+export interface CallReview {
+  /** Oldest first. */
+  calls: Call[];
+  matching: number;
+  /** With those that do not match. */
+  logged: number;
+  /** The most called comes first. */
+  byTool: ToolUse[];
+  /** Every agent in the log. */
+  agents: string[];
+}
+
+/** A line of a process's output. */
+export interface Printed {
+  label: string;
+  text: string;
+  time: number;
+}
+
 /** Reads `2h`, or a date with or without a time, which is local unless it names a zone. Undefined for anything else. */
 export function parseSince(text: string, now: number = Date.now()): number | undefined {
   const [, count, unit] = /^(\d+(?:\.\d+)?) ?([smhdw])$/.exec(text) ?? [];
@@ -43,16 +70,45 @@ export function parseSince(text: string, now: number = Date.now()): number | und
 /** The latest calls that pass the filter, oldest first. `lines` are the log's, unless given. */
 export function findCalls(
   home: Home,
-  { failed, since = 0, agent, tool = "*" }: CallFilter,
+  filter: CallFilter,
   most: number = Infinity,
   lines: string[] = readRecords(callLogPath(home)),
 ): Call[] {
-  const isTool = matcher([tool]);
   const all = lines.flatMap((line) => parseCall(line) ?? []);
-  const wanted = all.filter((call) =>
+  return latestWithOutput(home, all.filter(passing(filter)), most, all);
+}
+
+/** The latest calls that pass the filter, with figures for all that do. */
+export function reviewCalls(home: Home, filter: CallFilter, most: number): CallReview {
+  const all = readRecords(callLogPath(home)).flatMap((line) => parseCall(line) ?? []);
+  const wanted = all.filter(passing(filter));
+  const byTool = [...Map.groupBy(wanted, ({ tool }) => tool)].map(([tool, calls]): ToolUse => {
+    const times = calls.map(({ duration_ms }) => duration_ms).sort((a, b) => a - b);
+    const failures = calls.filter(({ outcome }) => outcome !== "ok").length;
+    return { tool, calls: calls.length, failures, medianMs: times[times.length >> 1], slowestMs: times.at(-1)! };
+  });
+  return {
+    calls: latestWithOutput(home, wanted, most, all),
+    matching: wanted.length,
+    logged: all.length,
+    byTool: byTool.sort((a, b) => b.calls - a.calls),
+    agents: [...new Set(all.flatMap(({ agent }) => agent ?? []))].sort(),
+  };
+}
+
+/** The last lines that a server printed. Its secrets were hidden before they were logged. */
+export function recentOutput(home: Home, server: string, most: number): Printed[] {
+  return readPrinted(home).filter(({ label }) => label === server).slice(-most);
+}
+
+function passing({ failed, since = 0, agent, tool = "*" }: CallFilter): (call: CallRecord) => boolean {
+  const isTool = matcher([tool]);
+  return (call) =>
     (!failed || call.outcome !== "ok") && Date.parse(call.time) >= since && isTool(call.tool) &&
-    (agent === undefined || call.agent === agent)
-  );
+    (agent === undefined || call.agent === agent);
+}
+
+function latestWithOutput(home: Home, wanted: CallRecord[], most: number, all: CallRecord[]): Call[] {
   let printedBy: ((call: CallRecord) => string) | undefined;
   return wanted.slice(Math.max(0, wanted.length - most)).map((call) => {
     const printed = call.outcome !== "ok" && call.source && (printedBy ??= readOutput(home, all))(call);
@@ -65,13 +121,16 @@ function labelOf({ server, source }: CallRecord): string {
   return server ?? basename(String(source));
 }
 
-/** Output is in the main log alone, and is matched to a call by its source and time. */
-function readOutput(home: Home, calls: CallRecord[]): (call: CallRecord) => string {
-  const output = readRecords(logPath(home)).map(parseRecord).flatMap(({ time, message }) => {
+function readPrinted(home: Home): Printed[] {
+  return readRecords(logPath(home)).map(parseRecord).flatMap(({ time, message }) => {
     const [, label, text] = /^\[(.+?)\] (.*)$/s.exec(message) ?? [];
     return label ? [{ label, text, time: Date.parse(time) }] : [];
   }).sort((a, b) => a.time - b.time);
-  const outputOf = Map.groupBy(output, ({ label }) => label);
+}
+
+/** Output is in the main log alone, and is matched to a call by its source and time. */
+function readOutput(home: Home, calls: CallRecord[]): (call: CallRecord) => string {
+  const outputOf = Map.groupBy(readPrinted(home), ({ label }) => label);
   const starts = calls.map((call) => ({ label: labelOf(call), time: Date.parse(call.time) }));
   const startsOf = Map.groupBy(starts.sort((a, b) => a.time - b.time), ({ label }) => label);
   const environment = new ToolEnvironment(home);

@@ -22,7 +22,8 @@ import { readLocalScopes } from "../servers/project_owners.ts";
 import { isGivenTo, isUpstream, offeredTools, serverOf, type SharedServer } from "../servers/shared_server.ts";
 import { summaryOf } from "../servers/summary.ts";
 import { sees } from "../skills/plan.ts";
-import { inspectSkills } from "../skills/sync.ts";
+import { inspectProjectSkills } from "../skills/project.ts";
+import { inspectSkills, type SkillsReport } from "../skills/sync.ts";
 import { Project } from "../trust/project.ts";
 import { isSignedIn } from "./sign_in_state.ts";
 
@@ -44,11 +45,13 @@ export interface Item {
   tools?: number;
   /** The plugin or extension that brings it. */
   plugin?: string;
+  /** The root of the only project that it exists in. */
+  project?: string;
+  /** A skill's own. */
+  description?: string;
 
   // The rest is for servers only.
   toolIds?: string[];
-  /** The root of the only project that it exists in. */
-  project?: string;
   isSelected?: boolean;
   /** It is in the user's own list. */
   isOwn?: boolean;
@@ -102,7 +105,15 @@ export async function overviewOf(
 }
 
 function skillsOverview(home: Home, selection: Selection, state: State): Overview {
-  const { skills, readers, changes, problems } = inspectSkills(home, selection, state);
+  return describeSkills(inspectSkills(home, selection, state));
+}
+
+/** The skills that exist in one project only. Without trust, there are none. */
+export function projectSkillsOverview(home: Home, project: Project): Overview {
+  return describeSkills(inspectProjectSkills(home, project, savedSelection(home, "skills")), project);
+}
+
+function describeSkills({ skills, readers, changes, problems }: SkillsReport, project?: Project): Overview {
   const items = skills.map((skill): Item => {
     const { name, origin, isShared, withheld } = skill;
     const missing = changes.filter(({ action, target }) => action === "link" && target === origin.realPath);
@@ -112,6 +123,8 @@ function skillsOverview(home: Home, selection: Selection, state: State): Overvie
       aliases: [name, basename(origin.path)],
       source: origin.root.label,
       plugin: origin.root.plugin,
+      project: project?.root,
+      description: origin.description,
       path: origin.path,
       isShared,
       agents: readers.filter((reader) => sees(reader, { ...skill, linkedInto })).map((reader) => reader.name),

@@ -20,9 +20,7 @@ export type KeepSecret = (key: string, value: string) => string;
 
 /** Gives the names of the variables that now hold its values. A value with a `${REFERENCE}` stays in the entry. */
 export function addServer(home: Home, name: string, server: NewServer, project?: Project): string[] {
-  if (!/^[a-z\d][\w.-]*$/i.test(name) || name === ENTRY_NAME || name === OWN_KEY) {
-    throw new UserError(`A server cannot be named "${name}". Use letters, digits, "_", "-" and ".", as in "github".`);
-  }
+  checkServerName(name);
   return saveServer(home, name, (keepSecret) => {
     const kept = (values: Environment): Environment | undefined => {
       const pairs = Object.entries(values).map((
@@ -33,6 +31,11 @@ export function addServer(home: Home, name: string, server: NewServer, project?:
     if ("url" in server) return { url: server.url, headers: kept(server.headers) };
     return { command: server.command, args: server.args.length > 0 ? server.args : undefined, env: kept(server.env) };
   }, project);
+}
+
+export function checkServerName(name: string): void {
+  if (/^[a-z\d][\w.-]*$/i.test(name) && name !== ENTRY_NAME && name !== OWN_KEY) return;
+  throw new UserError(`A server cannot be named "${name}". Use letters, digits, "_", "-" and ".", as in "github".`);
 }
 
 /** Writes the entry that `build` gives, or throws and writes nothing. Gives the names of the variables that it kept. */

@@ -61,7 +61,7 @@ export function portableEntry(home: Home, { origin, entries }: Server, keepSecre
   };
   if (definition.transport !== "stdio") {
     const url = spell(definition.url);
-    const secrets = [...secretsOf({ transport: "http", url, headers: {} }), ...queryOf(url)];
+    const secrets = secretsInUrl(url);
     const secretsIn = (key: string, template: Template): Secret[] =>
       key === "clientSecret"
         ? template.filter((part) => typeof part === "string").map((part) => ["client_secret", part])
@@ -73,12 +73,7 @@ export function portableEntry(home: Home, { origin, entries }: Server, keepSecre
     return { type, url: write(definition.url, secrets), headers: table(definition.headers), oauth, ...common };
   }
   const { command, args, env, cwd, envFile } = definition;
-  const secrets = secretsOf({
-    transport: "stdio",
-    command: "",
-    args: withoutPackage(spell(command), args.map(spell)),
-    env: {},
-  });
+  const secrets = secretsInArguments(spell(command), args.map(spell));
   return {
     command: write(command, []),
     args: args.length > 0 ? args.map((arg) => write(arg, secrets)) : undefined,
@@ -93,7 +88,8 @@ function homePrefix(): RegExp {
   return new RegExp(`(?<=^|[=:,;\\s])${RegExp.escape(homedir())}(?=$|[/\\\\])`, "g");
 }
 
-function writeText(text: string, secrets: Secret[], keepSecret: KeepSecret): string {
+/** Gives the text with a reference in place of each of `secrets`. */
+export function writeText(text: string, secrets: Secret[], keepSecret: KeepSecret): string {
   // Our list has no escape for what its agent took literally. A variable's value is never filled in again.
   if (text.includes("${")) return keepSecret("text", text);
   const [key, value] =
@@ -106,6 +102,14 @@ function writeText(text: string, secrets: Secret[], keepSecret: KeepSecret): str
 
 function isPlain(key: string, value: string): boolean {
   return !!statOf(value) || (PLAIN_SETTING.test(value) && secretsInValue(key, value).length === 0);
+}
+
+export function secretsInUrl(url: string): Secret[] {
+  return [...secretsOf({ transport: "http", url, headers: {} }), ...queryOf(url)];
+}
+
+export function secretsInArguments(command: string, args: string[]): Secret[] {
+  return secretsOf({ transport: "stdio", command: "", args: withoutPackage(command, args), env: {} });
 }
 
 function secretsInValue(key: string, value: string): Secret[] {

@@ -9,6 +9,7 @@ const LONGEST = { name: 64, description: 1024 };
 export interface Frontmatter {
   /** As declared, else the folder's. */
   name: string;
+  description?: string;
   /** False if agents would skip it. Otherwise its problems are warnings. */
   isUsable: boolean;
   problems: Problem[];
@@ -74,7 +75,7 @@ export function readFrontmatter(whole: string, file: string, folderName: string)
     const message = `This skill's description has ${length} characters, and the limit is ${LONGEST.description}.`;
     warn(description.line, message, "Move the detail into the body.");
   }
-  return { name: name.value || folderName, isUsable: true, problems };
+  return { name: name.value || folderName, description: description.value, isUsable: true, problems };
 }
 
 function hintFor({ code }: YAMLError): string {

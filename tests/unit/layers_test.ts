@@ -4,7 +4,7 @@ import { REPO } from "../support/program.ts";
 
 const files = ["ffi", "sdk", "src"].flatMap(function list(path) {
   const absolute = resolve(REPO, path);
-  if (!Deno.statSync(absolute).isDirectory) return path.endsWith(".ts") ? [absolute] : [];
+  if (!Deno.statSync(absolute).isDirectory) return /\.tsx?$/.test(path) ? [absolute] : [];
   return [...Deno.readDirSync(absolute)].flatMap(({ name }) => list(join(absolute, name)));
 });
 

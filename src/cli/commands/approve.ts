@@ -35,6 +35,7 @@ export const command: Command<Options> = {
 };
 
 async function review(toolbox: Toolbox, paths: string[], options: Options): Promise<number> {
+  await toolbox.daemon.refresh();
   const waiting = await listWaiting(toolbox, paths.length > 0 ? paths : undefined);
   const chosen = options.json ? options.yes ? waiting : [] : choose(waiting, options.all || paths.length > 0, options);
   const { approved, changedMeanwhile } = await approve(toolbox, chosen);

@@ -10,14 +10,14 @@ import {
 } from "@modelcontextprotocol/server";
 import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
-import { messageOf, UserError } from "../../base/problem.ts";
+import { messageOf } from "../../base/problem.ts";
 import type { Log } from "../../home/log.ts";
 import type { ToolService } from "../service.ts";
+import { listen, LOOPBACK } from "./listen.ts";
 import { refusal } from "./refusal.ts";
 import { Sessions } from "./sessions.ts";
 import type { BearerToken } from "./token.ts";
 
-const LOOPBACK = "127.0.0.1";
 const ENDPOINT = "/mcp";
 /** How long the last answers have to reach their clients. */
 const CLOSING_MS = 1000;
@@ -84,28 +84,4 @@ function screen(request: Request, token: BearerToken): Response | undefined {
   if (token.accepts(request.headers.get("authorization"))) return undefined;
   const message = "Send `Authorization: Bearer TOKEN`, with the token from http_token in mcp-discovery's folder.";
   return refusal(401, message, { "WWW-Authenticate": 'Bearer realm="mcp-discovery"' });
-}
-
-function listen(port: number, handler: Deno.ServeHandler<Deno.NetAddr>): Deno.HttpServer<Deno.NetAddr> {
-  // This variable would override the address, and could put the server on a public one.
-  Deno.env.delete("DENO_SERVE_ADDRESS");
-  hideLegacyAbortWarning();
-  try {
-    return Deno.serve({ hostname: LOOPBACK, port, onListen: () => {} }, handler);
-  } catch (error) {
-    throw new UserError(
-      `Cannot listen on ${LOOPBACK}:${port}: ${messageOf(error)}\n  Name another port, or 0 for any that is free.`,
-    );
-  }
-}
-
-/**
- * A compiled binary ignores `no-legacy-abort`, so a request's signal also fires once it has been answered. That does no
- * harm, but Deno would tell the user to pass a flag that the binary does not take.
- */
-function hideLegacyAbortWarning(): void {
-  const { warn } = console;
-  console.warn = (...parts: unknown[]): void => {
-    if (!String(parts[0]).includes("--unstable-no-legacy-abort")) warn(...parts);
-  };
 }

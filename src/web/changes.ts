@@ -1,0 +1,51 @@
+// Tells the page when to look again. Nothing here or there polls.
+import { locate } from "../agents/locate.ts";
+import { AGENTS } from "../agents/registry.ts";
+import { attempt } from "../base/files.ts";
+import { PathWatcher, SystemWatch } from "../base/watch.ts";
+import type { ProjectClient } from "../daemon/project_client.ts";
+import { callLogPath, logPath } from "../home/log.ts";
+import { emptyState, readState } from "../home/state.ts";
+import type { Reply, Topic } from "./protocol.ts";
+
+/** A burst of changes is told once. Agents may call all the time, and each look reads the whole call log. */
+const GATHERING_MS: Record<Topic, number> = { state: 100, logs: 500 };
+
+/** Keeps the projects of `lists` open, and resolves when the page hangs up. */
+export function followChanges(lists: ProjectClient[], { emit, signal }: Reply<Topic>): Promise<void> {
+  const [{ home }] = lists;
+  const timers = new Map<Topic, ReturnType<typeof setTimeout>>();
+  const tell = (topic: Topic): void => {
+    if (timers.has(topic)) return;
+    timers.set(topic, setTimeout(() => (timers.delete(topic), emit(topic)), GATHERING_MS[topic]));
+  };
+
+  const system = new SystemWatch();
+  const logs = new PathWatcher({ onChange: () => tell("logs") }, system);
+  logs.watch({ paths: [callLogPath(home), logPath(home)] });
+  // The daemon follows only what is shared, and the page shows the rest too.
+  const state = attempt(() => readState(home)) ?? emptyState();
+  const agents = AGENTS.map((agent) => locate(agent, state));
+  const files = new PathWatcher({ onChange: () => tell("state") }, system);
+  files.watch({
+    paths: [home.state, home.dotenv, ...agents.map(({ config }) => config)],
+    folders: [home.skills, ...agents.flatMap(({ skills }) => skills)],
+  });
+  const stops = lists.map((list) => {
+    const catchUp = (): void => void list.catchUp({}).catch(() => {});
+    catchUp();
+    return list.onChange(() => (catchUp(), tell("state")));
+  });
+  // The page may have missed something while it was not connected.
+  tell("state");
+  tell("logs");
+
+  return new Promise((resolve) =>
+    signal.addEventListener("abort", () => {
+      logs.close();
+      files.close();
+      for (const stop of stops) stop();
+      resolve();
+    })
+  );
+}

@@ -1,0 +1,174 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useEffect, useId, useRef, useState } from "preact/hooks";
+import { lastStep } from "../format.ts";
+import { type Action, useAction, useSurroundings } from "../hooks.ts";
+import { Failure } from "./text.tsx";
+
+/** It stays focusable while it is busy, or the keyboard would lose its place. */
+export function ActionButton(
+  { work, children, kind, label }: {
+    work(): Promise<unknown>;
+    children: ComponentChildren;
+    kind?: "primary" | "danger";
+    label?: string;
+  },
+): JSX.Element {
+  const { run, isBusy, error } = useAction();
+  return (
+    <>
+      <button type="button" class={kind} aria-label={label} aria-busy={isBusy} onClick={() => run(work)}>
+        {children}
+      </button>
+      <Failure error={error} />
+    </>
+  );
+}
+
+/** A failure is shown above the buttons, and leaves the fields as they are. */
+export function Form(
+  { action, work, submit, children, buttons }: {
+    action: Action;
+    work(signal: AbortSignal): Promise<unknown>;
+    submit: string;
+    children?: ComponentChildren;
+    buttons?: ComponentChildren;
+  },
+): JSX.Element {
+  return (
+    <form
+      class="stack"
+      noValidate
+      onSubmit={(event) => (event.preventDefault(), action.run(work))}
+      onKeyDown={({ key, ctrlKey, metaKey }) => key === "Enter" && (ctrlKey || metaKey) && action.run(work)}
+    >
+      {children}
+      <Failure error={action.error} />
+      <div class="row">
+        <button type="submit" class="primary" aria-busy={action.isBusy}>{submit}</button>
+        {buttons}
+      </div>
+    </form>
+  );
+}
+
+export interface FieldProps {
+  label: string;
+  /** Beside the label. */
+  note?: string;
+  help?: ComponentChildren;
+  value: string;
+  onInput(value: string): void;
+  placeholder?: string;
+  /** More than one makes it a text area. */
+  rows?: number;
+  choices?: [value: string, text: string][];
+}
+
+export function Field({ label, note, help, value, onInput, placeholder, rows = 1, choices }: FieldProps): JSX.Element {
+  const id = useId();
+  const common = {
+    id,
+    value,
+    "aria-describedby": help ? `${id}-help` : undefined,
+    onInput: ({ currentTarget }: { currentTarget: { value: string } }) => onInput(currentTarget.value),
+  };
+  const typed = { ...common, placeholder, spellcheck: false, autocomplete: "off", autocapitalize: "off" } as const;
+  return (
+    <div class="field">
+      <div>
+        <label for={id}>{label}</label> {note && <span class="dim">{note}</span>}
+      </div>
+      {choices
+        ? (
+          <select {...common}>
+            {choices.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
+          </select>
+        )
+        : rows > 1
+        ? <textarea {...typed} rows={rows} />
+        : <input {...typed} />}
+      {help && <p id={`${id}-help`} class="dim">{help}</p>}
+    </div>
+  );
+}
+
+export function Select(
+  { label, value, onInput, choices }: Pick<Required<FieldProps>, "label" | "value" | "onInput" | "choices">,
+): JSX.Element {
+  return (
+    <select aria-label={label} value={value} onInput={({ currentTarget }) => onInput(currentTarget.value)}>
+      {choices.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
+    </select>
+  );
+}
+
+export function Segments<T extends string>(
+  { label, value, onInput, choices }: {
+    label: string;
+    value: T;
+    onInput(value: NoInfer<T>): void;
+    choices: Record<T, string>;
+  },
+): JSX.Element {
+  const name = useId();
+  return (
+    <div class="segments" role="radiogroup" aria-label={label}>
+      {(Object.keys(choices) as T[]).map((key) => (
+        <label key={key}>
+          <input type="radio" name={name} checked={key === value} onChange={() => onInput(key)} />
+          {choices[key]}
+        </label>
+      ))}
+    </div>
+  );
+}
+
+/** Asks whether something new is the chosen project's own. Gives that project's root if it is, and the question. */
+export function useScope(): [folder: string | undefined, control: JSX.Element | undefined] {
+  const { folder } = useSurroundings();
+  const [scope, setScope] = useState<"user" | "project">("user");
+  if (!folder) return [undefined, undefined];
+  const choices = { user: "Everywhere", project: `Only in ${lastStep(folder)}` };
+  return [
+    scope === "project" ? folder : undefined,
+    <Segments key="scope" label="For" value={scope} onInput={setScope} choices={choices} />,
+  ];
+}
+
+/** The / key leads here. */
+export function Search({ label, value, onInput }: Pick<FieldProps, "label" | "value" | "onInput">): JSX.Element {
+  const input = useRef<HTMLInputElement>(null);
+  useEffect(() => {
+    function onKey(event: KeyboardEvent): void {
+      if (event.key !== "/" || (event.target as Element).matches("input:not([type=radio]), textarea")) return;
+      event.preventDefault();
+      input.current!.focus();
+      input.current!.select();
+    }
+    addEventListener("keydown", onKey);
+    return () => removeEventListener("keydown", onKey);
+  }, []);
+  return (
+    <span class="search">
+      <input
+        ref={input}
+        type="search"
+        aria-label={label}
+        placeholder={label}
+        value={value}
+        spellcheck={false}
+        onInput={({ currentTarget }) => onInput(currentTarget.value)}
+      />
+      <kbd aria-hidden="true">/</kbd>
+    </span>
+  );
+}
+
+/** Whether a row's texts hold every word that was typed. */
+export function finder(typed: string): (...texts: (string | undefined)[]) => boolean {
+  const words = typed.toLowerCase().split(/\s+/).filter(Boolean);
+  return (...texts) => {
+    const all = words.length > 0 ? texts.join(" ").toLowerCase() : "";
+    return words.every((word) => all.includes(word));
+  };
+}

@@ -1,0 +1,103 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { TypedServer } from "../../../manage/typed_servers.ts";
+import { request } from "../api.ts";
+import { useAction, useSurroundings } from "../hooks.ts";
+import { Field, Form, Segments, useScope } from "../parts/controls.tsx";
+import { Path } from "../parts/text.tsx";
+import { goTo } from "../place.ts";
+
+type Pair = [name: string, value: string];
+
+const FORMS = {
+  address: {
+    placeholder: "https://mcp.example.com/mcp",
+    rows: 1,
+    help: "If it wants you to sign in, that comes next.",
+  },
+  command: { placeholder: "npx -y some-server --read-only", rows: 2, help: "It runs as you, and no shell reads it." },
+  snippet: {
+    placeholder: `{\n  "mcpServers": {\n    "db": { "command": "uvx", "args": ["some-server"] }\n  }\n}`,
+    rows: 10,
+    help: "The JSON from a server's README, as it is.",
+  },
+};
+const LABELS = { address: "Address", command: "Command", snippet: "Snippet" };
+
+export function AddServer(): JSX.Element {
+  const { home } = useSurroundings().about;
+  const [form, setForm] = useState<TypedServer["form"]>("address");
+  const [name, setName] = useState("");
+  const [texts, setTexts] = useState({ address: "", command: "", snippet: "" });
+  const [pairs, setPairs] = useState<Record<string, Pair[]>>({});
+  const [folder, scope] = useScope();
+  const own = pairs[form] ?? [];
+
+  async function work(): Promise<void> {
+    if (own.some(([key, value]) => value && !key.trim())) throw new Error("One of the values has no name.");
+    const secrets = Object.fromEntries(own.map(([key, value]) => [key.trim(), value]).filter(([key]) => key));
+    const [first] = await request("addServers", { form, name, text: texts[form], secrets, folder });
+    goTo({ view: "servers", open: first });
+  }
+  return (
+    <Form action={useAction()} work={work} submit="Add">
+      <Segments label="Add it by" value={form} onInput={setForm} choices={LABELS} />
+      <Field
+        label="Name"
+        note={form === "snippet" ? "optional" : undefined}
+        value={name}
+        onInput={setName}
+        placeholder={form === "snippet" ? "as in the snippet" : "tracker"}
+        help="Its tools' ids begin with this."
+      />
+      <Field
+        label={LABELS[form]}
+        {...FORMS[form]}
+        value={texts[form]}
+        onInput={(text) => setTexts({ ...texts, [form]: text })}
+      />
+      {form !== "snippet" && (
+        <Pairs
+          noun={form === "address" ? "Header" : "Variable"}
+          pairs={own}
+          onInput={(list) => setPairs({ ...pairs, [form]: list })}
+        />
+      )}
+      {scope}
+      <p class="dim">
+        Secrets are saved in <Path path={`${folder ? `${folder}/.mcp` : home}/.env`} />, and never shown here again.
+      </p>
+    </Form>
+  );
+}
+
+/** There is always an empty row at the end. */
+function Pairs({ noun, pairs, onInput }: { noun: string; pairs: Pair[]; onInput(pairs: Pair[]): void }): JSX.Element {
+  const rows: Pair[] = pairs.at(-1)?.join("") === "" ? pairs : [...pairs, ["", ""]];
+  return (
+    <fieldset class="field">
+      <legend>
+        {noun}s <span class="dim">optional</span>
+      </legend>
+      {rows.map(([key, value], index) => (
+        <div key={index} class="pair">
+          <input
+            aria-label={`${noun} ${index + 1}`}
+            placeholder={noun === "Header" ? "Authorization" : "API_TOKEN"}
+            spellcheck={false}
+            value={key}
+            onInput={({ currentTarget }) => onInput(rows.with(index, [currentTarget.value, value]))}
+          />
+          <input
+            aria-label={`Value ${index + 1}`}
+            type="password"
+            autocomplete="off"
+            placeholder="value"
+            value={value}
+            onInput={({ currentTarget }) => onInput(rows.with(index, [key, currentTarget.value]))}
+          />
+        </div>
+      ))}
+    </fieldset>
+  );
+}

@@ -1,0 +1,50 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { request } from "../api.ts";
+import { useAction } from "../hooks.ts";
+import { Field, Form } from "../parts/controls.tsx";
+import { Failure } from "../parts/text.tsx";
+
+export function SignIn({ name, folder }: { name: string; folder?: string }): JSX.Element {
+  const [signingIn, finishing] = [useAction(), useAction()];
+  const [address, setAddress] = useState<string>();
+  const [pasted, setPasted] = useState("");
+
+  function onEvent(address: string): void {
+    setAddress(address);
+    // A browser may block this, so the link is shown too.
+    open(address, "_blank", "noopener,noreferrer");
+  }
+  const work = (signal: AbortSignal): Promise<void> =>
+    request("signIn", { name, folder }, { signal, onEvent }).finally(() => setAddress(undefined));
+  return (
+    <div class="callout stack">
+      <div class="row spread">
+        {address
+          ? (
+            <p role="status">
+              Waiting for you at <a href={address} target="_blank" rel="noreferrer">{new URL(address).host}</a>…
+            </p>
+          )
+          : <p>Sign in once, for every agent.</p>}
+        <button
+          type="button"
+          class={address ? undefined : "primary"}
+          aria-busy={signingIn.isBusy && !address}
+          onClick={address ? signingIn.cancel : () => signingIn.run(work)}
+        >
+          {address ? "Cancel" : "Sign in"}
+        </button>
+      </div>
+      <Failure error={signingIn.error} />
+      {address && (
+        <details>
+          <summary>It ended on a page that does not load</summary>
+          <Form action={finishing} work={() => request("finishSignIn", { name, address: pasted })} submit="Finish">
+            <Field label="That page's address" value={pasted} onInput={setPasted} />
+          </Form>
+        </details>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,183 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { printable } from "../../../base/text.ts";
+import type { AgentStatus } from "../../../manage/agent_status.ts";
+import type { ToolRow } from "../../../manage/who_has.ts";
+import { request } from "../api.ts";
+import { count, firstLine, lastStep } from "../format.ts";
+import { useAction, useQuery, useSurroundings } from "../hooks.ts";
+import { Field, finder, Form, Search, Segments, Select, useScope } from "../parts/controls.tsx";
+import { AgentSwitches, type Entry, Legend, Matrix, type Row } from "../parts/matrix.tsx";
+import { Panel, Part } from "../parts/panel.tsx";
+import { Empty, Facts, Failure, Path, ProblemCard } from "../parts/text.tsx";
+import { goTo, linkTo, type Place } from "../place.ts";
+import { TryTool } from "./try_tool.tsx";
+
+const FILTERS: Record<string, [text: string, test: (tool: ToolRow) => boolean]> = {
+  all: ["All tools", () => true],
+  files: ["From files", ({ server }) => !server],
+  servers: ["From servers", ({ server }) => !!server],
+  pinned: ["Pinned", isPinnedAnywhere],
+  off: [
+    "Off somewhere",
+    ({ forAll, exceptions }) =>
+      [forAll, ...Object.values(exceptions)].some(({ state }) => state === "off" || state === "barred"),
+  ],
+};
+
+export function Tools({ view, open, add, find = "" }: Place): JSX.Element {
+  const { connected, folder } = useSurroundings();
+  const { data: tools, error } = useQuery("tools", { folder, agents: connected.map(({ name }) => name) });
+  const [typed, setTyped] = useState(find);
+  const [filter, setFilter] = useState("all");
+  const isFound = finder(typed);
+  const found = tools?.filter((tool) => FILTERS[filter][1](tool) && isFound(tool.id, tool.description, originOf(tool)));
+  const opened = tools?.find(({ id }) => id === open);
+  const choices = Object.entries(FILTERS).map(([key, [text]]): [string, string] => [key, text]);
+
+  const rowOf = (tool: ToolRow): Row => ({
+    ...entryOf(tool, folder),
+    summary: firstLine(tool.description),
+    tags: (
+      <>
+        {tool.isProjects && <span class="tag">project</span>}
+        {isPinnedAnywhere(tool) && <span class="tag">pinned</span>}
+        {tool.rights.confined && <span class="tag" title={tool.rights.summary}>confined</span>}
+      </>
+    ),
+    cells: [<span key="from" class="dim">{printable(originOf(tool))}</span>],
+  });
+  return (
+    <>
+      <div class="list">
+        <div class="bar">
+          <h1>Tools</h1>
+          <Search label="Search tools" value={typed} onInput={setTyped} />
+          <Select label="Show" value={filter} onInput={setFilter} choices={choices} />
+          <a class="button primary" href={linkTo({ view, add: "tool" })}>New tool</a>
+        </div>
+        <Failure error={error} />
+        {tools?.length === 0 && (
+          <Empty title="No tools yet">
+            A tool is one function in a file. <a href={linkTo({ view, add: "tool" })}>Start one</a>, or{" "}
+            <a href={linkTo({ view: "servers", add: "server" })}>add a server</a> and get all of its tools.
+          </Empty>
+        )}
+        {!!tools?.length && found?.length === 0 && <Empty title="No tool matches">Try fewer words.</Empty>}
+        {!!found?.length && (
+          <>
+            <Matrix
+              key={`${filter} ${typed}`}
+              {...{ view, open, rowOf }}
+              noun="Tool"
+              headings={["From"]}
+              items={found}
+            />
+            <Legend>{found.length < tools!.length && `${found.length} of `}{count(tools!.length, "tool")}</Legend>
+          </>
+        )}
+      </div>
+      {add && (
+        <Panel key="new" view={view} title="New tool">
+          <NewTool />
+        </Panel>
+      )}
+      {open && tools && (
+        <Panel key={open} view={view} title={open}>
+          {opened ? <ToolDetails row={opened} /> : (
+            <p class="dim">
+              No tool has this id here. It may be a project's, or its file or server may have a problem, which the{" "}
+              <a href={linkTo({ view: "overview" })}>overview</a> would show.
+            </p>
+          )}
+        </Panel>
+      )}
+    </>
+  );
+}
+
+function isPinnedAnywhere({ isPinned, pinnedFor }: ToolRow): boolean {
+  return isPinned || pinnedFor.length > 0;
+}
+
+function originOf({ server, package: from, source }: ToolRow): string {
+  return server ?? from ?? lastStep(source);
+}
+
+function entryOf(tool: ToolRow, folder: string | undefined): Entry {
+  const name = tool.id;
+  return { ...tool, key: name, name, turn: (isOn, agent) => request("switchTool", { name, agent, isOn, folder }) };
+}
+
+function ToolDetails({ row }: { row: ToolRow }): JSX.Element {
+  const { id, server } = row;
+  const { folder } = useSurroundings();
+  const { data: tool, error } = useQuery("tool", { id, folder });
+  const pinning = useAction();
+  const hints = [tool?.readOnly && "read-only", tool?.destructive && "destructive", tool?.idempotent && "idempotent"];
+
+  function pinButton(agent?: AgentStatus): JSX.Element | false {
+    const isPinned = agent ? row.pinnedFor.includes(agent.name) : row.isPinned;
+    return (!agent || !row.isPinned) && (
+      <button
+        type="button"
+        class={isPinned || !agent ? "quiet" : "quiet shy"}
+        aria-label={`${isPinned ? "Unpin" : "Pin"} for ${agent?.title ?? "all agents"}`}
+        title="A pinned tool is listed first where not all fit"
+        onClick={() => pinning.run(() => request("pin", { name: id, agent: agent?.name, isOn: !isPinned, folder }))}
+      >
+        {isPinned ? "Unpin" : "Pin"}
+      </button>
+    );
+  }
+  return (
+    <>
+      {row.description && <p class="description" tabIndex={0}>{printable(row.description.trim())}</p>}
+      <Facts
+        facts={{
+          From: server
+            ? (
+              <>
+                the server <a href={linkTo({ view: "servers", open: server })}>{server}</a>
+              </>
+            )
+            : <Path path={`${row.source}${tool?.line ? `:${tool.line}` : ""}`} />,
+          Package: row.package,
+          Rights: server ? "whatever its server has" : row.rights.summary,
+          "Says it is": hints.filter(Boolean).join(", "),
+          History: <a href={linkTo({ view: "calls", find: id })}>Its calls</a>,
+        }}
+      />
+      <Failure error={error} />
+      {tool?.problems.map((problem, index) => <ProblemCard key={index} problem={problem} />)}
+      {tool && <TryTool id={id} inputSchema={tool.inputSchema} />}
+      <Part title="Who has it">
+        <AgentSwitches entry={entryOf(row, folder)} extra={pinButton} />
+        <Failure error={pinning.error} />
+      </Part>
+    </>
+  );
+}
+
+function NewTool(): JSX.Element {
+  const [name, setName] = useState("");
+  const [ending, setEnding] = useState<"ts" | "py" | "sh">("ts");
+  const [folder, scope] = useScope();
+  async function work(): Promise<void> {
+    const id = await request("newTool", { name, ending, folder });
+    goTo({ view: "tools", open: id });
+  }
+  return (
+    <Form action={useAction()} work={work} submit="Create">
+      <p class="dim">This writes a small working tool. Edit its file, and each save is live in every agent.</p>
+      <Field label="Name" value={name} onInput={setName} placeholder="greet" />
+      <Segments
+        label="Language"
+        value={ending}
+        onInput={setEnding}
+        choices={{ ts: "TypeScript", py: "Python", sh: "Shell" }}
+      />
+      {scope}
+    </Form>
+  );
+}

@@ -1,0 +1,156 @@
+// Projects to trust and files to approve. All of it is what strangers wrote, so whatever would not show is spelt out.
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import { spellOut } from "../../../base/text.ts";
+import type { ShownPath, ShownServer, TrustPreview } from "../../../manage/trust_preview.ts";
+import type { Waiting as AllWaiting } from "../../../manage/waiting.ts";
+import { request } from "../api.ts";
+import { lastStep } from "../format.ts";
+import { useAction, useShortPaths, useSurroundings } from "../hooks.ts";
+import { ActionButton, Form } from "../parts/controls.tsx";
+import { Card, Empty, Facts, Failure, Path, ProblemCard } from "../parts/text.tsx";
+
+const LINE_KINDS: Record<string, string> = { "+": "added", "-": "removed", "@": "dim" };
+
+export function Waiting(): JSX.Element {
+  const { data, error } = useSurroundings().waiting;
+  return (
+    <div class="sheet">
+      <div class="stack wide">
+        <h1>Waiting</h1>
+        <Failure error={error} />
+        {data?.projects.length === 0 && data.files.length === 0 && (
+          <Empty title="Nothing waits for you">
+            When an agent is opened in a project with tools, servers or skills of its own, you decide on them here. With
+            {" "}
+            <code>"review": true</code> in config.json, so you do on each new or changed tool file.
+          </Empty>
+        )}
+        {data?.projects.map((project) => <ProjectToTrust key={project.root} project={project} />)}
+        {data?.files.map((file) => <FileToApprove key={file.path} file={file} />)}
+      </div>
+    </div>
+  );
+}
+
+function ProjectToTrust({ project }: { project: TrustPreview }): JSX.Element {
+  const { root, trusted, files, more_files, variables, servers, skills, problems } = project;
+  const { home } = useSurroundings().about;
+  const [review, setReview] = useState(project.review);
+  const work = (): Promise<void> => request("trust", { root, review, definitions: servers.map(({ hash }) => hash) });
+  const list = (items: ComponentChildren[]): JSX.Element | false =>
+    items.length > 0 && <ul class="plain">{items.map((item, index) => <li key={index}>{item}</li>)}</ul>;
+  const state = <span class="state warn">{trusted ? "A server is new or changed" : "Not trusted"}</span>;
+  return (
+    <Card title={`The project ${oneLine(lastStep(root))}`} aside={state}>
+      <div class="item stack">
+        <Facts
+          facts={{
+            Folder: <Path path={oneLine(root)} />,
+            Files: list([
+              ...files.map((file) => <File key={file.path} {...file} />),
+              ...more_files > 0 ? [`and ${more_files} more`] : [],
+            ]),
+            "Its .env": variables.length > 0 && <span class="mono">{oneLine(variables.join(", "))}</span>,
+            Servers: list(
+              servers.map((server, index) => (
+                <Server
+                  key={index}
+                  server={server}
+                  isNew={trusted && !server.approved}
+                />
+              )),
+            ),
+            Skills: list(skills.map((skill) => (
+              <>
+                {oneLine(skill.name)}{" "}
+                <span class="dim">
+                  in <File {...skill} />
+                </span>
+              </>
+            ))),
+          }}
+        />
+      </div>
+      {problems.map((problem, index) => <ProblemCard key={index} problem={problem} />)}
+      <div class="item">
+        <Form action={useAction()} work={work} submit={`Trust ${oneLine(lastStep(root))}`}>
+          <p class="dim">
+            Its tool files will run as you, with the variables in{" "}
+            <Path path={`${home}/.env`} />. A server that is added or changed later waits again.
+          </p>
+          {!project.review && (
+            <label class="row">
+              <input type="checkbox" checked={review} onChange={() => setReview(!review)} />
+              Have each new or changed tool file wait for my approval
+            </label>
+          )}
+        </Form>
+      </div>
+    </Card>
+  );
+}
+
+function File({ path, leads_outside }: ShownPath): JSX.Element {
+  return (
+    <>
+      <span class="mono">{oneLine(path)}</span>
+      {leads_outside && <span class="caution">A link that leads outside the project, to {oneLine(leads_outside)}</span>}
+    </>
+  );
+}
+
+function Server({ server, isNew }: { server: ShownServer; isNew: boolean }): JSX.Element {
+  const { name, runs, note, settings, variables, reads, sign_in } = server;
+  const cautions = [
+    ...variables.filter(({ in_your_env }) => in_your_env).map(({ name }) => `It gets ${name} from your own .env.`),
+    ...reads.map((path) => `It gets the content of ${path}.`),
+    ...sign_in === "yours" ? ["It uses your sign-in for this address."] : [],
+  ];
+  return (
+    <div class="stack tight">
+      <p>
+        <strong>{oneLine(name)}</strong>{" "}
+        <span class="dim">
+          in <File {...server} />
+        </span>{" "}
+        {isNew && <span class="tag">new or changed</span>}
+      </p>
+      <pre class="output whole">{[runs ?? `Not used: it ${note}.`, ...settings].map(oneLine).join("\n")}</pre>
+      {cautions.map((text) => <p key={text} class="caution">{oneLine(text)}</p>)}
+      {sign_in === "if_you_sign_in" && <p class="dim">If you sign in to this address, it uses that sign-in.</p>}
+    </div>
+  );
+}
+
+function FileToApprove({ file }: { file: AllWaiting["files"][number] }): JSX.Element {
+  const { path, hash, change, diff, neededBy, project } = file;
+  const short = useShortPaths();
+  const importers = neededBy.filter((id) => id !== path).map(lastStep).join(", ");
+  const name = oneLine(lastStep(path));
+  return (
+    <Card title={name} aside={<span class="state warn">{change === "new" ? "New file" : "Changed"}</span>}>
+      <pre class="diff">
+        {diff.split("\n").map((line, index) => <span key={index} class={LINE_KINDS[line[0]]}>{line}</span>)}
+      </pre>
+      <div class="item row">
+        <ActionButton
+          kind="primary"
+          label={`Approve ${name}`}
+          work={() => request("approve", { path, hash, folder: project })}
+        >
+          Approve
+        </ActionButton>
+        <span class="dim">
+          <span class="mono">{oneLine(short(path))}</span>
+          {importers && `, for ${oneLine(importers)}`}
+        </span>
+      </div>
+    </Card>
+  );
+}
+
+/** So that no name or argument can pass for a line of its own. */
+function oneLine(text: string): string {
+  return spellOut(text.replaceAll("\r", "\\r").replaceAll("\n", "\\n").replaceAll("\t", "\\t"));
+}

@@ -1,0 +1,26 @@
+// Everything that the page can ask for. Each route is a call into src/manage.
+import type { DaemonClient } from "../daemon/client.ts";
+import { ProjectClient } from "../daemon/project_client.ts";
+import type { Progress } from "../runtimes/exchange.ts";
+import { findProject } from "../trust/project.ts";
+import { actionsFor } from "./actions.ts";
+import { followChanges } from "./changes.ts";
+import type { InFolder, Reply, Topic } from "./protocol.ts";
+import { queriesFor } from "./queries.ts";
+import type { Trial, Trials } from "./trials.ts";
+
+/** The page's types are inferred from the routes. */
+export type Routes = ReturnType<typeof routesFor>;
+
+/** `startedIn` counts as an open project, so that it can be chosen and trusted. */
+// deno-lint-ignore explicit-function-return-type explicit-module-boundary-types
+export function routesFor(daemon: DaemonClient, trials: Trials, startedIn: string | undefined) {
+  const listIn = (folder: string | undefined): ProjectClient =>
+    new ProjectClient(daemon, folder === undefined ? undefined : findProject(folder, daemon.home));
+  return {
+    ...queriesFor(daemon),
+    ...actionsFor(daemon),
+    changes: ({ folder }: InFolder, reply: Reply<Topic>) => followChanges([folder, startedIn].map(listIn), reply),
+    call: (trial: Trial, reply: Reply<Progress>) => trials.run(trial, reply),
+  };
+}
