@@ -8,6 +8,7 @@ import type { DocComment } from "../comments/tags.ts";
 import { optionsIn } from "../comments/tool_options.ts";
 import { isToolFile } from "../file_kinds.ts";
 import { brokenDescription, type Description, type ToolDefinition } from "../runtime.ts";
+import { helpersOf } from "./helpers.ts";
 import type { ScriptBinding } from "./host.ts";
 import { inputOf, schemaOfType } from "./parameters.ts";
 import { Script } from "./script.ts";
@@ -15,8 +16,8 @@ import { Script } from "./script.ts";
 export function describeScript(id: string): Description {
   const path = realPathOf(id) ?? id;
   const bytes = readBounded(path);
-  const files = [{ path, hash: hashBytes(bytes) }];
   const text = decodeText(bytes);
+  const files = [{ path, hash: hashBytes(bytes) }, ...isToolFile(id) ? helpersOf(path, text) : []];
   const script = new Script(id, text.replace(/\r\n?/g, "\n"));
   try {
     const comment = script.toolComment();

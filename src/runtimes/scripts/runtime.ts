@@ -7,6 +7,8 @@ import { ScriptHost } from "./host.ts";
 export function createRuntime({ log }: RuntimeContext): Runtime {
   return {
     describe: async (id) => (await import("./describe.ts")).describeScript(id),
+    readImports: async (id) =>
+      (await import("./describe.ts")).describeScript(id).files.slice(1).map(({ path }) => path),
     startHost(source, options): Host {
       const logErrors = rationedLog((text) => log(`[${basename(source.id)}] ${text}`));
       return new ScriptHost(source.files[0].path, options, logErrors);
