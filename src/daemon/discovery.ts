@@ -15,8 +15,10 @@ import { Audit } from "../home/ownership.ts";
 import { Runtimes } from "../runtimes/registry.ts";
 import { Describer } from "../runtimes/sources.ts";
 import { admit, isRefusal } from "../trust/admit.ts";
+import { approvalsFolder } from "../trust/approvals.ts";
 import { hasCurrentImposed } from "../trust/imposed.ts";
-import { followReviewSetting } from "../trust/review.ts";
+import { policyOf } from "../trust/policy.ts";
+import { followReviewSetting, isWaiting } from "../trust/review.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
 import { isIgnoredName } from "./folders.ts";
@@ -140,9 +142,11 @@ export class Discovery {
     scan.problems.unshift(...problems, ...audit.findAll([...toolsDirs, ...scan.folders]));
     this.#lastScan = { ...scan, toolsDirs, isDisabled: matcher(settings ? settings.disabled_tools ?? [] : ["*"]) };
 
-    if (settings && !this.scope.project) {
+    // The same reading as `admit` goes by below, or a save in between would hold back what is loaded.
+    const policy = policyOf(this.home, audit);
+    if (policy && !this.scope.project) {
       const loaded = (): Source[] => this.#index.sources.map(({ source }) => source).filter(({ broken }) => !broken);
-      attempt(() => followReviewSetting(settings.review === true, loaded, this.home));
+      attempt(() => followReviewSetting(policy.review === true, loaded, this.home));
     }
 
     const triesAll = retriesAll || hasNewEnvironment || fresh.some(({ retry, tool }) => retry && tool === "*");
@@ -258,8 +262,10 @@ export class Discovery {
     const files = [config, dotenv, state, ...this.scope.watch.paths, ...imports].flatMap((
       path,
     ) => [path, realPathOf(path) ?? path]);
+    // A file may be approved from another project, or from another worktree of this one.
+    const approvals = sources.some(({ problems }) => problems.some(isWaiting)) ? [approvalsFolder(this.home)] : [];
     this.#watcher.watch({
-      folders: [...this.scope.watch.folders, ...folders, ...this.#sharing.watch.folders],
+      folders: [...this.scope.watch.folders, ...folders, ...approvals, ...this.#sharing.watch.folders],
       paths: [...toolsDirs, ...linkTargets, ...files, ...this.#sharing.watch.paths],
     });
     this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));

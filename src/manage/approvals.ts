@@ -11,7 +11,8 @@ import { fileKindOf, isToolFile } from "../runtimes/file_kinds.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 import { awaitingApproval } from "../trust/admit.ts";
 import { approvalName, lastApproved } from "../trust/approvals.ts";
-import { approveExactly, isWaiting } from "../trust/review.ts";
+import { trustOf } from "../trust/record.ts";
+import { approveExactly, isWaiting, unapprovedFiles } from "../trust/review.ts";
 
 /** Past this many changed lines, finding the smallest diff takes seconds, and the whole file is shown instead. */
 const MOST_EDITS = 2000;
@@ -33,11 +34,17 @@ export async function listWaiting(toolbox: Toolbox, paths?: string[]): Promise<W
   const sources = toolbox.daemon.catalog().sources.filter(({ problems }) => problems.some(isWaiting));
   const found = new Map<string, WaitingFile>();
   const hashes = new FileHashes();
+  const { project } = toolbox.daemon;
+  const isProjectReviewed = project && trustOf(project, home)?.review;
   const add = async (id: string, known: Source | undefined, only?: string): Promise<void> => {
     const own = realPathOf(id) ?? id;
     const all = new Set([own, ...await importsOf(id, toolbox), ...known?.files.slice(1).map(({ path }) => path) ?? []]);
     const files = [...all].map((path) => ({ path, hash: hashes.of(path) }));
-    for (const { path } of awaitingApproval({ id, files }, home)) {
+    // A project's tool may import any file by a computed name, so any that is named can be approved for it.
+    const waiting = !isToolFile(id) && isProjectReviewed
+      ? unapprovedFiles({ id, files }, home)
+      : awaitingApproval({ id, files }, home);
+    for (const { path } of waiting) {
       const name = approvalName(path);
       const file = (only ?? name) === name && (found.get(name) ?? readChange(path, home));
       if (file) found.set(name, { ...file, neededBy: [...new Set([...file.neededBy, ...isToolFile(id) ? [id] : []])] });
@@ -49,7 +56,6 @@ export async function listWaiting(toolbox: Toolbox, paths?: string[]): Promise<W
     const name = approvalName(path);
     const source = sources.find(({ id }) => approvalName(id) === name);
     await add(source?.id ?? path, source);
-    // A project's helper may be anywhere, and is under review only through the tools that import it.
     const importers = sources.filter(({ files }) => files.slice(1).some(({ path }) => approvalName(path) === name));
     for (const importer of importers) await add(importer.id, importer, name);
   }
@@ -69,9 +75,9 @@ export async function approve(
   };
 }
 
-async function importsOf(id: string, { runtimes }: Toolbox): Promise<string[]> {
+async function importsOf(id: string, toolbox: Toolbox): Promise<string[]> {
   if (!isToolFile(id)) return [];
-  return await (await runtimes.get(fileKindOf(id)!.runtime)).readImports?.(id) ?? [];
+  return await (await toolbox.runtimesFor(id).get(fileKindOf(id)!.runtime)).readImports?.(id) ?? [];
 }
 
 /** The hash and the diff come from one reading, so that what is approved is what was shown. */

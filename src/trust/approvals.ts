@@ -14,20 +14,20 @@ export function approvalsFolder(home: Home): string {
 }
 
 export function isApproved({ path, hash }: HashedFile, home: Home): boolean {
-  return hashes.of(copyOf(path, home)) === hash;
+  return hashes.of(copyOf(path, approvalsFolder(home))) === hash;
 }
 
 export function lastApproved(path: string, home: Home): Uint8Array | undefined {
-  return attempt(() => readBounded(copyOf(path, home)));
+  return attempt(() => readBounded(copyOf(path, approvalsFolder(home))));
 }
 
 export function recordApproval(path: string, bytes: Uint8Array, home: Home): void {
   makeApprovalsFolder(home);
-  writeAtomically(copyOf(path, home), bytes);
+  writeAtomically(copyOf(path, approvalsFolder(home)), bytes);
 }
 
 export function forgetApproval(path: string, home: Home): void {
-  removeFile(copyOf(path, home));
+  removeFile(copyOf(path, approvalsFolder(home)));
 }
 
 /** Throws if the home itself is gone. */
@@ -41,6 +41,6 @@ export function approvalName(path: string): string {
   return join(resolveLinks(dirname(path)), basename(path));
 }
 
-function copyOf(path: string, home: Home): string {
-  return join(approvalsFolder(home), hashText(approvalName(path)));
+export function copyOf(path: string, approvals: string): string {
+  return join(approvals, hashText(approvalName(path)));
 }

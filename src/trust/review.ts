@@ -4,7 +4,7 @@ import { readBounded } from "../base/file_cache.ts";
 import { hashBytes, type HashedFile, MISSING_HASH, UNREADABLE_HASH } from "../base/file_hashes.ts";
 import { attempt, isWithin, removeFile, statOf } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
-import { shellWord } from "../base/text.ts";
+import { plural, shellWord } from "../base/text.ts";
 import type { Home } from "../home/home.ts";
 import { approvalsFolder, isApproved, makeApprovalsFolder, recordApproval } from "./approvals.ts";
 
@@ -36,6 +36,16 @@ export function waiting(file: string): Problem {
 
 export function isWaiting({ code }: Problem): boolean {
   return code === "waiting";
+}
+
+/** As in "2 problems, 1 file waiting for approval". A file that waits is not counted as a problem. */
+export function countProblems(problems: Problem[]): string {
+  const files = problems.filter(isWaiting).length;
+  const counts = [
+    ...problems.length > files ? [plural(problems.length - files, "problem")] : [],
+    ...files > 0 ? [`${plural(files, "file")} waiting for approval`] : [],
+  ];
+  return counts.join(", ") || "no problems";
 }
 
 /** Approves the files that still have these hashes, and gives the others. */

@@ -60,5 +60,41 @@ sandboxTest("under review, nothing new or changed runs until it is approved", as
     const link = join(sandbox.tools, "tool_link.ts");
     Deno.symlinkSync(old, link);
     assert.deepEqual((await sandbox.json("approve")).map(({ path }) => path), [link]);
+    Deno.removeSync(link);
+  });
+
+  await t.step("so does a helper that a script sources, or that is imported by a computed name", async () => {
+    sandbox.save(script, `#!/bin/sh\n# Says.\n# @mcpTool\nhere=$(dirname "$0")\n. "$here/lib/a.sh"\necho $word\n`);
+    sandbox.save("lib/a.sh", `. "$here/lib/b.sh"`);
+    sandbox.save(file, toolFile("new", `return (await import("./lib/" + "words.ts")).word;`));
+    await sandbox.ok("approve", "--all", "--yes");
+    sandbox.save("lib/b.sh", "word=three");
+    sandbox.save(helper, `export const word = "three";`);
+    assert.match(await client.error("script"), /b.sh: .*waiting for approval/);
+    assert.match(await client.error("new"), /words.ts is waiting for approval/);
+    await sandbox.ok("approve", "lib/b.sh", "lib/words.ts", "--yes");
+    assert.deepEqual([await client.text("script"), await client.text("new")], ["three", "three"]);
+  });
+
+  await t.step("a package that the user agreed to is approved, as it was", async () => {
+    await sandbox.ok("package", "pack", script, "--name", "kit", "--version", "1.0.0");
+    Deno.removeSync(script);
+    await sandbox.ok("package", "install", join(sandbox.project, "kit-1.0.0.mcp.tgz"), "--yes");
+    assert.equal(await client.text("script"), "three");
+    sandbox.save("kit/lib/b.sh", "word=four");
+    assert.match(await client.error("script"), /b.sh: .*waiting for approval/);
+  });
+
+  await t.step("`trust --review` does the same for one project, and `approve` works from outside it", async () => {
+    sandbox.configure({});
+    const word = sandbox.save(join(sandbox.project, "word.ts"), `export default "five";`);
+    const deploy = toolFile("deploy", "return word;", `import word from "../../word.ts";`);
+    const tool = sandbox.save(join(sandbox.project, ".mcp", "tools", "tool_deploy.ts"), deploy);
+    await sandbox.ok("trust", "--review", "--yes");
+    assert.match(await sandbox.ok("check"), /3 tools, 1 file waiting for approval/);
+    assert.deepEqual((await sandbox.json("approve")).map(({ path }) => path), [tool, word]);
+    const approve = () => sandbox.ok("approve", tool, "--yes", { cwd: sandbox.userHome });
+    await client.expectIds(["deploy", "new", "old", "script"], approve);
+    assert.equal(await client.text("deploy"), "five");
   });
 });

@@ -1,13 +1,16 @@
+import { dirname } from "node:path";
 import { statOf } from "../../base/files.ts";
 import { UserError } from "../../base/problem.ts";
 import { hang, plural } from "../../base/text.ts";
-import { expandPath } from "../../home/home.ts";
+import { expandPath, type Home } from "../../home/home.ts";
 import { approve, listWaiting, type WaitingFile } from "../../manage/approvals.ts";
 import { Toolbox } from "../../session/toolbox.ts";
+import { findProject } from "../../trust/project.ts";
+import { trustOf } from "../../trust/record.ts";
 import { isWaiting } from "../../trust/review.ts";
 import { ask } from "../ask.ts";
 import { type Command, JSON_OPTION, UsageError } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { currentFolder, reachDaemon } from "../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../output.ts";
 
 type Options = { all?: boolean; yes?: boolean; json?: boolean };
@@ -25,7 +28,7 @@ export const command: Command<Options> = {
   async run({ home, args, options }) {
     if (options.all && args.length > 0) throw new UsageError("Name files or give --all, not both.");
     if (options.yes && !options.all && args.length === 0) throw new UsageError("With --yes, name files or give --all.");
-    const toolbox = new Toolbox(await reachDaemon(home), {});
+    const toolbox = new Toolbox(await reachDaemon(home), { cwd: folderFor(args, home) });
     try {
       return await review(toolbox, args.map((name) => locate(name, toolbox)), options);
     } finally {
@@ -73,9 +76,16 @@ function show({ path, change, diff, neededBy }: WaitingFile): void {
   print(`${hang(heading, "    ")}\n${diff}\n`);
 }
 
-/** From the current folder, else from the tools folder. */
+/** The command that a waiting file names must work from any folder, so a file in a trusted project selects that one. */
+function folderFor(names: string[], home: Home): string | undefined {
+  const projects = names.flatMap((name) => findProject(dirname(expandPath(name)), home) ?? []);
+  return projects.find((project) => trustOf(project, home))?.root ?? currentFolder();
+}
+
+/** From the current folder, else from the project's tools folder, else from the user's. */
 function locate(name: string, toolbox: Toolbox): string {
-  const path = [expandPath(name), expandPath(name, toolbox.toolsFolder())].find((path) => statOf(path)?.isFile);
+  const folders = [currentFolder(), toolbox.daemon.trusted()?.tools, toolbox.toolsFolder()];
+  const path = folders.filter(Boolean).map((folder) => expandPath(name, folder)).find((path) => statOf(path)?.isFile);
   if (!path) {
     throw new UserError(`There is no file ${expandPath(name)}. Run \`mcp-discovery approve\` to see what waits.`);
   }

@@ -10,7 +10,7 @@ import { describeFiles, problemsAmong } from "../../packages/describe.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { fileKindOf, isToolFile, loadableNameOf } from "../../runtimes/file_kinds.ts";
 import { isRefusal, owningProject } from "../../trust/admit.ts";
-import { isWaiting } from "../../trust/review.ts";
+import { countProblems, isWaiting } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { cannotStart } from "../../daemon/client.ts";
 import { currentFolder, reachDaemon } from "../daemon_access.ts";
@@ -33,7 +33,7 @@ export const command: Command<{ json?: boolean }> = {
     if (options.json) printJson(problems);
     else {
       printProblems(problems);
-      print(`${plural(tools, "tool")}, ${problems.length > 0 ? plural(problems.length, "problem") : "no problems"}.`);
+      print(`${plural(tools, "tool")}, ${countProblems(problems)}.`);
     }
     return problems.some(isError) ? 1 : 0;
   },

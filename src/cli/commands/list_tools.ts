@@ -1,11 +1,12 @@
 import { findExecutable } from "../../base/executables.ts";
 import { matcher } from "../../base/glob.ts";
 import { importsObeyPermissions } from "../../base/program.ts";
-import { hang, plural, shorten } from "../../base/text.ts";
+import { hang, shorten } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
 import { describeTools, type ToolEntry } from "../../manage/tool_list.ts";
 import { labelOf } from "../../packages/names.ts";
 import { grantedOnly } from "../../trust/permissions.ts";
+import { countProblems } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { openToolbox, reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
@@ -36,8 +37,8 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
 
     const isAirtight = importsObeyPermissions() || findExecutable("deno", toolbox.environment().PATH);
     if (!isAirtight && entries.some(({ rights }) => rights.confined)) printError(WEAK_IMPORTS);
-    const { length } = toolbox.problems();
-    if (length > 0) printError(`${plural(length, "problem")}. See \`mcp-discovery check\`.`);
+    const problems = toolbox.problems();
+    if (problems.length > 0) printError(`${countProblems(problems)}. See \`mcp-discovery check\`.`);
   },
 };
 

@@ -4,6 +4,7 @@ import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { Toolbox } from "../../session/toolbox.ts";
+import { countProblems } from "../../trust/review.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
 
@@ -15,7 +16,7 @@ export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
   const problems = toolbox.problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
   const tools = plural(toolbox.daemon.catalog().tools.length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);
-  const lines = [`${tools}, ${plural(problems.length, "problem")}`, ...problems.map(formatProblem)];
+  const lines = [`${tools}, ${countProblems(problems)}`, ...problems.map(formatProblem)];
   return (problems.some(isError) ? failed : warning)(
     lines.join("\n"),
     problems.length === 1 && problems[0].fix || ownCommand(home, "check"),

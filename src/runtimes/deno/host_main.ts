@@ -9,9 +9,10 @@ export type DenoHostReply = HostReply | { type: "ready" };
 
 export async function main([key = "{}"]: string[]): Promise<void> {
   if ((JSON.parse(key) as DenoLaunch).revealsVariables) (await import("./libraries/addresses.ts")).revealVariables();
-  const send = connectToParent<HostRequest, DenoHostReply>((request) => {
+  const send = connectToParent<HostRequest, DenoHostReply>(async (request) => {
     // Only now, so that the folder had no say in how Deno started.
     if (request.type === "load") Deno.chdir(request.cwd);
+    if (request.type === "load" && request.review) (await import("./review.ts")).checkImports(request.review);
     module.receive(request);
   });
   const module = new ToolModule(send);

@@ -18,6 +18,7 @@ import { canRevealVariables, type Exports, revealVariables } from "./libraries/a
 import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
 import { ModuleGraph } from "./module_graph.ts";
 import { type Loaded, NOTHING_LOADED, readExports } from "./read_exports.ts";
+import { checkImports } from "./review.ts";
 import { connectToParent, denoCache, onStrayError } from "./parent_channel.ts";
 
 /** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
@@ -31,14 +32,13 @@ let loads = 0;
 let reloads = 0;
 let hasFailed = false;
 let hasOpenFiles = false;
-/** Gives the folder to load in. */
-let approval: PromiseWithResolvers<string>;
+let approval: PromiseWithResolvers<Extract<DescribeRequest, { proceed: true }>>;
 
 export function main([ownKey]: string[]): void {
   if ((JSON.parse(ownKey) as DenoLaunch).revealsVariables) revealVariables();
   const exit = Deno.exit;
   const send = connectToParent<DescribeRequest, IndexerReply>(async (request) => {
-    if ("proceed" in request) return approval.resolve(request.folder ?? ".");
+    if ("proceed" in request) return approval.resolve(request);
     // Deno too ends a script as soon as its top level throws. Otherwise it waits for the work that was begun.
     if ("finish" in request) return hasFailed && loads === 1 ? exit(0) : stopListeningToParent();
     approval = Promise.withResolvers();
@@ -87,7 +87,8 @@ async function describe(
   if (files.slice(1).some(({ path, hash }) => (imported.get(path) ?? hash) !== hash)) return undefined;
 
   send({ type: "loading", files, suspect: suspectOf(graph) });
-  const folder = await approval.promise;
+  const { folder = ".", review } = await approval.promise;
+  checkImports(confinement ? undefined : review);
   const openBefore = countOpenFiles();
   loads++;
   let loaded: Loaded;

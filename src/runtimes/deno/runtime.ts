@@ -4,6 +4,7 @@ import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
 import { type Child, startChild } from "../../process/child.ts";
 import { ChildHost } from "../child_host.ts";
+import { importCheckOf } from "../import_check.ts";
 import { Indexer, Indexers } from "../indexer.ts";
 import type { Urgency } from "../load_queue.ts";
 import type { DescribeRequest, HostReply, HostRequest, IndexerReply } from "../protocol.ts";
@@ -74,7 +75,7 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
           loadSeconds(launch),
           onStuck,
         );
-      return new ChildHost(child, source, options, loadSeconds(launch));
+      return new ChildHost(child, source, options, loadSeconds(launch), importCheckOf(source, home));
     },
 
     prepareSpare: (spare, environment) => spare.prepare(denoProcess(ROLES.host, {}, { home, environment })!),

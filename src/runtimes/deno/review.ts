@@ -1,0 +1,35 @@
+// Under review, each of the user's files is checked as it is imported. A tool's syntax does not name all that it runs:
+// the argument of `import()` or `require()` may be computed.
+import { registerHooks } from "node:module";
+import { fileURLToPath } from "node:url";
+import { FileHashes, MISSING_HASH } from "../../base/file_hashes.ts";
+import { isWithin } from "../../base/files.ts";
+import { programFolder } from "../../base/program.ts";
+import { shellWord } from "../../base/text.ts";
+import { copyOf } from "../../trust/approvals.ts";
+import type { ImportCheck } from "../protocol.ts";
+import { denoCache } from "./parent_channel.ts";
+
+const hashes = new FileHashes();
+let hooks: { deregister(): void } | undefined;
+
+/** Takes the place of the last check. */
+export function checkImports(check: ImportCheck | undefined): void {
+  hooks?.deregister();
+  hooks = check && registerHooks({
+    resolve(specifier, context, next) {
+      const resolved = next(specifier, context);
+      if (resolved.url?.startsWith("file:")) refuseIfWaiting(fileURLToPath(resolved.url), check);
+      return resolved;
+    },
+  });
+}
+
+function refuseIfWaiting(path: string, { files, approvals }: ImportCheck): void {
+  if (/[/\\]node_modules[/\\]/.test(path) || [programFolder(), denoCache!].some((ours) => isWithin(path, ours))) return;
+  const hash = hashes.of(path);
+  if (hash === MISSING_HASH || files.some((file) => file.hash === hash)) return;
+  if (hashes.of(copyOf(path, approvals)) === hash) return;
+  const command = `mcp-discovery approve ${shellWord(path)}`;
+  throw new Error(`${path} is waiting for approval. To see it, and decide, the user can run \`${command}\`.`);
+}
