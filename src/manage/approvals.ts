@@ -68,7 +68,10 @@ export async function approve(
   files: HashedFile[],
 ): Promise<{ approved: string[]; changedMeanwhile: string[] }> {
   const changed = approveExactly(files, toolbox.daemon.home);
-  await toolbox.daemon.refresh({}, { timeoutMs: 1000 * LIMITS.downloadSeconds });
+  // A tool that failed to load may have been importing one of these by a computed name.
+  await toolbox.daemon.refresh(files.length > 0 ? { retry: true, tool: "*" } : {}, {
+    timeoutMs: 1000 * LIMITS.downloadSeconds,
+  });
   return {
     approved: files.filter((file) => !changed.includes(file)).map(({ path }) => path),
     changedMeanwhile: changed.map(({ path }) => path),
