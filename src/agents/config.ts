@@ -3,6 +3,7 @@ import { decodeForEditing, type EditableText } from "../base/editable_text.ts";
 import { unlessMissing } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, placeAt, ProblemError } from "../base/problem.ts";
 import type { Agent } from "./agent.ts";
 import { type Format, SyntaxFault } from "./formats/format.ts";
@@ -44,7 +45,8 @@ export function readConfigBytes({ agent, config: file }: Readable): Uint8Array |
     });
   } catch (error) {
     const message = `Cannot read this config: ${messageOf(error)}.`;
-    throw new ProblemError({ file, message, hint: `Make it a file that you can read. ${LEFT_ALONE}` });
+    const hint = privacyHint(error) ?? "Make it a file that you can read.";
+    throw new ProblemError({ file, message, hint: `${hint} ${LEFT_ALONE}` });
   }
 }
 

@@ -26,7 +26,7 @@ export function programFolder(): string {
 }
 
 /** Deno, or the compiled binary. Linux marks the name once an upgrade has replaced the file. */
-function executable(): string {
+export function executable(): string {
   return Deno.execPath().replace(/ \(deleted\)$/, "");
 }
 

@@ -2,6 +2,7 @@ import { basename, dirname, resolve, sep } from "node:path";
 import { FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText, realPathOf, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { fileKindOf, isToolFile, loadableNameOf, mayBeData } from "../runtimes/file_kinds.ts";
 import { type FolderListing, marksVirtualEnvironment, readFolders } from "./folders.ts";
@@ -55,7 +56,8 @@ export class Scanner {
     if (!listing || scan.folders.has(realFolder)) return;
     if ("error" in listing) {
       const message = `Cannot read this folder: ${messageOf(listing.error)}`;
-      return void scan.problems.push({ file: folder, message, hint: "Check its permissions." });
+      const hint = privacyHint(listing.error) ?? "Check its permissions.";
+      return void scan.problems.push({ file: folder, message, hint });
     }
     scan.folders.add(realFolder);
     if (listing.isCutShort) scan.problems.push(pastLimit(folder, `${LIMITS.folders} folders`));

@@ -1,5 +1,6 @@
 import { FileCache } from "../base/file_cache.ts";
 import { matcher } from "../base/glob.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf } from "../base/problem.ts";
 import { type Dotenv, type Environment, parseDotenv } from "./dotenv.ts";
 import type { Home } from "./home.ts";
@@ -71,7 +72,8 @@ export class ToolEnvironment {
       return this.#cache.get(file)?.value ?? { variables: {}, problems: [] };
     } catch (error) {
       const message = `Cannot read the variables: ${messageOf(error)}`;
-      return { variables: {}, problems: [{ file, message, hint: "Make it a file that you can read." }] };
+      const hint = privacyHint(error) ?? "Make it a file that you can read.";
+      return { variables: {}, problems: [{ file, message, hint }] };
     }
   }
 }

@@ -9,6 +9,7 @@ import {
 import { Check, type XStatic } from "typebox/schema";
 import { type Cached, FileCache } from "../base/file_cache.ts";
 import { attempt, decodeText } from "../base/files.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { snakeCase } from "../base/text.ts";
 import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
@@ -133,7 +134,8 @@ export class SettingsFile {
       }
       return { settings, problems };
     } catch (error) {
-      const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint: UNREADABLE_HINT };
+      const hint = privacyHint(error) ?? UNREADABLE_HINT;
+      const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint };
       return { settings: this.#lastGood && this.#latestGood(), problems: [problem] };
     }
   }

@@ -2,6 +2,7 @@
 import { findNodeAtLocation, parseTree } from "jsonc-parser";
 import { FileCache } from "../base/file_cache.ts";
 import { decodeText } from "../base/files.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { parseSettings, type Settings, type SettingsReading } from "../home/settings.ts";
 import type { Project } from "../trust/project.ts";
@@ -25,7 +26,8 @@ export class ProjectSettingsFile {
       this.#lastGood = reading && (reading.settings ?? this.#lastGood);
       return { settings: this.#lastGood, problems: reading?.problems ?? [] };
     } catch (error) {
-      const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint: UNREADABLE_HINT };
+      const hint = privacyHint(error) ?? UNREADABLE_HINT;
+      const problem = { file, message: `Cannot read the settings: ${messageOf(error)}`, hint };
       return { settings: this.#lastGood, problems: [problem] };
     }
   }

@@ -1,5 +1,6 @@
 import type { FileHashes } from "../base/file_hashes.ts";
 import { realPathOf } from "../base/files.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { Audit } from "../home/ownership.ts";
@@ -35,7 +36,7 @@ export class Describer {
     const { files, tools: definitions, problems, broken, launch, permissions } = await this.runtimes.get(runtime)
       .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, imposed, signal, urgency))
       .catch((error): Description => {
-        const hint = "Run `mcp-discovery check` to try again.";
+        const hint = privacyHint(error) ?? "Run `mcp-discovery check` to try again.";
         return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
       });
 

@@ -4,6 +4,7 @@ import type { SkillsRule } from "../agents/skills_rule.ts";
 import { readBounded } from "../base/file_cache.ts";
 import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { WatchTargets } from "../base/watch.ts";
@@ -118,7 +119,7 @@ function namesIn(folder: string, problems: Problem[]): string[] {
     problems.push({
       file: folder,
       message: `Cannot read this folder: ${messageOf(error)}`,
-      hint: "Check its permissions.",
+      hint: privacyHint(error) ?? "Check its permissions.",
     });
     return [];
   }
@@ -128,7 +129,8 @@ function readSkill(file: string, folderName: string): Frontmatter {
   try {
     return readFrontmatter(decodeText(readBounded(file)), file, folderName);
   } catch (error) {
-    const problem = { file, message: `Cannot read this skill: ${messageOf(error)}`, hint: "Make it a readable file." };
+    const hint = privacyHint(error) ?? "Make it a readable file.";
+    const problem = { file, message: `Cannot read this skill: ${messageOf(error)}`, hint };
     return { name: folderName, isUsable: false, problems: [problem] };
   }
 }

@@ -1,6 +1,7 @@
 // Makes and removes our links. state.json records each, and nothing that it does not record is ever removed.
 import { dirname, relative, resolve } from "node:path";
 import { attempt, removeIfEmpty, unlessMissing } from "../base/files.ts";
+import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { type LinkRecord, readState, type State, updateState } from "../home/state.ts";
@@ -62,7 +63,7 @@ export function applyChanges(
     } catch (error) {
       const verb = change.action === "link" ? "make" : "remove";
       const message = `Cannot ${verb} this link to a skill: ${messageOf(error)}`;
-      problems.push({ file: change.path, message, hint: "Check the folder's permissions." });
+      problems.push({ file: change.path, message, hint: privacyHint(error) ?? "Check the folder's permissions." });
     }
   };
   const excludeFile = project && (excludeFileOf(project) ?? recordOf(readState(home), project)?.excludeFile);
@@ -72,7 +73,11 @@ export function applyChanges(
       return true;
     } catch (error) {
       const message = `Cannot keep links to skills out of git, so no more are made: ${messageOf(error)}`;
-      problems.push({ file: excludeFile!, message, hint: "Check this file and its permissions." });
+      problems.push({
+        file: excludeFile!,
+        message,
+        hint: privacyHint(error) ?? "Check this file and its permissions.",
+      });
       return false;
     }
   };

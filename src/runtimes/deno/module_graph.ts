@@ -4,6 +4,7 @@ import { fileURLToPath, pathToFileURL } from "node:url";
 import { readBounded } from "../../base/file_cache.ts";
 import { hashBytes, type HashedFile, MISSING_HASH, UNREADABLE_HASH } from "../../base/file_hashes.ts";
 import { attempt, decodeText, statOf, unlessMissing } from "../../base/files.ts";
+import { privacyHint } from "../../base/privacy.ts";
 import { messageOf, type Place, type Problem, ProblemError } from "../../base/problem.ts";
 import type { DenoLaunch } from "./launch.ts";
 import { pathsOfTypes } from "./signatures/named_modules.ts";
@@ -97,7 +98,8 @@ export class ModuleGraph {
       return bytes;
     } catch (error) {
       this.#hashes.set(path, UNREADABLE_HASH);
-      const hint = "Check its permissions and size. Large data belongs in a file that the tool reads when called.";
+      const hint = privacyHint(error) ??
+        "Check its permissions and size. Large data belongs in a file that the tool reads when called.";
       this.problem ??= { file: path, message: `Cannot read this file: ${messageOf(error)}.`, hint };
       return undefined;
     }
