@@ -1,5 +1,7 @@
 // What the settings ask for and this machine lacks, as after a clone of the home.
 import { dirname, join } from "node:path";
+import { isAppleStub } from "../base/apple_stubs.ts";
+import { findExecutable } from "../base/executables.ts";
 import { attempt, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { didYouMean } from "../base/nearest.ts";
@@ -28,9 +30,10 @@ export function unmatchedNames(home: Home, kind: ShareKind, selection: Selection
 export function secretsOpenToGit(home: Home): string[] {
   const isInRepository = (folder: string): boolean =>
     !!statOf(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
-  if (!isInRepository(home.root)) return [];
+  const git = findExecutable("git", Deno.env.get("PATH"));
+  if (!isInRepository(home.root) || !git || isAppleStub(git)) return [];
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...SECRET_PATHS];
-  const listed = attempt(() => new Deno.Command("git", { args, cwd: home.root }).outputSync().stdout);
+  const listed = attempt(() => new Deno.Command(git, { args, cwd: home.root }).outputSync().stdout);
   const paths = new TextDecoder().decode(listed).split("\0").filter(Boolean);
   return [...new Set(paths.map((path) => path.split("/")[0]))];
 }

@@ -1,6 +1,7 @@
 // Has uv install what a file's header asks for, in an environment of the file's own under cache/.
 import { homedir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
+import { isAppleStub } from "../../base/apple_stubs.ts";
 import { findExecutable } from "../../base/executables.ts";
 import { hashText } from "../../base/file_hashes.ts";
 import { attempt, decodeText, namesIn, openLock, statOf } from "../../base/files.ts";
@@ -38,7 +39,7 @@ interface Request {
   header: Header;
   /** The hash of the file's `uv lock --script`, if any. */
   lock: string;
-  /** The interpreter to build on, where the header leaves that open. */
+  /** The interpreter or the versions to build on, where the header leaves that open. */
   base(): Promise<string | undefined>;
 }
 
@@ -93,7 +94,9 @@ export class Dependencies {
     log(`Installing the dependencies of ${path}`);
     const script = readableByUv(path, `${dirname(folder)}.py`);
     const args = ["sync", "--script", script, "--active", "--color", "never", ...python ? ["--python", python] : []];
-    const env = { UV_CACHE_DIR: join(home.cache, "uv"), ...environment(), VIRTUAL_ENV: folder };
+    // Left to search, uv runs every Python on the PATH.
+    const search = !python && isAppleStub("/usr/bin/python3") && { UV_PYTHON_PREFERENCE: "only-managed" };
+    const env = { UV_CACHE_DIR: join(home.cache, "uv"), ...search, ...environment(), VIRTUAL_ENV: folder };
     const launch = { command: uv, args, cwd: dirname(path), env };
     const { failure, stderr } = await runToEnd(launch, LIMITS.downloadSeconds, this.#closing.signal);
     // With no Python to be had, uv blames the environment that it has yet to make.

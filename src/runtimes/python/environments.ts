@@ -13,7 +13,15 @@ import { isToolFile } from "../file_kinds.ts";
 import type { RuntimeContext } from "../runtime.ts";
 import { hasDependencies, type Header, readHeader, rejectPermissions } from "./comments.ts";
 import { Dependencies, findUv } from "./dependencies.ts";
-import { findPython, identifyPython, INSTALL_PYTHON, OLDEST_PYTHON, type Python, pythonIn } from "./interpreter.ts";
+import {
+  baseForUv,
+  findPython,
+  identifyPython,
+  INSTALL_PYTHON,
+  OLDEST_PYTHON,
+  type Python,
+  pythonIn,
+} from "./interpreter.ts";
 import type { PythonLaunch } from "./launch.ts";
 
 export class Environments {
@@ -97,13 +105,11 @@ export class Environments {
   }
 
   async #install(path: string, header: Header, dependOn: (path: string) => string): Promise<string> {
-    const base = (): Promise<string | undefined> =>
-      this.#usersPython().then((python) => python?.isSupported ? python.path : undefined);
     const { python, receipt } = await this.#dependencies.install({
       path,
       header,
       lock: dependOn(`${path}.lock`),
-      base,
+      base: async () => baseForUv(await this.#usersPython()),
     });
     dependOn(receipt);
     const place = {

@@ -1,7 +1,8 @@
 // Finds the user's Python. No project folder has a say in it.
 import { delimiter, dirname, isAbsolute, join } from "node:path";
+import { developerFolder, isAppleStub } from "../../base/apple_stubs.ts";
 import { findExecutable } from "../../base/executables.ts";
-import { namesIn, statOf } from "../../base/files.ts";
+import { isWithin, namesIn, statOf } from "../../base/files.ts";
 import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { neutralFolder } from "../../base/program.ts";
@@ -26,7 +27,7 @@ export interface Python {
   isSupported: boolean;
 }
 
-/** Asks a program what it is. Undefined if it is no Python 3, like the stubs of Windows and macOS. */
+/** Asks a program what it is. Undefined if it is no Python 3, like the stub of Windows. */
 export async function identifyPython(command: string, env: Environment): Promise<Python | undefined> {
   const launch = { command, args: ["-I", "-c", QUESTION], cwd: neutralFolder(), env };
   const { stdout } = await runToEnd(launch, LIMITS.loadSeconds);
@@ -47,6 +48,13 @@ export async function findPython(env: Environment): Promise<Python | undefined> 
   return tooOld;
 }
 
+/** What uv is to build on. Nobody chose Apple's 3.9, on which many packages install only as old releases, or not at all. */
+export function baseForUv(python: Python | undefined): string | undefined {
+  if (!python?.isSupported) return undefined;
+  const apples = python.version.startsWith("3.9.") && developerFolder();
+  return apples && isWithin(python.path, apples) ? ">=3.10" : python.path;
+}
+
 /** Best first. A virtual environment comes last: it is one project's, and is on the PATH of that project's agent. */
 export function* pythonsOn(searchPath = ""): Generator<string> {
   const folders = [...new Set(searchPath.split(delimiter).filter((folder) => isAbsolute(folder)))];
@@ -56,7 +64,9 @@ export function* pythonsOn(searchPath = ""): Generator<string> {
   );
   const plainNames = (): string[] => IS_WINDOWS ? ["python", "python3", "py"] : ["python3", "python"];
   for (const [group, namesIn] of [[general, plainNames], [general, versionedNames], [virtual, plainNames]] as const) {
-    for (const folder of group) yield* namesIn(folder).flatMap((name) => findExecutable(name, folder) ?? []);
+    for (const folder of group) {
+      yield* namesIn(folder).flatMap((name) => findExecutable(name, folder) ?? []).filter((path) => !isAppleStub(path));
+    }
   }
 }
 
