@@ -1,6 +1,8 @@
 // A hub runs tools with its own rights, so it must never be a way out of a container or a sandbox, nor a way into one.
 // It takes only a session whose process is confined just as it is. Any other runs standalone.
+import { isSandboxed, peersOf } from "../../ffi/darwin_sandbox.ts";
 import { attempt } from "../base/files.ts";
+import { socketName } from "./socket.ts";
 
 /**
  * In the hub's environment. Linux lets a process read that only if it may also trace the hub: not from another PID or
@@ -16,11 +18,22 @@ export function readKey(hubPid: number): string | undefined {
   return variables?.find((variable) => variable.startsWith(`${KEY_VARIABLE}=`))?.slice(KEY_VARIABLE.length + 1);
 }
 
-export async function isConfinedAlike({ pid, key }: { pid: number; key?: string }): Promise<boolean> {
-  if (Deno.build.os === "darwin") {
-    const { isSandboxed } = await import("../../ffi/darwin_sandbox.ts");
-    return !isSandboxed(pid) && !isSandboxed(Deno.pid);
-  }
+let knownPeers = new Map<number, number>();
+
+/**
+ * On macOS, who made the connection that was accepted last. There is no key there, and a sandboxed process could give
+ * another's PID. Deno does not give a connection's descriptor, so call this after each accept: it is the new one.
+ */
+export function newestPeer(): number | undefined {
+  if (Deno.build.os !== "darwin") return undefined;
+  const before = knownPeers;
+  knownPeers = attempt(() => peersOf(socketName())) ?? before;
+  const fresh = [...knownPeers].filter(([fd, pid]) => before.get(fd) !== pid);
+  return fresh.length === 1 ? fresh[0][1] : undefined;
+}
+
+export function isConfinedAlike({ pid, key }: { pid: number; key?: string }, peer: number | undefined): boolean {
+  if (Deno.build.os === "darwin") return peer !== undefined && !isSandboxed(peer) && !isSandboxed(Deno.pid);
   const own = confinementOf(Deno.pid);
   return key !== undefined && key === Deno.env.get(KEY_VARIABLE) && own !== undefined && own === confinementOf(pid);
 }

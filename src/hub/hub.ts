@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { attempt, statOf } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
+import { isKeptPrivate } from "../base/privacy.ts";
 import { sleep, within } from "../base/waiting.ts";
 import { DaemonClient } from "../daemon/client.ts";
 import type { Home } from "../home/home.ts";
@@ -19,7 +20,7 @@ import { SpareChild } from "../process/spare_child.ts";
 import { onUnhandledError } from "../process/unhandled.ts";
 import { Backend } from "../session/backend.ts";
 import { placeOf } from "../session/folder.ts";
-import { isConfinedAlike } from "./confinement.ts";
+import { isConfinedAlike, newestPeer } from "./confinement.ts";
 import type { Greeting, HubStatus, Opening, SessionOpening, Verdict } from "./protocol.ts";
 import { socketName } from "./socket.ts";
 
@@ -70,6 +71,7 @@ export class Hub {
   }
 
   async #serve(socket: Deno.UnixConn): Promise<void> {
+    const peer = newestPeer();
     const first = Promise.withResolvers<string | void>();
     const channel = new Channel(socketPipe(socket), LIMITS.messageBytes, { onLine: first.resolve });
     const say = (message: Greeting | Verdict | HubStatus): void => channel.send(JSON.stringify(message));
@@ -80,7 +82,7 @@ export class Hub {
       say({ pid: Deno.pid });
       const parsed = parseJson(await Promise.race([first.promise, channel.ended]) ?? "");
       const opening = isObject(parsed) ? parsed as unknown as Opening : undefined;
-      if (opening?.type === "session") return await this.#serveSession(opening, channel, say);
+      if (opening?.type === "session") return await this.#serveSession(opening, peer, channel, say);
       if (opening?.type === "stop") this.#isStopWanted = true;
       if (opening) say(this.#status());
     } finally {
@@ -92,12 +94,18 @@ export class Hub {
     }
   }
 
-  async #serveSession(opening: SessionOpening, channel: Channel, say: (verdict: Verdict) => void): Promise<void> {
+  async #serveSession(
+    opening: SessionOpening,
+    peer: number | undefined,
+    channel: Channel,
+    say: (verdict: Verdict) => void,
+  ): Promise<void> {
     const { flags, launchedIn, variables, pid, isResumed } = opening;
     const isWelcome = new SettingsFile(this.home).read().settings?.hub !== false &&
-      (variables.HOME ?? homedir()) === homedir() && await isConfinedAlike(opening);
+      (variables.HOME ?? homedir()) === homedir() && isConfinedAlike(opening, peer);
     // `serve` meets the same trouble when it runs the session itself, and has the terminal to explain it.
-    const place = isWelcome ? attempt(() => placeOf(flags.cwd, launchedIn)) : undefined;
+    const asked = isWelcome ? attempt(() => placeOf(flags.cwd, launchedIn)) : undefined;
+    const place = asked && isKeptPrivate(asked.cwd) ? undefined : asked;
     say({ isAccepted: place !== undefined });
     this.#isStopWanted = place === undefined;
     if (place === undefined) return;
