@@ -1,16 +1,14 @@
 // A browser that a server starts usually leads a process group of its own, so going by the server's group misses it.
 import { attempt, decodeText } from "../base/files.ts";
 
-const PAGE_BYTES = 4096;
-
 type Row = [pid: number, parent: number, residentBytes: number];
 
 function readProc(): Row[] {
   return [...Deno.readDirSync("/proc")].filter(({ name }) => /^\d+$/.test(name)).flatMap(({ name }): Row[] => {
-    // The program's name comes first, in brackets, and may hold anything.
-    const stat = attempt(() => Deno.readTextFileSync(`/proc/${name}/stat`));
-    const fields = stat?.slice(stat.lastIndexOf(")")).split(" ");
-    return fields ? [[Number(name), Number(fields[2]), Number(fields[22]) * PAGE_BYTES]] : [];
+    // `stat` counts in pages, which are not the same size on every machine.
+    const status = attempt(() => Deno.readTextFileSync(`/proc/${name}/status`)) ?? "";
+    const field = (key: string): number => Number(status.match(`\n${key}:\\s+(\\d+)`)?.[1] ?? 0);
+    return status ? [[Number(name), field("PPid"), field("VmRSS") * 1024]] : [];
   });
 }
 
