@@ -6,11 +6,8 @@ import { attempt } from "../base/files.ts";
  */
 export function openInBrowser(address: string): void {
   const named = Deno.env.get("BROWSER");
-  const system = { darwin: ["open"], windows: ["rundll32", "url.dll,FileProtocolHandler"] }[Deno.build.os as string];
-  // With no display, xdg-open would start a text browser in the terminal.
-  const desktop = Deno.env.get("DISPLAY") || Deno.env.get("WAYLAND_DISPLAY") ? ["xdg-open"] : undefined;
   // A path with spaces, or a command with arguments.
-  const candidates = named ? [[named], named.split(/\s+/).filter((word) => word !== "%s")] : [system ?? desktop ?? []];
+  const candidates = named ? [[named], named.split(/\s+/).filter((word) => word !== "%s")] : systemOpeners();
   for (const [command, ...args] of candidates) {
     const streams = { stdin: "null", stdout: "null", stderr: "null" } as const;
     const child = attempt(() =>
@@ -18,4 +15,14 @@ export function openInBrowser(address: string): void {
     );
     if (child) return child.unref();
   }
+}
+
+function systemOpeners(): string[][] {
+  // `start` needs cmd, which ends a command at `&`, and explorer takes no address that has a query.
+  const windows = ["rundll32.exe", "url.dll,FileProtocolHandler"];
+  if (Deno.build.os === "windows") return [windows];
+  if (Deno.build.os === "darwin") return [["open"]];
+  // With no display, xdg-open would start a text browser in the terminal. WSL has a display, but rarely a browser.
+  const desktop = Deno.env.get("DISPLAY") || Deno.env.get("WAYLAND_DISPLAY") ? [["xdg-open"]] : [];
+  return Deno.env.get("WSL_DISTRO_NAME") ? [windows, ...desktop] : desktop;
 }

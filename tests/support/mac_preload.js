@@ -23,12 +23,11 @@ Deno.watchFs = (paths) => {
   Deno.writeTextFileSync(join(folder, "watches.jsonl"), record, { append: true });
   const watcher = watchFs(paths, { recursive: true });
   const real = (path) => attempt(() => join(Deno.realPathSync(dirname(path)), basename(path))) ?? path;
-  const isWrite = ({ mtime, ctime }) => mtime.getTime() === ctime.getTime();
   return {
     close: () => watcher.close(),
     async *[Symbol.asyncIterator]() {
       for await (const { kind, paths, flag } of watcher) {
-        if (facts().isDeaf || (kind === "modify" && attempt(() => isWrite(Deno.statSync(paths[0]))))) continue;
+        if (facts().isDeaf || kind === "modify") continue;
         yield { kind: kind === "access" ? "modify" : kind, paths: paths.map(real), flag };
       }
     },
@@ -68,8 +67,7 @@ Deno.dlopen = (library, symbols) => {
           pid[0] !== Deno.pid
           ? 0
           : -1,
-      sandbox_check: (pid) =>
-        Number(facts().sandboxed === pid || Deno.readTextFileSync(`/proc/${pid}/environ`).includes("SEATBELT=1")),
+      sandbox_check: (pid) => Number(facts().sandboxed === pid),
     },
   };
 };

@@ -42,7 +42,10 @@ function refuseUnrunnable(script: Script, bytes: Uint8Array, text: string): void
     const message = "This file defines a tool, but only files whose names start with tool_ are loaded.";
     throw refuse(message, `Rename it to tool_${basename(script.path).replace(/^tools?[-_]/i, "")}.`);
   }
-  if (Deno.build.os === "windows") throw refuse("Scripts do not run on Windows.", "Write it in TypeScript or Python.");
+  if (Deno.build.os === "windows") {
+    const hint = "Write it in TypeScript or Python, or run mcp-discovery and your agent inside WSL.";
+    throw refuse("Scripts do not run on Windows, even with Git's shell.", hint);
+  }
   // To a shell, both are part of a word.
   const lineEnd = text.search(/\r(\n|#)/);
   if (lineEnd >= 0) {
