@@ -47,7 +47,7 @@ sandboxTest("sessions share one hub, and nothing else", async (sandbox, t) => {
     const { sessions, servers: [{ memory_bytes, ...server }] } = await sandbox.json("status");
     const rows = sessions.map(({ agent, folder, pid }) => [agent, folder, pid]).sort();
     assert.deepEqual(rows, [[null, other, bob.pid], ["codex", sandbox.project, ada.pid]]);
-    assert.deepEqual(server, { name: "mock", pid, pooled: false, users: [ada.pid] });
+    assert.deepEqual(server, { name: "mock", pid, pooled: false, project: null, users: [ada.pid] });
     assert.ok(memory_bytes > 1e6);
   });
 
