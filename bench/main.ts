@@ -1,5 +1,5 @@
 // `deno task bench [SCENARIO]...` measures the program beside its peers. docs/performance.md gives the method.
-// `deno task bench search FILE` measures search on a set of labelled queries. docs/search.md gives its method.
+// `deno task bench search FILE` measures search on a set of labelled queries. docs/performance.md gives its method.
 import { cpus, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { copyFolder } from "../src/base/files.ts";
