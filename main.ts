@@ -7,6 +7,7 @@ const [first, ...rest] = Deno.args;
 if (globalThis.name === ROLES.cell) await (await import("./src/runtimes/deno/confinement/cell_main.ts")).main();
 else if (first === ROLES.confinedHost) (await import("./src/runtimes/deno/confinement/host_main.ts")).main();
 else if (first === ROLES.host) (await import("./src/runtimes/deno/host_main.ts")).main(rest);
+else if (first === ROLES.server) (await import("./src/runtimes/deno/whole_server/server_main.ts")).main();
 else if (first === ROLES.indexer) (await import("./src/runtimes/deno/indexer_main.ts")).main(rest);
 else if (first === ROLES.daemon) await (await import("./src/daemon/daemon.ts")).main(rest);
 else if (first === ROLES.survey) await (await import("./src/daemon/survey_main.ts")).main(rest);

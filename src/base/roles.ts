@@ -5,6 +5,7 @@ export const ROLES = {
   host: "__host",
   confinedHost: "__confined_host",
   cell: "__cell",
+  server: "__server",
   survey: "__survey",
   lister: "__lister",
   checker: "__checker",

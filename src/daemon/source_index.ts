@@ -2,9 +2,9 @@ import type { FileHashes } from "../base/file_hashes.ts";
 import type { Catalog, DescribedSource, Source } from "../catalog/types.ts";
 import { isCurrent } from "../runtimes/freshness.ts";
 import { URGENCIES, Urgency } from "../runtimes/load_queue.ts";
-import type { Describer } from "../runtimes/sources.ts";
 import { isUpstream } from "../servers/shared_server.ts";
 import { toolsBySource } from "./assemble.ts";
+import type { Describer } from "./describer.ts";
 import { Retries } from "./retries.ts";
 import type { FoundSource } from "./scan.ts";
 

@@ -2,9 +2,9 @@ import { FileHashes } from "../base/file_hashes.ts";
 import { formatProblem, type Problem, UserError } from "../base/problem.ts";
 import { type CatalogContent, type DescribedSource, EMPTY_CATALOG } from "../catalog/types.ts";
 import { assemble } from "../daemon/assemble.ts";
+import { Describer } from "../daemon/describer.ts";
 import { fileKindOf } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
-import { Describer } from "../runtimes/sources.ts";
 
 /** Loads tool files as the daemon would. This runs their top level, and waits for the work that it begins. */
 export async function describeFiles(runtimes: Runtimes, paths: string[]): Promise<DescribedSource[]> {

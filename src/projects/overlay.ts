@@ -22,7 +22,8 @@ export function overlay(user: Catalog, { content: own, claims }: ProjectList): C
     tools: joined(user.tools, own.tools),
     disabledTools: joined(user.disabledTools, own.disabledTools),
     shadowedTools: [...user.shadowedTools, ...own.shadowedTools],
-    sources: [...usersSources, ...own.sources],
+    // The first to offer a prompt has its name.
+    sources: [...own.sources, ...usersSources],
     problems: [...own.problems, ...user.problems],
     toolsDirs: [...new Set([...user.toolsDirs, ...own.toolsDirs])],
   };

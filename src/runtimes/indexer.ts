@@ -76,7 +76,7 @@ export class Indexer {
       const olderCopies = [...this.#processes].filter((other) => other.mayObstruct(path));
       const process = this.#takeProcess();
       const wasFresh = process.isFresh;
-      const options = { signal, folder: () => this.#loadingFolder(), onSlow: endTurn };
+      const options = { signal, folder: () => loadingFolder(this.home), onSlow: endTurn };
       const { description, hasFailed, isReusable } = await process.describe(path, options);
       if (isReusable) this.#keep(process);
       else process.putAway();
@@ -120,13 +120,13 @@ export class Indexer {
     this.#idle?.putAway();
     this.#idle = undefined;
   }
+}
 
-  /** Calls load a file in the agent's folder, which may be any. So it is described in one that has none of its files. */
-  #loadingFolder(): string {
-    const folder = join(this.home.cache, "loading");
-    if (!statOf(folder)) attempt(() => Deno.mkdirSync(folder, { mode: 0o700 }));
-    return statOf(folder)?.isDirectory ? folder : neutralFolder();
-  }
+/** Calls load a file in the agent's folder, which may be any. So it is described in one that has none of its files. */
+export function loadingFolder(home: Home): string {
+  const folder = join(home.cache, "loading");
+  if (!statOf(folder)) attempt(() => Deno.mkdirSync(folder, { mode: 0o700 }));
+  return statOf(folder)?.isDirectory ? folder : neutralFolder();
 }
 
 /** Keeps an indexer for each way of starting one, such as each environment. */

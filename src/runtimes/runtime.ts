@@ -7,6 +7,7 @@ import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import type { Permissions } from "../trust/permissions.ts";
+import type { Launch } from "../process/process_tree.ts";
 import type { SpareChild } from "../process/spare_child.ts";
 import type { Exchange } from "./exchange.ts";
 import type { Urgency } from "./load_queue.ts";
@@ -26,6 +27,8 @@ export interface Runtime {
   /** The other files that loading a source would depend on, as far as they can be told with nothing of it run. */
   readImports?(id: string): Promise<string[]>;
   startHost(source: Source, options: HostOptions): Host;
+  /** How to start a source that `isServer`. The process takes a `ServerJob`. */
+  serverProcess?(source: Pick<Source, "id" | "launch">): Launch;
   /** Starts the process that the next host is most likely to need. */
   prepareSpare?(spare: SpareChild, environment: Environment): void;
   /** Lets the processes that `describe` keeps end by themselves, and waits for that. */
@@ -41,6 +44,8 @@ export interface Description {
   problems: Problem[];
   /** It did not load, so `tools` says nothing. */
   broken: boolean;
+  /** It is a whole MCP server. None of it has been run, and only it can say what its tools are. */
+  isServer?: boolean;
   /** Comes back, as JSON, in `Source.launch`. */
   launch?: unknown;
   /** What the source is confined to. Its runtime enforces all of it but `call`. */

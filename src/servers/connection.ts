@@ -14,7 +14,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { messageOf } from "../base/problem.ts";
+import { formatPlace, messageOf } from "../base/problem.ts";
 import { hang, shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { sleep, within } from "../base/waiting.ts";
@@ -312,7 +312,10 @@ export class Connection {
 
   /** The first reason stands. */
   #lose(reason: string, hint = TRY_AGAIN): ServerFailure {
-    const output = this.#process?.lastOutput;
+    const { lastOutput: output, loadProblem: problem } = this.#process ?? {};
+    if (problem) {
+      this.#fault ??= { reason: `failed at ${formatPlace(problem)}: ${problem.message}`, hint: problem.hint, problem };
+    }
     const fault = this.#fault ??= { reason: output ? hang(`${reason}. It printed:\n${output}`, "    ") : reason, hint };
     if (!this.#isClosed) this.#lost.resolve(fault);
     for (const reject of this.#waiting) reject(new ServerFailure(fault));

@@ -4,6 +4,7 @@ import type { ToolFilter, VariablesFile } from "../agents/dialect.ts";
 import type { Template } from "../agents/variables.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { compareText } from "../base/text.ts";
+import type { Source } from "../catalog/types.ts";
 import type { Candidate } from "../trust/admit.ts";
 import { Project } from "../trust/project.ts";
 import type { OAuthSettings } from "./oauth/settings.ts";
@@ -40,7 +41,10 @@ export interface InProject {
   isLocal: boolean;
 }
 
-/** One server in one agent's config. */
+/** A tool file that is a whole server, as it was described. */
+export type ServerFile = Pick<Source, "id" | "runtime" | "files" | "launch">;
+
+/** One server in one agent's config, or one tool file. */
 export interface ServerEntry {
   name: string;
   agent: string;
@@ -48,6 +52,7 @@ export interface ServerEntry {
   config: string;
   /** The files that it is written in. */
   files: string[];
+  file?: ServerFile;
   project?: InProject;
   /** The agents, besides its own, that load the same file. */
   otherReaders?: string[];
@@ -82,7 +87,8 @@ export function fingerprint(value: unknown): string {
 
 /** What `admit` judges before the server is started. */
 export function candidateOf(entry: ServerEntry): Candidate {
-  const { name, config, files } = entry;
+  const { name, config, files, file } = entry;
+  if (file) return file;
   const project = definingProject(entry);
   const definition = project && { project, hash: definitionHash(entry) };
   return { id: name, files: [config, ...files].map((path) => ({ path })), definition };

@@ -1,3 +1,5 @@
+import type { Problem } from "../base/problem.ts";
+
 /** What went wrong with a server. It is stored and shown, so it holds nothing that has not been redacted. */
 export interface Fault {
   /** The end of a sentence that begins with the server's name. */
@@ -6,6 +8,8 @@ export interface Fault {
   /** As in a `Problem`. */
   code?: string;
   fix?: string;
+  /** Where in a tool file the fault lies. */
+  problem?: Problem;
   /** Variables that nobody has set. A caller that has them can do better. */
   needs?: string[];
 }

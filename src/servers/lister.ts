@@ -7,7 +7,8 @@ import type { Home } from "../home/home.ts";
 import { openLog } from "../home/log.ts";
 import { type Child, startChild } from "../process/child.ts";
 import { ownProcess } from "../process/own_process.ts";
-import type { ServerReference } from "./shared_server.ts";
+import type { Listing } from "./listings.ts";
+import { logLabel, type ServerReference } from "./shared_server.ts";
 
 export interface ListerJob {
   home: string;
@@ -21,18 +22,19 @@ export interface ListerJob {
   isForced?: boolean;
 }
 
-export type Lister = Pick<Child<ListerJob, never>, "ended" | "kill">;
+/** For a tool file, it replies with what it has just recorded. */
+export type Lister = Pick<Child<ListerJob, Listing>, "ended" | "kill" | "onReply">;
 
 /** Killing a lister still closes its server properly. */
 export function startLister(
   home: Home,
-  job: Pick<ListerJob, "reference" | "environment" | "variables" | "isForced">,
+  job: Pick<ListerJob, "reference" | "environment" | "variables" | "isForced"> & { cwd?: string },
 ): Lister {
   const log = openLog(home);
-  const child = startChild<ListerJob, never>(
+  const child = startChild<ListerJob, Listing>(
     ownProcess(ROLES.lister, home),
-    (text) => log(`[${job.reference.name}] ${text}`),
+    (text) => log(`${logLabel(job.reference.name)} ${text}`),
   );
-  child.send({ ...job, home: home.root, cwd: homedir() });
+  child.send({ cwd: homedir(), ...job, home: home.root });
   return child;
 }

@@ -1,6 +1,7 @@
 // The servers that one process runs. Most are one session's own, as a server may hold a browser or a transaction. A
 // process is pooled only where that is known to be harmless.
 import { FileCache } from "../base/file_cache.ts";
+import { FileHashes } from "../base/file_hashes.ts";
 import { attempt, decodeText } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import type { JsonObject } from "../base/json.ts";
@@ -10,10 +11,11 @@ import type { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import type { Client, Exchange } from "../runtimes/exchange.ts";
 import type { Answer } from "./connection.ts";
-import { listingKey } from "./definition.ts";
+import { listingKey, type ServerEntry } from "./definition.ts";
 import { faultMessage, ServerFailure } from "./failure.ts";
 import { EntryFollower } from "./follower.ts";
 import { type Listing, listingPath, parseListing } from "./listings.ts";
+import { fileEntry } from "./server_file.ts";
 import { type ServerReference, shownBy } from "./shared_server.ts";
 import { prepareStartup, type ServerUser, type Startup } from "./startup.ts";
 import { Supervisor } from "./supervisor.ts";
@@ -42,6 +44,7 @@ export class ServerPool {
   readonly #slots = new Set<Slot>();
   readonly #closing = new Set<Promise<void>>();
   readonly #followers = new Map<string, EntryFollower>();
+  readonly #hashes = new FileHashes();
   readonly #settings: SettingsFile;
   readonly #isReadOnly = new FileCache((bytes) => isReadOnly(parseListing(decodeText(bytes))));
   readonly #departed = new WeakSet<ServerUser>();
@@ -97,7 +100,7 @@ export class ServerPool {
       if (supervisor.isRestartDue()) supervisor.stopIf(() => supervisor.isRestartDue());
       else if (!isPublished(supervisor.name, key)) {
         // The list may be the one that is behind.
-        this.#followerOf(reference).current().then(listingKey, () => undefined)
+        this.#entryOf(reference).then(listingKey, () => undefined)
           .then((current) => supervisor.stopIf(({ startup }) => startup.key === key && key !== current));
       }
     }
@@ -134,15 +137,17 @@ export class ServerPool {
     return [...this.#slots].filter(({ supervisor }) => supervisor.users.has(user));
   }
 
-  #followerOf(reference: ServerReference): EntryFollower {
+  /** Rejects if the server is no longer to be run. */
+  async #entryOf(reference: ServerReference): Promise<ServerEntry> {
+    if (reference.file) return fileEntry(reference.file, this.home, this.#hashes);
     const { key: _, ...place } = reference;
     const id = JSON.stringify(place);
     if (!this.#followers.has(id)) this.#followers.set(id, new EntryFollower(this.home, reference));
-    return this.#followers.get(id)!;
+    return await this.#followers.get(id)!.current();
   }
 
   async #prepare(reference: ServerReference, user: ServerUser, client: Client): Promise<Startup> {
-    return await prepareStartup(this.home, await this.#followerOf(reference).current(), user, client);
+    return await prepareStartup(this.home, await this.#entryOf(reference), user, client);
   }
 
   async #slotFor(reference: ServerReference, startup: Startup, user: ServerUser): Promise<Slot> {

@@ -13,7 +13,7 @@ const IS_VALID = { prompts: isSpecType.Prompt, resources: isSpecType.Resource, t
 
 export function toWholeListing({ entry, scripts, endpoint }: Startup, lists: Lists, redactor: Redactor): Listing {
   return {
-    ...toListing(entry.name, lists.tools, redactor.listing),
+    ...toListing(entry.file ? undefined : entry.name, lists.tools, redactor.listing),
     offer: toOffer(lists, IS_VALID, redactor.listing),
     scripts,
     isRemote: endpoint.transport !== "stdio",

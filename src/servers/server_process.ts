@@ -5,6 +5,7 @@ import crossSpawn from "cross-spawn";
 import { attempt } from "../base/files.ts";
 import { parseKeepingDigits } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
+import type { Problem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import { within } from "../base/waiting.ts";
 import type { Log } from "../home/log.ts";
@@ -13,13 +14,17 @@ import type { Ending } from "../process/ending.ts";
 import { rationedLog } from "../process/output.ts";
 import { streamPipe } from "../process/pipes.ts";
 import { DRAIN_MS, type Launch, type ProcessTree, spawnTree } from "../process/process_tree.ts";
+import { LOAD_PROBLEM } from "../runtimes/server_job.ts";
 import { tooLongAnswer } from "./remote_fetch.ts";
 
 const LAST_LINES = 6;
+const LONGEST_PROBLEM = 2000;
 const LONGEST_PRINTED_LINE = 256 * 1024;
 
 export class ServerProcess {
   readonly ended: Promise<Ending>;
+  /** Why a tool file cannot serve, if its process has said so. */
+  loadProblem?: Problem;
   readonly #tree: ProcessTree;
   readonly #channel: Channel;
   readonly #log: Log;
@@ -77,8 +82,15 @@ export class ServerProcess {
     const parse = (): JSONRPCMessage =>
       parseJSONRPCMessage(parseKeepingDigits(line, [["result", "structuredContent"]]));
     const message = /^\s*\{/.test(line) ? attempt(parse) : undefined;
-    if (message) this.#transport?.onmessage?.(message);
+    if (message && "method" in message && message.method === LOAD_PROBLEM) this.#noteProblem(Object(message.params));
+    else if (message) this.#transport?.onmessage?.(message);
     else this.#print(shorten(line, LONGEST_PRINTED_LINE), "Not MCP, on standard output: ");
+  }
+
+  #noteProblem({ file, line, column, message, hint }: Problem): void {
+    const clean = (text: unknown): string => shorten(this.redact(String(text)), LONGEST_PROBLEM);
+    const place = { file: String(file), line: Number(line) || undefined, column: Number(column) || undefined };
+    this.loadProblem = { ...place, message: clean(message), hint: clean(hint) };
   }
 
   /** An answer that is too long costs only its own request. */

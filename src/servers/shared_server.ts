@@ -1,20 +1,23 @@
 // What the daemon and the catalog know of a shared server: where its definition is, and nothing that is in it.
+import { basename, isAbsolute, parse } from "node:path";
 import type { ToolFilter } from "../agents/dialect.ts";
 import { matcher } from "../base/glob.ts";
 import { LIMITS } from "../base/limits.ts";
 import type { DescribedSource, Source, Tool } from "../catalog/types.ts";
-import type { InProject } from "./definition.ts";
+import { fingerprint, type InProject, listingKey, type ServerFile } from "./definition.ts";
 import type { Offer } from "./offer.ts";
 
 const UPSTREAM_RUNTIME = "upstream";
 
-/** This is the `launch` of its source. */
+/** For a shared server, this is the `launch` of its source. */
 export interface ServerReference {
+  /** A tool file goes by its path. */
   name: string;
   /** The agent whose definition is used, and the file that holds it. */
   agent: string;
   config: string;
   project?: InProject;
+  file?: ServerFile;
   /** Changes whenever the definition does. */
   key: string;
   /** One from each agent that has the server and hides some of its tools. */
@@ -38,13 +41,36 @@ export function isUpstream({ runtime }: Pick<Source, "runtime">): boolean {
   return runtime === UPSTREAM_RUNTIME;
 }
 
-function sourceIdOf({ config, name, project }: ServerReference): string {
+/** Whether a source runs as a server: a shared one, or a tool file that is a whole server and has loaded. */
+export function isServed(source: Source): boolean {
+  return isUpstream(source) || source.offer !== undefined;
+}
+
+function sourceIdOf({ config, name, project, file }: ServerReference): string {
+  if (file) return file.id;
   // One file holds the local scopes of all projects.
   return `${config}#${project?.isLocal ? `${project.root}#` : ""}${name}`;
 }
 
-export function serverOf({ launch, owners = [] }: Source): SharedServer {
-  return { reference: JSON.parse(launch), owners };
+export function serverOf(source: Source): SharedServer {
+  const { launch, owners = [] } = source;
+  return { reference: isUpstream(source) ? JSON.parse(launch) : fileReference(source), owners };
+}
+
+function fileReference({ id, runtime, files, launch }: Source): ServerReference {
+  const file = { id, runtime, files, launch };
+  const key = listingKey({ name: id, identity: fingerprint(file) });
+  return { name: id, agent: "", config: id, key, filters: [], file };
+}
+
+/** What a model knows a server by: "weather" for tool_weather.py. */
+export function shortNameOf({ name, file }: ServerReference): string {
+  return file ? parse(name).name.replace(/^tool_/, "") : name;
+}
+
+/** What a server's lines in the log begin with. A file's are as those of any other tool file. */
+export function logLabel(name: string): string {
+  return `[${isAbsolute(name) ? basename(name) : name}]`;
 }
 
 /** Tests a server's own name for a tool against every filter. */

@@ -21,10 +21,10 @@ export interface ServerUser {
   cwd: string;
   /** All of its variables. A server gets only those that its definition refers to. */
   variables: Environment;
-  /** What every tool gets, `.env` included. */
-  environment(): Environment;
-  /** Told what its running copy of a server offers, and with nothing when that has ended. `project` is the server's. */
-  onListing?(name: string, listing: Listing | undefined, project?: string): void;
+  /** What every tool gets, `.env` included, or what one tool file does. */
+  environment(file?: string): Environment;
+  /** Told what its running copy of a server offers, and with nothing when that has ended. `key` is that copy's. */
+  onListing?(name: string, listing: Listing | undefined, key?: string): void;
   /** The server's own URIs of the resources that it follows. */
   subscriptions?(name: string): Iterable<string>;
   onResourceUpdated?(name: string, uri: string): void;
@@ -44,7 +44,7 @@ export interface Startup {
   /** Undefined for a server that is offered none. */
   roots: Root[] | undefined;
   scripts: Script[];
-  /** A running server is replaced when this changes. Of `.env`, only what the definition refers to counts. */
+  /** A running server is replaced when this changes. Of `.env`, only what a definition refers to counts. */
   fingerprint: string;
 }
 
@@ -70,9 +70,13 @@ export async function prepareStartup(
   const roots = own?.length === 0 ? [{ uri: pathToFileURL(around.cwd).href }] : own;
 
   const key = listingKey(entry);
-  const environment = withoutServersVariables(entry.project ? projectEnvironment(around) : user.environment(), around);
+  const environment = entry.file
+    ? user.environment(entry.file.id)
+    : withoutServersVariables(entry.project ? projectEnvironment(around) : user.environment(), around);
+  // A tool file refers to no variable, and may read any.
+  const decisive = entry.file ? environment : environment.PATH;
   // A process stays in its folder when that is deleted, even if another is made at the same path.
-  const fingerprint = JSON.stringify([key, endpoint, scripts, environment.PATH, local && statOf(local.cwd!)?.ino]);
+  const fingerprint = JSON.stringify([key, endpoint, scripts, decisive, local && statOf(local.cwd!)?.ino]);
   return {
     entry,
     key,

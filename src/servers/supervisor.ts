@@ -15,6 +15,8 @@ import type { Lists } from "./lists.ts";
 import { Authorizer } from "./oauth/authorizer.ts";
 import { recordFault, recordListing, toWholeListing } from "./recording.ts";
 import { type Redactor, redactorFor } from "./secrets.ts";
+import { fileEndpoint } from "./server_file.ts";
+import { logLabel } from "./shared_server.ts";
 import type { ServerUser, Startup } from "./startup.ts";
 
 /** How long a server has to finish its requests before a restart, or to list again after a request. */
@@ -47,7 +49,7 @@ export class Supervisor {
   /** `isLister` means that it runs for no session, so all that it lists may be shown to any. */
   constructor(private readonly home: Home, readonly name: string, private readonly isLister = false) {
     const log = openLog(home);
-    this.#log = (text) => log(`[${name}] ${text}`);
+    this.#log = (text) => log(`${logLabel(name)} ${text}`);
   }
 
   get running(): Readonly<Running> | undefined {
@@ -149,10 +151,11 @@ export class Supervisor {
     const { home, isLister } = this;
     const startedAt = Date.now();
     try {
-      const { endpoint, environment, filledIn } = startup;
+      const { entry: { file }, endpoint, environment, filledIn } = startup;
       const authorizer = endpoint.transport === "stdio" ? undefined : new Authorizer(home, this.name, endpoint);
       const redactor = redactorFor(endpoint, environment, filledIn, authorizer?.tokensSent);
-      const connection = this.#connect(startup, redactor, authorizer);
+      const started = file ? await fileEndpoint(file, startup, home) : endpoint;
+      const connection = this.#connect({ ...startup, endpoint: started }, redactor, authorizer);
       const lists = await connection.open(startup.entry.startSeconds ?? LIMITS.serverStartSeconds);
       if (isThisProgram(connection, lists)) {
         recordListing(home, startup, { tools: [], rejected: [], isSelf: true }, isLister);
@@ -211,7 +214,7 @@ export class Supervisor {
   }
 
   #tell(user: ServerUser): void {
-    user.onListing?.(this.name, this.#running?.listing, this.#running?.startup.entry.project?.root);
+    user.onListing?.(this.name, this.#running?.listing, this.#running?.startup.key);
   }
 
   async #dropAll(): Promise<void> {

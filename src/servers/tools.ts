@@ -17,13 +17,14 @@ const STRUCTURAL = ["type", "format", "$ref", "$schema"];
 /**
  * `SERVER_TOOL`, with `_` for each character that an id cannot have. Where that is too long, or could as well stand for
  * another of the server's tools, a hash of the real names ends it. So an id never depends on the order of the list.
+ * A tool file has no `server`, as its tools keep their names.
  */
-export function toolIds(server: string, names: string[]): Map<string, string> {
-  const plain = (name: string): string => idPrefix(server) + name.replace(/[^\w-]/g, "_");
+export function toolIds(server: string | undefined, names: string[]): Map<string, string> {
+  const plain = (name: string): string => (server === undefined ? "" : idPrefix(server)) + name.replace(/[^\w-]/g, "_");
   const rivals = Map.groupBy(new Set(names), plain);
   return new Map(names.map((name) => {
     const id = plain(name);
-    const isAmbiguous = /[^ -~]/.test(server + name) || (rivals.get(id)!.length > 1 && !id.endsWith(name));
+    const isAmbiguous = /[^ -~]/.test((server ?? "") + name) || (rivals.get(id)!.length > 1 && !id.endsWith(name));
     if (id.length <= LONGEST_ID && !isAmbiguous) return [name, id];
     const suffix = `_${fingerprint([server, name])}`.slice(0, SUFFIX_LENGTH);
     return [name, id.slice(0, LONGEST_ID - SUFFIX_LENGTH) + suffix];
@@ -31,7 +32,7 @@ export function toolIds(server: string, names: string[]): Map<string, string> {
 }
 
 /** A tool that breaks a rule costs the others nothing. */
-export function toListing(server: string, listed: unknown[], redact: (text: string) => string): Listing {
+export function toListing(server: string | undefined, listed: unknown[], redact: (text: string) => string): Listing {
   const named = listed.filter((tool): tool is JsonObject => isObject(tool) && typeof tool.name === "string");
   const ids = toolIds(server, named.map(({ name }) => name as string));
   const lastModified = Date.now() * 1000;

@@ -5,7 +5,7 @@ import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
 import { isStale, type Listing, readListing } from "../servers/listings.ts";
 import { EMPTY_OFFER, type Offer } from "../servers/offer.ts";
-import { isGivenTo, isUpstream, offeredTools, serverOf } from "../servers/shared_server.ts";
+import { isGivenTo, isServed, isUpstream, offeredTools, serverOf } from "../servers/shared_server.ts";
 
 /** A remote server that says "stale at once" is asked no more often than this. */
 const REFRESH_PAUSE_MS = 60_000;
@@ -23,7 +23,7 @@ const nextLooks = new Map<string, number>();
 
 export class LiveServers {
   /** By name: what this session's running copy of a server offers. */
-  readonly #announced = new Map<string, { listing: Listing; project: string | undefined }>();
+  readonly #announced = new Map<string, { listing: Listing; key: string | undefined }>();
   readonly #helped = new Set<string>();
 
   constructor(
@@ -33,31 +33,35 @@ export class LiveServers {
   ) {}
 
   /** With no listing, the catalog's stands again. Says whether that changes anything. */
-  announce(name: string, listing: Listing | undefined, project?: string): boolean {
+  announce(name: string, listing: Listing | undefined, key?: string): boolean {
     if (!listing) return this.#announced.delete(name);
-    this.#announced.set(name, { listing, project });
+    this.#announced.set(name, { listing, key });
     return true;
   }
 
   /** The catalog's tools, disabled ones too, without the servers that the caller has itself. */
   toolsOf({ tools, disabledTools, sources }: Catalog): Tool[] {
-    const servers = sources.filter(isUpstream);
+    const servers = sources.filter(isServed);
     const running = servers.filter((source) => this.#isGiven(source) && this.#listingOf(source));
     const replaced = new Set([...servers.filter((source) => !this.#isGiven(source)), ...running].map(({ id }) => id));
     const rest = [...tools, ...disabledTools].filter(({ source }) => !replaced.has(source));
     if (running.length === 0) return rest;
     const taken = new Set(rest.map(({ id }) => id));
+    // Where two have one id, which of them are running must not decide who holds it.
+    const isRunning = new Set(running.map(({ id }) => id));
+    const holders = new Map(tools.filter(({ source }) => isRunning.has(source)).map(({ id, source }) => [id, source]));
     const toolsOf = (source: Source): Tool[] =>
       offeredTools(serverOf(source).reference, this.#listingOf(source)!.tools);
     for (const tool of running.flatMap(toolsOf)) {
-      if (!taken.has(tool.id)) rest.push(tool);
+      if (taken.has(tool.id) || (holders.get(tool.id) ?? tool.source) !== tool.source) continue;
+      rest.push(tool);
       taken.add(tool.id);
     }
     return rest;
   }
 
   serversOf({ tools, disabledTools, sources }: Catalog): ServerView[] {
-    return sources.filter((source) => isUpstream(source) && this.#isGiven(source)).map((source) => {
+    return sources.filter((source) => isServed(source) && this.#isGiven(source)).map((source) => {
       if (!offers.has(source)) offers.set(source, attempt(() => JSON.parse(source.offer!)) ?? EMPTY_OFFER);
       const isOwn = (tool: Tool): boolean => tool.source === source.id;
       const offer = this.#listingOf(source)?.offer ?? offers.get(source)!;
@@ -100,10 +104,10 @@ export class LiveServers {
 
   #listingOf(source: Source): Listing | undefined {
     if (this.#announced.size === 0) return undefined;
-    const { name, project } = serverOf(source).reference;
+    const { name, key } = serverOf(source).reference;
     const announced = this.#announced.get(name);
-    // Trust can give the name to another server while the last one still runs.
-    return announced?.project === project?.root ? announced?.listing : undefined;
+    // An edit, or trust, can give the name to another server while the last one still runs.
+    return announced?.key === key ? announced.listing : undefined;
   }
 
   async #list(source: Source): Promise<void> {

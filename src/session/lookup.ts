@@ -77,7 +77,7 @@ export class Lookup {
     if (!statOf(source.id) || !this.toolbox.daemon.home.exists()) return undefined;
     let described = this.#ownDescriptions.get(source.id);
     if (!described || described.source.broken || !this.toolbox.isCurrent(described.source)) {
-      const { Describer } = await import("../runtimes/sources.ts");
+      const { Describer } = await import("../daemon/describer.ts");
       const describer = new Describer(this.toolbox.runtimesFor(source.id), this.toolbox.hashes);
       described = await describer.describe(source, { source, tools: [tool] }, signal);
       this.#ownDescriptions.set(source.id, described);

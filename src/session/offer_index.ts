@@ -1,7 +1,7 @@
 // Which prompts and resources one session sees, under which names, at one moment.
 import type { Source, Tool } from "../catalog/types.ts";
 import type { Offer, Prompt, Resource, ResourceTemplate } from "../servers/offer.ts";
-import { idPrefix, serverOf, shownBy } from "../servers/shared_server.ts";
+import { idPrefix, serverOf, shortNameOf, shownBy } from "../servers/shared_server.ts";
 import type { Toolbox } from "./toolbox.ts";
 
 /** Where two servers have one URI, each is known as this, its server's name, a slash and the URI. */
@@ -9,6 +9,8 @@ const QUALIFIED = "mcp-discovery://";
 
 export interface OfferingServer {
   name: string;
+  /** What a model knows it by. */
+  shortName: string;
   source: Source;
   /** All of it, hidden entries too. */
   offer: Offer;
@@ -34,13 +36,14 @@ export class OfferIndex {
   constructor(toolbox: Toolbox, readonly tools: Tool[]) {
     const usable = new Set(tools.map(({ source }) => source));
     this.servers = toolbox.servers().flatMap(({ source, offer, hasTools }) => {
-      const { name, filters } = serverOf(source).reference;
+      const { reference } = serverOf(source);
+      const [{ name, filters }, shortName] = [reference, shortNameOf(reference)];
       const isShown = shownBy(...filters);
       const shows: OfferingServer["shows"] = (entry) =>
-        isShown(entry.name) && !toolbox.denialOf(idOf(name, entry.name));
+        isShown(entry.name) && !toolbox.denialOf(idOf(shortName, entry.name));
       const { prompts, resources, templates } = offer;
       const hasAny = usable.has(source.id) || (!hasTools && [...prompts, ...resources, ...templates].some(shows));
-      return hasAny ? [{ name, source, offer, shows }] : [];
+      return hasAny ? [{ name, shortName, source, offer, shows }] : [];
     });
     for (const server of this.servers) {
       const { resources, templates } = server.offer;
@@ -86,7 +89,7 @@ export class OfferIndex {
   #add(server: OfferingServer): void {
     const { prompts, resources, templates } = server.offer;
     for (const prompt of prompts.filter(server.shows)) {
-      const name = idOf(server.name, prompt.name);
+      const name = idOf(server.shortName, prompt.name);
       if (this.#promptRoutes.has(name)) continue;
       this.#promptRoutes.set(name, { server, own: prompt.name });
       this.prompts.push({ ...prompt, name });

@@ -36,7 +36,9 @@ export class Offers {
   /** By server. */
   instructions(): Map<string, string> {
     return new Map(
-      this.#current().servers.flatMap(({ name, offer }) => offer.instructions ? [[name, offer.instructions]] : []),
+      this.#current().servers.flatMap(({ shortName, offer }) =>
+        offer.instructions ? [[shortName, offer.instructions]] : []
+      ),
     );
   }
 

@@ -6,7 +6,7 @@ import { unlessAborted } from "../base/waiting.ts";
 import type { Tool } from "../catalog/types.ts";
 import type { Exchange } from "../runtimes/exchange.ts";
 import type { ProtocolFault } from "../runtimes/runtime.ts";
-import { isUpstream } from "../servers/shared_server.ts";
+import { isServed } from "../servers/shared_server.ts";
 import { CallLog } from "./call_log.ts";
 import { CallFailure, type FailureKind, LONGEST_ERROR } from "./errors.ts";
 import { type CallOptions, runLimited } from "./limited.ts";
@@ -63,7 +63,7 @@ export class Runner {
     for (let attempt = 0; attempt < MOST_ATTEMPTS; attempt++) {
       const resolved = await unlessAborted(this.#lookup.resolve(id, options.signal), options.signal);
       const { tool, source } = resolved;
-      const provider = this.providers[isUpstream(source) ? "servers" : "files"];
+      const provider = this.providers[isServed(source) ? "servers" : "files"];
       const seconds = this.options.inspectPort === undefined ? tool.timeoutSeconds ?? LIMITS.callSeconds : Infinity;
       const success = await runLimited(
         { subject: `The tool ${tool.id}`, seconds },

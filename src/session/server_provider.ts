@@ -1,18 +1,22 @@
 // One session's use of MCP servers.
 import { isNestedDeeperThan, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
+import { formatProblem } from "../base/problem.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Source } from "../catalog/types.ts";
 import type { Client, Exchange } from "../runtimes/exchange.ts";
 import type { Answer } from "../servers/connection.ts";
 import { toOutcome } from "../servers/results.ts";
-import { serverOf } from "../servers/shared_server.ts";
+import { isServed, serverOf } from "../servers/shared_server.ts";
 import type { ServerUser } from "../servers/startup.ts";
 import type { Backend } from "./backend.ts";
 import { CallFailure } from "./errors.ts";
 import type { Provider, Success, ToolCall } from "./provider.ts";
 import type { ResolvedTool, Toolbox } from "./toolbox.ts";
 import { checkOutcome, passArguments } from "./validation.ts";
+
+/** How long a frozen daemon is waited for. */
+const SILENCE_MS = 1000;
 
 export class ServerProvider implements Provider {
   readonly user: ServerUser;
@@ -26,8 +30,8 @@ export class ServerProvider implements Provider {
         return toolbox.cwd;
       },
       variables: toolbox.variables,
-      environment: () => toolbox.environment(),
-      onListing: (name, listing, project) => toolbox.announce(name, listing, project),
+      environment: (file) => toolbox.environment(file),
+      onListing: (name, listing, key) => toolbox.announce(name, listing, key),
       subscriptions: (name) => this.#subscriptions.get(name) ?? [],
       // A server may tell of a part of what was subscribed to.
       onResourceUpdated: (name, uri) => {
@@ -47,7 +51,7 @@ export class ServerProvider implements Provider {
 
   /** Any request but a tool's call. Rejects as `call` does. */
   async request(source: Source, method: string, params: JsonObject, exchange: Exchange): Promise<JsonObject> {
-    const answer = await this.#ask(source, method, params, exchange);
+    const answer = await this.#ask(await this.#asSaved(source), method, params, exchange);
     if (answer.kind === "error") throw new CallFailure("error", answer.message, answer.protocolError);
     if (!isNestedDeeperThan(LIMITS.jsonDepth, answer.result)) return answer.result;
     throw new CallFailure("error", `The server's answer is nested more than ${LIMITS.jsonDepth} deep.`);
@@ -71,6 +75,17 @@ export class ServerProvider implements Provider {
 
   async close(): Promise<void> {
     await this.backend.startedServers?.release(this.user);
+  }
+
+  /** Waits for a tool file that has just been saved to be described, as a call of one of its tools does. */
+  async #asSaved(source: Source): Promise<Source> {
+    if (this.toolbox.isCurrent(source)) return source;
+    const { daemon } = this.toolbox;
+    await daemon.ask({ source: source.id }, { silenceMs: SILENCE_MS });
+    const saved = daemon.catalog().sources.find(({ id }) => id === source.id);
+    if (saved && isServed(saved)) return saved;
+    const problems = saved?.problems.map(formatProblem) ?? [];
+    throw new CallFailure("error", [`${source.id} no longer serves this.`, ...problems].join("\n"));
   }
 
   async #ask(source: Source, method: string, params: JsonObject, exchange: Exchange): Promise<Answer> {

@@ -3,7 +3,7 @@ import { within } from "../base/waiting.ts";
 import type { Caller } from "../home/access.ts";
 import type { Log } from "../home/log.ts";
 import type { Root } from "../runtimes/exchange.ts";
-import { isUpstream } from "../servers/shared_server.ts";
+import { isServed, isUpstream } from "../servers/shared_server.ts";
 import { trustOf } from "../trust/record.ts";
 import type { Backend } from "./backend.ts";
 import { FileProvider } from "./file_provider.ts";
@@ -84,7 +84,7 @@ export class Session {
       const runtime = await toolbox.runtimes.get(name);
       if (backend.spare && !this.#isClosed) runtime.prepareSpare?.(backend.spare, toolbox.environment());
     }));
-    if (sources.some(isUpstream)) await backend.servers().catch(() => {});
+    if (sources.some(isServed)) await backend.servers().catch(() => {});
   }
 
   /** Resolves when its own hosts and servers have gone. */

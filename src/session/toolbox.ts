@@ -110,8 +110,8 @@ export class Toolbox {
   }
 
   /** Takes a running server's word for what it offers. */
-  announce(name: string, listing: Listing | undefined, project?: string): void {
-    if (!this.#servers.announce(name, listing, project)) return;
+  announce(name: string, listing: Listing | undefined, key?: string): void {
+    if (!this.#servers.announce(name, listing, key)) return;
     this.#view = undefined;
     for (const listener of this.#listeners) listener();
   }

@@ -8,14 +8,15 @@ import { ToolModule } from "./tool_module.ts";
 export type DenoHostReply = HostReply | { type: "ready" };
 
 export async function main([key = "{}"]: string[]): Promise<void> {
-  if ((JSON.parse(key) as DenoLaunch).revealsVariables) (await import("./libraries/addresses.ts")).revealVariables();
+  const revealing = (JSON.parse(key) as DenoLaunch).revealsVariables && await import("./libraries/addresses.ts");
+  revealing?.revealVariables();
   const send = connectToParent<HostRequest, DenoHostReply>(async (request) => {
     // Only now, so that the folder had no say in how Deno started.
     if (request.type === "load") Deno.chdir(request.cwd);
     if (request.type === "load" && request.review) (await import("./review.ts")).checkImports(request.review);
     module.receive(request);
   });
-  const module = new ToolModule(send);
+  const module = new ToolModule(send, revealing?.importLocal);
   onStrayError((error) => module.reportStrayError(error));
   send({ type: "ready" });
 }

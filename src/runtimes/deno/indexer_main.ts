@@ -14,12 +14,14 @@ import { type Confinement, confinementOf } from "./confinement/confinement.ts";
 import { findMisplacedTools, findTools, schemaQuestionsOf } from "./find_tools.ts";
 import { summariseError } from "./errors.ts";
 import { type DenoLaunch, processKey } from "./launch.ts";
-import { canRevealVariables, type Exports, revealVariables } from "./libraries/addresses.ts";
+import { type Exports, importLocal, revealVariables } from "./libraries/addresses.ts";
+import { canUseLoadHook } from "./load_hook.ts";
 import { ExitWhileLoading, explainLoadFailure, suspectOf } from "./load_problems.ts";
 import { ModuleGraph } from "./module_graph.ts";
 import { type Loaded, NOTHING_LOADED, readExports } from "./read_exports.ts";
 import { checkImports } from "./review.ts";
 import { connectToParent, denoCache, onStrayError } from "./parent_channel.ts";
+import { serverPlanOf, unconfinableServer } from "./whole_server/plan.ts";
 
 /** Each reload leaks a module, and leaves a file in Deno's cache under its number. */
 const MOST_RELOADS = 50;
@@ -73,7 +75,12 @@ async function describe(
     if (error instanceof ProblemError) return brokenDescription(files, error.problem);
     throw error;
   }
-  const mayReveal = !confinement && canRevealVariables();
+  const server = serverPlanOf(graph);
+  if (server && confinement) return brokenDescription(files, unconfinableServer(path));
+  if (server) {
+    return { files, tools: [], problems: [], broken: false, isServer: true, launch: { ...graph.launch, server } };
+  }
+  const mayReveal = !confinement && canUseLoadHook();
   const questions = schemaQuestionsOf(graph).filter(({ address }) => mayReveal || !address.isPrivate);
   const launch: DenoLaunch = {
     ...graph.launch,
@@ -122,5 +129,5 @@ function importAfresh(files: HashedFile[]): Promise<Exports> {
   const [{ path }] = files;
   const query = imported.has(path) ? `?v=${++reloads}` : "";
   for (const file of files) if (!imported.has(file.path)) imported.set(file.path, file.hash);
-  return import(`${pathToFileURL(path).href}${query}`);
+  return importLocal(`${pathToFileURL(path).href}${query}`);
 }

@@ -3,6 +3,7 @@ import { realPathOf } from "../../base/files.ts";
 import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
 import { type Child, startChild } from "../../process/child.ts";
+import type { Launch } from "../../process/process_tree.ts";
 import { ChildHost } from "../child_host.ts";
 import { importCheckOf } from "../import_check.ts";
 import { Indexer, Indexers } from "../indexer.ts";
@@ -76,6 +77,12 @@ export function createRuntime({ home, log, environment }: RuntimeContext): Runti
           onStuck,
         );
       return new ChildHost(child, source, options, loadSeconds(launch), importCheckOf(source, home));
+    },
+
+    serverProcess({ id, launch }): Launch {
+      const process = denoProcess(ROLES.server, JSON.parse(launch), { home, environment: environment() });
+      if (!process) throw new UserError(`Running ${id} takes a full Deno. ${INSTALL_DENO}.`);
+      return process;
     },
 
     prepareSpare: (spare, environment) => spare.prepare(denoProcess(ROLES.host, {}, { home, environment })!),

@@ -17,7 +17,7 @@ export interface PythonLaunch {
 const FLAGS = ["-I", "-B", "-X", "utf8"];
 
 export function pythonProcess(
-  role: "indexer" | "host" | "needs" | "imports",
+  role: "indexer" | "host" | "server" | "needs" | "imports",
   { python, toolsFolder }: PythonLaunch,
   home: Home,
   env: Environment,

@@ -1,4 +1,4 @@
-"""Starts a Python indexer or host: python -I -B main.py ROLE [TOOLS_FOLDER].
+"""Starts a Python indexer, host or server: python -I -B main.py ROLE [TOOLS_FOLDER].
 
 The roles `needs` and `imports` take a FILE as well, print the packages or the helpers that it imports, and exit.
 """
@@ -28,18 +28,21 @@ if __name__ == "__main__":
         print(json.dumps(list(ImportGraph(sys.argv[-1], Loader(sys.argv[2:-1])).sources)[1:]))
         sys.exit()
 
-    channel = Channel()
     role, loader = sys.argv[1], Loader(sys.argv[2:])
     # A tool file that parses its arguments must not find ours.
     del sys.argv[1:]
     if role == "indexer":
         from mcp_runtime.indexer import Indexer
 
-        Indexer(channel, loader).run()
+        Indexer(Channel(), loader).run()
+    elif role == "server":
+        from mcp_runtime.server import Server
+
+        Server(loader).run()
     else:
         from mcp_runtime.host import Host
 
-        Host(channel, loader).run()
+        Host(Channel(), loader).run()
 elif __name__ == "__mp_main__":
     # A process that multiprocessing has spawned must read the tool file as its parent did.
     from mcp_runtime.loading import Loader

@@ -81,6 +81,13 @@ export function createRuntime(context: RuntimeContext): Runtime {
       return new ChildHost(isDebugged ? withDebugger(child) : child, source, options, LIMITS.loadSeconds, review);
     },
 
+    serverProcess(source): Launch {
+      const launch: PythonLaunch = JSON.parse(source.launch);
+      const python = stillThere(launch.python, source, environment().PATH);
+      unpackRuntime(home);
+      return pythonProcess("server", { ...launch, python }, home, environment());
+    },
+
     finish: () => indexers.finish(),
 
     close(): void {
@@ -91,7 +98,7 @@ export function createRuntime(context: RuntimeContext): Runtime {
 }
 
 /** An upgrade of Python takes the old one away, and changes no file of the user's. */
-function stillThere(python: string, { id }: Source, searchPath: string | undefined): string {
+function stillThere(python: string, { id }: Pick<Source, "id">, searchPath: string | undefined): string {
   if (statOf(python)) return python;
   const environment = dirname(dirname(python));
   // No other Python has this one's packages.

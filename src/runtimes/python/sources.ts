@@ -9,6 +9,7 @@ import context from "./mcp_runtime/context.py" with { type: "text" };
 import converter from "./mcp_runtime/converter.py" with { type: "text" };
 import debuggerFile from "./mcp_runtime/debugger.py" with { type: "text" };
 import docstrings from "./mcp_runtime/docstrings.py" with { type: "text" };
+import findServer from "./mcp_runtime/find_server.py" with { type: "text" };
 import findTools from "./mcp_runtime/find_tools.py" with { type: "text" };
 import frameworkContext from "./mcp_runtime/framework_context.py" with { type: "text" };
 import host from "./mcp_runtime/host.py" with { type: "text" };
@@ -27,6 +28,7 @@ import records from "./mcp_runtime/records.py" with { type: "text" };
 import review from "./mcp_runtime/review.py" with { type: "text" };
 import scalars from "./mcp_runtime/scalars.py" with { type: "text" };
 import scopes from "./mcp_runtime/scopes.py" with { type: "text" };
+import server from "./mcp_runtime/server.py" with { type: "text" };
 import shapes from "./mcp_runtime/shapes.py" with { type: "text" };
 import signature from "./mcp_runtime/signature.py" with { type: "text" };
 import unions from "./mcp_runtime/unions.py" with { type: "text" };
@@ -43,6 +45,7 @@ export const PYTHON_SOURCES: Record<string, string> = {
   "mcp_runtime/converter.py": converter,
   "mcp_runtime/debugger.py": debuggerFile,
   "mcp_runtime/docstrings.py": docstrings,
+  "mcp_runtime/find_server.py": findServer,
   "mcp_runtime/find_tools.py": findTools,
   "mcp_runtime/framework_context.py": frameworkContext,
   "mcp_runtime/host.py": host,
@@ -61,6 +64,7 @@ export const PYTHON_SOURCES: Record<string, string> = {
   "mcp_runtime/review.py": review,
   "mcp_runtime/scalars.py": scalars,
   "mcp_runtime/scopes.py": scopes,
+  "mcp_runtime/server.py": server,
   "mcp_runtime/shapes.py": shapes,
   "mcp_runtime/signature.py": signature,
   "mcp_runtime/unions.py": unions,

@@ -21,7 +21,7 @@ OPTIONS = ("id", "name", "description", "read_only", "destructive", "idempotent"
 
 def find_tools(module: ModuleType, graph: ImportGraph) -> tuple[list[dict[str, Any]], list[Problem]]:
     tree = graph.trees[graph.path]
-    marked = _marked_definitions(tree)
+    marked = marked_definitions(tree)
     functions = _marked_functions(module)
     tools, problems = [], []
     for name, function in functions.items():
@@ -50,7 +50,7 @@ def find_tools(module: ModuleType, graph: ImportGraph) -> tuple[list[dict[str, A
 def find_misplaced_tools(graph: ImportGraph) -> list[Problem]:
     """Tools in a file that is not a tool file."""
     tree = graph.trees.get(graph.path)
-    first = next((node for node in _marked_definitions(tree) if node in tree.body), None) if tree else None
+    first = next((node for node in marked_definitions(tree) if node in tree.body), None) if tree else None
     if first is None:
         return []
     message = "This file defines a tool, but only files whose names start with tool_ are loaded."
@@ -70,7 +70,7 @@ def _marked_functions(module: ModuleType) -> dict[str, Any]:
     return {name: getattr(module, name) for name in names.values()}
 
 
-def _marked_definitions(tree: ast.Module) -> list[Definition]:
+def marked_definitions(tree: ast.Module) -> list[Definition]:
     def is_mark(decorator: ast.expr) -> bool:
         target = decorator.func if isinstance(decorator, ast.Call) else decorator
         return getattr(target, "id", getattr(target, "attr", None)) == "mcp_tool"

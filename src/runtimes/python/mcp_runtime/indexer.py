@@ -10,6 +10,7 @@ import threading
 from typing import Any
 
 from .channel import Channel, Message
+from .find_server import is_whole_server
 from .find_tools import find_misplaced_tools, find_tools
 from .import_graph import ImportGraph
 from .load_problems import explain_load_failure
@@ -40,6 +41,10 @@ class Indexer:
             return _described(graph, find_misplaced_tools(graph))
         if graph.fault:
             return _described(graph, [graph.fault], broken=True)
+        if is_whole_server(graph):
+            reply = _described(graph, graph.problems)
+            reply["description"]["isServer"] = True
+            return reply
 
         self._channel.send({"type": "loading", "files": graph.hashed_files(), "suspect": graph.suspect().record()})
         answer = self._channel.receive()

@@ -58,7 +58,7 @@ class Loader:
         """Where a tool file's helpers may be."""
         return list(dict.fromkeys([os.path.dirname(path), *self._shared_folders]))
 
-    def load(self, path: str, review: dict[str, Any] | None = None) -> ModuleType:
+    def load(self, path: str, review: dict[str, Any] | None = None, *, as_main: bool = False) -> ModuleType:
         self._review = Review(review) if review else None
         # The standard library comes first, or one helper named queue.py would break every tool in its folder.
         sys.path[:] = [*self.standard_path, *self.folders_for(path), *self.packages_path]
@@ -67,10 +67,14 @@ class Loader:
         name = os.path.splitext(os.path.basename(path))[0].replace(".", "_")
         # A link named tool_json.py may lead to json.py.
         name = name if name.startswith("tool_") else f"tool_{name}"
+        name = "__main__" if as_main else name
         loader: Any = self._source_loader(name, path)
         spec = importlib.util.spec_from_file_location(name, path, loader=loader)
         assert spec is not None
         module = sys.modules[name] = importlib.util.module_from_spec(spec)
+        if as_main:
+            # As for any script. That is how multiprocessing knows to find it by its path.
+            module.__spec__ = None
         loader.exec_module(module)
         return module
 

@@ -4,19 +4,23 @@ import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { DescribedSource, Source } from "../catalog/types.ts";
 import { Audit } from "../home/ownership.ts";
+import { FileLister } from "../servers/file_lister.ts";
 import { admit } from "../trust/admit.ts";
 import { type Imposed, imposedOn, refuseImposed } from "../trust/imposed.ts";
-import { checkDefinitions } from "./definitions.ts";
-import { isToolFile } from "./file_kinds.ts";
-import type { Urgency } from "./load_queue.ts";
-import type { Runtimes } from "./registry.ts";
-import { brokenDescription, type Description, type Runtime } from "./runtime.ts";
+import { checkDefinitions } from "../runtimes/definitions.ts";
+import { isToolFile } from "../runtimes/file_kinds.ts";
+import type { Urgency } from "../runtimes/load_queue.ts";
+import type { Runtimes } from "../runtimes/registry.ts";
+import { brokenDescription, type Description, type Runtime } from "../runtimes/runtime.ts";
 
 /** Describes sources for the daemon, and for a caller that finds no daemon. */
 export class Describer {
   #audit?: Audit;
+  readonly #fileLister: FileLister;
 
-  constructor(private readonly runtimes: Runtimes, private readonly hashes: FileHashes) {}
+  constructor(private readonly runtimes: Runtimes, private readonly hashes: FileHashes) {
+    this.#fileLister = new FileLister(runtimes.context);
+  }
 
   /** As it was when the file was last hashed. */
   lastModified(path: string): number {
@@ -33,13 +37,14 @@ export class Describer {
     const path = realPathOf(id) ?? id;
     const ownFile = { path, hash: this.hashes.of(path) };
     const imposed = imposedOn(id, this.runtimes.context.home, this.#sharedAudit());
-    const { files, tools: definitions, problems, broken, launch, permissions } = await this.runtimes.get(runtime)
+    const description = await this.runtimes.get(runtime)
       .then((started) => this.#describeIfSafe(started, { id, files: [ownFile] }, imposed, signal, urgency))
       .catch((error): Description => {
         const hint = privacyHint(error) ?? "Run `mcp-discovery check` to try again.";
         return brokenDescription([ownFile], { file: id, message: `Cannot load this file: ${messageOf(error)}`, hint });
       });
 
+    const { files, tools: definitions, problems, broken, launch, permissions } = description;
     const lastModified = this.lastModified(path);
     const checked = checkDefinitions(definitions, { id, lastModified });
     const source: Source = {
@@ -52,6 +57,7 @@ export class Describer {
       launch: JSON.stringify({ ...launch as object, imposed }),
       permissions: permissions ?? (broken ? previous?.source.permissions : undefined),
     };
+    if (description.isServer) return await this.#fileLister.describe(source, previous, signal, urgency);
     return { source, tools: broken ? previous?.tools ?? [] : checked.tools };
   }
 
