@@ -116,9 +116,9 @@ export class Discovery {
     return this.#sharing.localScopes;
   }
 
-  /** Whether a file is being described, or a server listed. */
+  /** Whether a file is being described, a survey is due, or a server is being listed. */
   get isLoading(): boolean {
-    return this.#index.isDescribing || this.#sharing.loadingFor({ servers: true }).length > 0;
+    return this.#index.isDescribing || this.#sharing.isLoading;
   }
 
   /** `retriesAll` gives every broken source another try, as one may have failed for want of disk space. */
@@ -237,7 +237,7 @@ export class Discovery {
     const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
     const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#assembledFrom = leaving.size === 0 ? sources : undefined;
-    if (!this.scope.publish(content, this.#sharing)) {
+    if (!this.scope.publish(content, this.#sharing, () => this.#inputsOf(content.sources))) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
       this.supervisor.checkUp();
@@ -256,19 +256,30 @@ export class Discovery {
   }
 
   #watch(sources: Source[]): void {
+    const imports = importsOf(sources);
+    this.#watcher.watch(this.#targetsOf(sources, imports));
+    this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
+  }
+
+  /** Every path that a list depends on. Undefined while more is to come. */
+  #inputsOf(sources: Source[]): string[] | undefined {
+    if (this.isLoading || !this.#index.isSettled()) return undefined;
+    const { folders, paths } = this.#targetsOf(sources, importsOf(sources));
+    return [...folders, ...paths, ...this.#lastScan.sources.map(({ realPath }) => realPath)];
+  }
+
+  #targetsOf(sources: Source[], imports: Set<string>): { folders: string[]; paths: string[] } {
     const { folders, linkTargets, toolsDirs } = this.#lastScan;
     const { config, dotenv, state } = this.home;
-    const imports = new Set(sources.flatMap(({ files }) => files.slice(1).map(({ path }) => path)));
     const files = [config, dotenv, state, ...this.scope.watch.paths, ...imports].flatMap((
       path,
     ) => [path, realPathOf(path) ?? path]);
     // A file may be approved from another project, or from another worktree of this one.
     const approvals = sources.some(({ problems }) => problems.some(isWaiting)) ? [approvalsFolder(this.home)] : [];
-    this.#watcher.watch({
+    return {
       folders: [...this.scope.watch.folders, ...folders, ...approvals, ...this.#sharing.watch.folders],
       paths: [...toolsDirs, ...linkTargets, ...files, ...this.#sharing.watch.paths],
-    });
-    this.#hashes.retain(imports.union(new Set(this.#lastScan.sources.map(({ realPath }) => realPath))));
+    };
   }
 
   #reportPolling(error: unknown): void {
@@ -281,4 +292,8 @@ export class Discovery {
         : "The daemon may have been started inside a sandbox. Run `mcp-discovery restart` in a terminal.",
     };
   }
+}
+
+function importsOf(sources: Source[]): Set<string> {
+  return new Set(sources.flatMap(({ files }) => files.slice(1).map(({ path }) => path)));
 }

@@ -1,10 +1,11 @@
 // Runs a `Discovery` for each project that a session holds or a command asks about, and for no other.
+import { attempt, writeAtomically } from "../base/files.ts";
 import { buildId } from "../base/program.ts";
 import { PathWatcher, type SystemWatch } from "../base/watch.ts";
 import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { heldProjects, projectsRunFolder } from "../projects/holds.ts";
-import { ProjectListFile } from "../projects/list.ts";
+import { circumstancesPath, ProjectListFile } from "../projects/list.ts";
 import { localScopeOf, Project } from "../trust/project.ts";
 import { trustOf, trustPath } from "../trust/record.ts";
 import { Discovery, type Supervisor } from "./discovery.ts";
@@ -23,6 +24,7 @@ interface OpenProject {
   discovery: Discovery;
   /** When it was found that nobody needs it. */
   unusedSince?: number;
+  hadLastScan?: boolean;
 }
 
 export class OpenProjects {
@@ -63,6 +65,7 @@ export class OpenProjects {
 
   #update(): void {
     if (!this.supervisor.mayProceed()) return;
+    this.#noteCircumstances();
     const known = this.#requests;
     this.#requests = readRequests(projectsRunFolder(this.home));
     const used = heldProjects(this.home);
@@ -70,6 +73,7 @@ export class OpenProjects {
 
     for (const [root, open] of this.#open) {
       open.unusedSince = used.has(root) ? undefined : open.unusedSince ?? performance.now();
+      open.hadLastScan &&= !used.has(root);
       if (this.#isOutdated(open) || this.#hasLingered(open)) this.#close(root);
     }
     const due = new Set([...this.#requests].flatMap(([path, { project }]) => known.has(path) ? [] : [project]));
@@ -83,6 +87,11 @@ export class OpenProjects {
     for (const [path, { project }] of this.#requests) if (!this.#open.has(project!)) closeRequest(path);
   }
 
+  #noteCircumstances(): void {
+    const [path, text] = [circumstancesPath(this.home), JSON.stringify([Deno.pid, this.users.localScopes])];
+    if (attempt(() => Deno.readTextFileSync(path)) !== text) attempt(() => writeAtomically(path, text));
+  }
+
   #factsOf(project: Project): string {
     const { definitions, review } = trustOf(project, this.home) ?? {};
     return JSON.stringify([buildId(), definitions, review, this.users.localScopes?.[localScopeOf(project)]]);
@@ -93,9 +102,15 @@ export class OpenProjects {
   }
 
   /** What is being loaded is left to finish, or commands alone would never see a server that is slow to start. */
-  #hasLingered({ unusedSince, discovery }: OpenProject): boolean {
+  #hasLingered(open: OpenProject): boolean {
+    const { unusedSince, discovery } = open;
     if (unusedSince === undefined) return false;
     const leftMs = unusedSince + LINGER_MS - performance.now();
+    if (leftMs <= 0 && !open.hadLastScan) {
+      // Its files are now old enough for their times to show a later change, so the next session need not wait.
+      open.hadLastScan = true;
+      discovery.scan();
+    }
     if (leftMs <= 0 && !discovery.isLoading) return true;
     this.#timer.within(leftMs > 0 ? leftMs : LINGER_MS);
     return false;

@@ -5,7 +5,7 @@ import type { Home } from "../home/home.ts";
 import { isInUseBy } from "../home/selection.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { Hold } from "../projects/holds.ts";
-import { type ProjectList, ProjectListFile } from "../projects/list.ts";
+import { isUpToDate, type ProjectList, ProjectListFile } from "../projects/list.ts";
 import { overlay } from "../projects/overlay.ts";
 import { waitingNotice } from "../projects/waiting.ts";
 import type { Project } from "../trust/project.ts";
@@ -78,13 +78,17 @@ export class ProjectClient {
   }
 
   /**
-   * Nobody watches a project that is not open, so its last list may be behind. This has it brought up to date: once,
-   * and again when trust is given.
+   * Nobody watches a project that is not open, so its last list may be behind. If so, this has it brought up to date:
+   * once, and again when trust is given.
    */
   catchUp(options: RefreshOptions): Promise<unknown> {
     const isTrusted = this.trusted() !== undefined;
     if (this.#catchingUp?.isTrusted !== isTrusted) {
-      const done: Promise<void> = this.#askProject({}, options).then(({ state }) => {
+      const list = this.#usableList();
+      const asking: Promise<Answer> = list && isUpToDate(list)
+        ? Promise.resolve({ state: "current" })
+        : this.#askProject({}, options);
+      const done: Promise<void> = asking.then(({ state }) => {
         // A file that is slow to load is not waited for twice. A daemon that was away may be back by the next time.
         if ((state === "absent" || state === "silent") && this.#catchingUp?.done === done) this.#catchingUp = undefined;
       });

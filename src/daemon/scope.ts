@@ -5,6 +5,7 @@ import { realPathOf } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import type { WatchTargets } from "../base/watch.ts";
 import { pointerPath, snapshotPath } from "../catalog/locations.ts";
+import { Stamps } from "../base/stamps.ts";
 import { CatalogPublisher } from "../catalog/publisher.ts";
 import { CatalogReader } from "../catalog/reader.ts";
 import { type Catalog, type CatalogContent, EMPTY_CATALOG } from "../catalog/types.ts";
@@ -13,9 +14,10 @@ import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { type Audit, findLeak, homeExposures } from "../home/ownership.ts";
 import { type Settings, SettingsFile, toolsFolders } from "../home/settings.ts";
-import { type ProjectList, ProjectListFile } from "../projects/list.ts";
+import { circumstancesPath, type ProjectList, ProjectListFile } from "../projects/list.ts";
 import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.ts";
 import type { Project } from "../trust/project.ts";
+import { trustPath } from "../trust/record.ts";
 import { readRequests, type Request } from "./requests.ts";
 import type { SharedProject, Sharing } from "./sharing.ts";
 
@@ -36,8 +38,8 @@ export interface Scope {
   /** The requests that are waiting for this list, by path. */
   requests(): Map<string, Request>;
   read(audit: Audit): Conditions;
-  /** False if the disk would not take it. */
-  publish(content: CatalogContent, sharing: Sharing): boolean;
+  /** False if the disk would not take it. `inputs` gives the paths that it was made from, once it is finished. */
+  publish(content: CatalogContent, sharing: Sharing, inputs: () => string[] | undefined): boolean;
   /** Puts back what has been lost of the published list. False if the disk would not take it. */
   repair(): boolean;
   hearFromReader?(version: number): void;
@@ -121,7 +123,7 @@ export class ProjectScope implements Scope {
   #published?: ProjectList;
 
   constructor(
-    home: Home,
+    private readonly home: Home,
     private readonly paths: Project,
     { isTrusted, facts }: Pick<SharedProject, "isTrusted" | "facts">,
     readonly requests: () => Map<string, Request>,
@@ -161,7 +163,7 @@ export class ProjectScope implements Scope {
     };
   }
 
-  publish(content: CatalogContent, sharing: Sharing): boolean {
+  publish(content: CatalogContent, sharing: Sharing, inputs: () => string[] | undefined): boolean {
     this.#published = {
       isTrusted: this.project.isTrusted,
       content,
@@ -169,6 +171,7 @@ export class ProjectScope implements Scope {
       isListingServers: sharing.loadingFor({ servers: true }).length > 0,
       settingsHash: this.#settingsHash,
       surveys: sharing.memories,
+      inputs: this.#stamped(inputs()),
     };
     return this.repair();
   }
@@ -179,6 +182,15 @@ export class ProjectScope implements Scope {
 
   isOutput(path: string): boolean {
     return isPathOf(this.#file.path, path);
+  }
+
+  #stamped(inputs: string[] | undefined): ProjectList["inputs"] {
+    if (!inputs) return undefined;
+    const all = new Set([...inputs, trustPath(this.home), circumstancesPath(this.home)]);
+    const paths = [...all].filter((path) => path !== this.#file.path && !this.isOutput(path));
+    const stamps = new Stamps();
+    stamps.haveChanged(paths);
+    return stamps.last === undefined ? undefined : { paths, stamps: stamps.last };
   }
 }
 

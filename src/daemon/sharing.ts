@@ -68,6 +68,11 @@ export class Sharing {
     return survey && !survey.hasReported ? undefined : survey?.report.localScopes ?? {};
   }
 
+  /** Whether a survey is due, or a server is being listed. */
+  get isLoading(): boolean {
+    return this.#servers.loading.length > 0 || this.#surveys.values().some(({ isSettled }) => !isSettled);
+  }
+
   get memories(): SurveyMemories {
     return Object.fromEntries(this.#surveys.entries().map(([kind, { memory }]) => [kind, memory]));
   }

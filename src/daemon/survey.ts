@@ -64,7 +64,11 @@ export class Survey {
   }
 
   get memory(): SurveyMemory {
-    return { report: this.report, stamps: this.#finished >= this.#wanted ? this.#stamps.last : undefined };
+    return { report: this.report, stamps: this.isSettled ? this.#stamps.last : undefined };
+  }
+
+  get isSettled(): boolean {
+    return this.#finished >= this.#wanted;
   }
 
   get hasReported(): boolean {

@@ -4,10 +4,12 @@ import { FileCache } from "../base/file_cache.ts";
 import { hashText } from "../base/file_hashes.ts";
 import { attempt, clearWayFor, decodeText, namesIn, writeAtomically } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
+import { Stamps } from "../base/stamps.ts";
 import type { CatalogContent } from "../catalog/types.ts";
 import type { Home } from "../home/home.ts";
 import type { Project } from "../trust/project.ts";
 import type { Claims } from "./claims.ts";
+import { projectsRunFolder } from "./holds.ts";
 
 const LIST_VERSION = 1;
 
@@ -21,10 +23,22 @@ export interface ProjectList {
   settingsHash: string;
   /** The daemon's notes on what it has read. */
   surveys: object;
+  /** All that it was made from, and their `Stamps`. Absent while it is unfinished. */
+  inputs?: { paths: string[]; stamps: string };
 }
 
 export function listsFolder(home: Home): string {
   return join(home.cache, "projects");
+}
+
+/** Stands for what lists depend on besides files: the daemon that made them, and the agents' local scopes. */
+export function circumstancesPath(home: Home): string {
+  return join(projectsRunFolder(home), "circumstances");
+}
+
+/** Whether a list is known to be current, even if nobody has watched its project. */
+export function isUpToDate({ inputs }: ProjectList): boolean {
+  return inputs !== undefined && !new Stamps(inputs.stamps).haveChanged(inputs.paths);
 }
 
 export function readAllLists(home: Home): ProjectList[] {
