@@ -6,5 +6,5 @@ import type { ImportCheck } from "./protocol.ts";
 
 /** For a source that has been admitted. Undefined unless it is under review. */
 export function importCheckOf({ id, files }: ToolFiles, home: Home): ImportCheck | undefined {
-  return isUnderReview(id, home) ? { files, approvals: approvalsFolder(home) } : undefined;
+  return isUnderReview(id, home) ? { files, approvals: approvalsFolder(home), cache: home.cache } : undefined;
 }

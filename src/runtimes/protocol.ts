@@ -10,6 +10,8 @@ import type { Description, Outcome } from "./runtime.ts";
 export interface ImportCheck {
   files: readonly HashedFile[];
   approvals: string;
+  /** Holds what has been downloaded, which is not the user's. */
+  cache: string;
 }
 
 /** An indexer is sent one path at a time. */

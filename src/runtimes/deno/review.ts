@@ -3,12 +3,11 @@
 import { registerHooks } from "node:module";
 import { fileURLToPath } from "node:url";
 import { FileHashes, MISSING_HASH } from "../../base/file_hashes.ts";
-import { isWithin } from "../../base/files.ts";
+import { isWithin, resolveLinks } from "../../base/files.ts";
 import { programFolder } from "../../base/program.ts";
 import { shellWord } from "../../base/text.ts";
 import { copyOf } from "../../trust/approvals.ts";
 import type { ImportCheck } from "../protocol.ts";
-import { denoCache } from "./parent_channel.ts";
 
 const hashes = new FileHashes();
 let hooks: { deregister(): void } | undefined;
@@ -25,8 +24,9 @@ export function checkImports(check: ImportCheck | undefined): void {
   });
 }
 
-function refuseIfWaiting(path: string, { files, approvals }: ImportCheck): void {
-  if (/[/\\]node_modules[/\\]/.test(path) || [programFolder(), denoCache!].some((ours) => isWithin(path, ours))) return;
+function refuseIfWaiting(path: string, { files, approvals, cache }: ImportCheck): void {
+  const isOurs = [programFolder(), cache].some((folder) => isWithin(resolveLinks(path), resolveLinks(folder)));
+  if (isOurs || /[/\\]node_modules[/\\]/.test(path)) return;
   const hash = hashes.of(path);
   if (hash === MISSING_HASH || files.some((file) => file.hash === hash)) return;
   if (hashes.of(copyOf(path, approvals)) === hash) return;
