@@ -15,6 +15,8 @@ const RUNTIME_CONFIG = {
   // Tools find packages in a node_modules beside them, which is all that a compiled binary can do.
   nodeModulesDir: "manual",
   lock: false,
+  // Otherwise Deno looks for a workspace in the folders above, and warns at every start if it finds one.
+  workspace: [],
   unstable: [
     // Otherwise Deno reads every role's code before it runs one.
     "lazy-dynamic-imports",
