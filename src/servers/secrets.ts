@@ -58,6 +58,8 @@ function valuesOf(endpoint: Endpoint): Named[] {
 
 /** A value, and the parts of it that may be printed alone: the token after "Bearer", the password in a URL or a script. */
 function withPieces([name, value]: Named): Named[] {
+  // A path is no secret, and nor are the words of one with spaces.
+  if (statOf(value)) return [];
   const words = value.split(/[\s"']+/).filter((word) => !/^(bearer|basic)$/i.test(word));
   const inLine = value.matchAll(/(?<![\w-])(?:(\w+)=|(--[\w-]+)[= ])["']?([^\s"';&]+)/g).map((
     [, key, flag, given],

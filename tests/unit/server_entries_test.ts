@@ -294,6 +294,10 @@ Deno.test("secrets are hidden in every spelling, and a listing keeps its ordinar
   const { output, listing } = redactorFor(local, { OTHER_TOKEN: "inherited", LANG: "en_US" }, {});
   assert.equal(output(`p@ssw0rd say \\"this\\" inherited en_US ${root}`), `[hidden] [hidden] [hidden] en_US ${root}`);
   assert.equal(listing("search by oauth with sesame, p%40ssw0rd"), "search by oauth with [hidden], [hidden]");
+  const spaced = join(root, "Client Notes 2024");
+  Deno.mkdirSync(spaced);
+  const missing = `No such file: ${spaced}/plan.md`;
+  assert.equal(redactorFor({ ...local, args: [spaced] }, {}, {}).output(missing), missing);
   const remote = {
     transport: "http",
     url: "https://h/a1b2c3d4e5f6a7b8/mcp?key=abcd",
