@@ -72,7 +72,7 @@ function entriesOf({ form, name, text, secrets }: TypedServer): Record<string, J
 
 /** READMEs often leave out the outer braces. */
 function parseSnippet(text: string): unknown {
-  const whole = text.startsWith('"') ? `{${text}\n}` : text;
+  const whole = /^(\s|\/\/.*\r?\n)*"/.test(text) ? `{${text}\n}` : text;
   const errors: ParseError[] = [];
   const tree = parseTree(whole, errors, { allowTrailingComma: true });
   if (errors.length === 0) return getNodeValue(tree!);

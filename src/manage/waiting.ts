@@ -5,7 +5,8 @@ import type { DaemonClient } from "../daemon/client.ts";
 import type { Home } from "../home/home.ts";
 import { heldProjects } from "../projects/holds.ts";
 import { Toolbox } from "../session/toolbox.ts";
-import { readTrust } from "../trust/record.ts";
+import { Project } from "../trust/project.ts";
+import { readTrust, trustOf } from "../trust/record.ts";
 import { listWaiting, type WaitingFile } from "./approvals.ts";
 import { projectsWaiting } from "./trust.ts";
 import { previewTrust, type TrustPreview } from "./trust_preview.ts";
@@ -16,11 +17,10 @@ export interface Waiting {
   files: (WaitingFile & { project?: string })[];
 }
 
-/** The roots of those that are trusted or open. */
-export function knownProjects(home: Home): string[] {
-  return [...new Set([...Object.keys(readTrust(home).projects), ...heldProjects(home)])].filter(statOf).sort(
-    compareText,
-  );
+/** Those that are trusted or open. */
+export function knownProjects(home: Home): { root: string; isTrusted: boolean }[] {
+  const roots = [...new Set([...Object.keys(readTrust(home).projects), ...heldProjects(home)])].filter(statOf);
+  return roots.sort(compareText).map((root) => ({ root, isTrusted: trustOf(new Project(root), home) !== undefined }));
 }
 
 /** In the user's own tools, and in the projects that are open. */

@@ -7,6 +7,7 @@ import type { ShareKind } from "../home/selection.ts";
 import { planAdopting } from "../manage/adopt.ts";
 import { planConnect, planDisconnect } from "../manage/connecting.ts";
 import { joinPlans, type Plan } from "../manage/plan.ts";
+import { daemonStep } from "../manage/setup/daemon.ts";
 import { serviceStep } from "../manage/setup/service.ts";
 import { serversStep } from "../manage/setup/sharing.ts";
 import { planSteps, warningAbout } from "../manage/setup/steps.ts";
@@ -21,8 +22,8 @@ export async function planOf(home: Home, name: PlanName): Promise<Plan> {
   if (name.verb !== "setup") {
     return (name.verb === "connect" ? planConnect : planDisconnect)(home, [knownAgent(name.agent)]);
   }
-  // Agents do without the service, and servers are shared one by one in their own view.
-  const plan = await planSteps(home, "setup", { skipped: [serviceStep, serversStep] });
+  // The daemon runs already, agents do without the service, and servers are shared one by one in their own view.
+  const plan = await planSteps(home, "setup", { skipped: [daemonStep, serviceStep, serversStep] });
   return joinPlans([plan, { actions: [], notes: [warningAbout(home)] }]);
 }
 

@@ -1,13 +1,13 @@
 // Everything that the page can ask for. Each route is a call into src/manage.
+import type { JsonObject } from "../base/json.ts";
 import type { DaemonClient } from "../daemon/client.ts";
 import { ProjectClient } from "../daemon/project_client.ts";
-import type { Progress } from "../runtimes/exchange.ts";
 import { findProject } from "../trust/project.ts";
 import { actionsFor } from "./actions.ts";
 import { followChanges } from "./changes.ts";
 import type { InFolder, Reply, Topic } from "./protocol.ts";
 import { queriesFor } from "./queries.ts";
-import type { Trial, Trials } from "./trials.ts";
+import type { Trial, TrialEvent, Trials } from "./trials.ts";
 
 /** The page's types are inferred from the routes. */
 export type Routes = ReturnType<typeof routesFor>;
@@ -21,6 +21,7 @@ export function routesFor(daemon: DaemonClient, trials: Trials, startedIn: strin
     ...queriesFor(daemon),
     ...actionsFor(daemon),
     changes: ({ folder }: InFolder, reply: Reply<Topic>) => followChanges([folder, startedIn].map(listIn), reply),
-    call: (trial: Trial, reply: Reply<Progress>) => trials.run(trial, reply),
+    call: (trial: Trial, reply: Reply<TrialEvent>) => trials.run(trial, reply),
+    answer: ({ id, content }: { id: string; content?: JsonObject }) => trials.forms.answer(id, content),
   };
 }

@@ -7,6 +7,7 @@ import type { Progress } from "../runtimes/exchange.ts";
 import type { Backend } from "../session/backend.ts";
 import type { CallResult } from "../session/runner.ts";
 import { Session } from "../session/session.ts";
+import { type AskedForm, PageForms } from "./forms.ts";
 import type { Reply } from "./protocol.ts";
 
 export interface Trial {
@@ -16,6 +17,8 @@ export interface Trial {
   agent?: string;
   folder?: string;
 }
+
+export type TrialEvent = { progress: Progress } | { form: AskedForm };
 
 export interface TrialResult {
   isError: boolean;
@@ -28,16 +31,21 @@ export interface TrialResult {
 
 /** A session lasts as long as `ui`, so that a tool or a server keeps its state from one try to the next. */
 export class Trials {
+  readonly forms = new PageForms();
   readonly #sessions = new Map<string, Promise<Session>>();
 
   constructor(private readonly backend: Backend) {}
 
-  async run({ id, args, agent, folder = homedir() }: Trial, { emit, signal }: Reply<Progress>): Promise<TrialResult> {
+  async run({ id, args, agent, folder = homedir() }: Trial, reply: Reply<TrialEvent>): Promise<TrialResult> {
     const { runner, toolbox } = await this.#sessions.getOrInsertComputed(
       JSON.stringify([agent, folder]),
       () => this.#open(agent, folder),
     );
-    const result = await runner.call(id, parseArguments(args), { signal, onProgress: emit });
+    const result = await runner.call(id, parseArguments(args), {
+      signal: reply.signal,
+      onProgress: (progress) => reply.emit({ progress }),
+      ...this.forms.options(reply),
+    });
     const source = toolbox.find(id)?.source;
     return {
       ...shown(result),

@@ -5,7 +5,7 @@ export interface Parameter {
   name: string;
   /** Text is sent as it is typed. Anything else is typed, or chosen, as JSON. */
   isText: boolean;
-  /** As in "integer" or "list". */
+  /** As in "integer" or "array, as JSON". */
   kind: string;
   isRequired: boolean;
   description?: string;
@@ -21,17 +21,24 @@ export function parametersOf(inputSchema: string): Parameter[] {
   return Object.entries(isObject(properties) ? properties : {}).map(([name, given]) => {
     const schema = withoutNull(Object(given));
     const type = typeof schema.type === "string" ? schema.type : "JSON";
-    const choices = Array.isArray(schema.enum) ? schema.enum : type === "boolean" ? [true, false] : undefined;
+    const choices = type === "boolean" ? [true, false] : choicesIn(schema);
     return {
       name,
       isText: type === "string" && !choices,
-      kind: { string: "text", array: "list, as JSON", object: "object, as JSON" }[type] ?? type,
-      isRequired: Array.isArray(required) && required.includes(name),
+      kind: type === "array" || type === "object" ? `${type}, as JSON` : type,
+      isRequired: Array.isArray(required) && required.includes(name) && schema.default === undefined,
       description: typeof schema.description === "string" ? schema.description : undefined,
       fallback: schema.default === undefined || schema.default === null ? undefined : shown(schema.default),
       choices,
     };
   });
+}
+
+function choicesIn({ enum: listed, oneOf, anyOf }: JsonObject): unknown[] | undefined {
+  if (Array.isArray(listed)) return listed;
+  const forms = oneOf ?? anyOf;
+  const areConstants = Array.isArray(forms) && forms.every((form) => Object(form).const !== undefined);
+  return areConstants ? forms.map((form) => form.const) : undefined;
 }
 
 /** Python spells every optional parameter as "this or null". */

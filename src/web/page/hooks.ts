@@ -72,6 +72,7 @@ export interface Surroundings {
   agents: AgentStatus[];
   /** Those that have our entry. */
   connected: AgentStatus[];
+  projects: Output<"projects">;
   waiting: Query<Output<"waiting">>;
 }
 
@@ -89,5 +90,6 @@ export function useAgentTitle(): (name: string) => string {
 /** Writes the user's home as ~, wherever it is in a text. */
 export function useShortPaths(): (text: string) => string {
   const { userHome } = useSurroundings().about;
-  return (text) => userHome.length > 1 ? text.replaceAll(`${userHome}/`, "~/") : text;
+  return (text) =>
+    userHome.length > 1 ? text.replaceAll(`${userHome}/`, "~/").replaceAll(`${userHome}\\`, "~\\") : text;
 }

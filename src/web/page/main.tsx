@@ -2,9 +2,8 @@
 import { type JSX, render } from "preact";
 import { useEffect, useState } from "preact/hooks";
 import { type Connection, stayLive, takeToken } from "./api.ts";
-import { lastStep } from "./format.ts";
 import { SurroundingsContext, useQuery } from "./hooks.ts";
-import { Select } from "./parts/controls.tsx";
+import { ProjectChoice } from "./parts/project.tsx";
 import { Empty, Failure } from "./parts/text.tsx";
 import { linkTo, type Place, usePlace } from "./place.ts";
 import { Calls } from "./views/calls.tsx";
@@ -33,6 +32,7 @@ function App(): JSX.Element {
   useEffect(() => void (document.title = `${title} · mcp-discovery`), [title]);
   const waiting = useQuery("waiting", {});
   const waitingCount = waiting.data ? waiting.data.projects.length + waiting.data.files.length : 0;
+  const projects = useQuery("projects", {}).data ?? [];
   const about = useQuery("about", {}).data;
   const { data: agents, error } = useQuery("agents", {});
   const connected = agents?.filter(({ standing }) => standing === "current" || standing === "stale") ?? [];
@@ -62,7 +62,7 @@ function App(): JSX.Element {
             </a>
           ))}
         </nav>
-        <ProjectChoice folder={folder} onChoose={setFolder} />
+        <ProjectChoice roots={projects.map(({ root }) => root)} folder={folder} onChoose={setFolder} />
         <span role="status" class={`state ${connection === "live" ? "good" : "bad"}`}>
           {connection === "live" ? "Live" : "Disconnected"}
         </span>
@@ -70,7 +70,7 @@ function App(): JSX.Element {
       <main>
         {about && agents
           ? (
-            <SurroundingsContext.Provider value={{ about, folder, agents, connected, waiting }}>
+            <SurroundingsContext.Provider value={{ about, folder, agents, connected, projects, waiting }}>
               <View key={folder} {...place} view={view} />
             </SurroundingsContext.Provider>
           )
@@ -86,23 +86,6 @@ function App(): JSX.Element {
         )}
       </main>
     </>
-  );
-}
-
-function ProjectChoice({ folder, onChoose }: { folder?: string; onChoose(folder?: string): void }): JSX.Element | null {
-  const roots = [...new Set([...useQuery("projects", {}).data ?? [], ...folder ? [folder] : []])];
-  if (roots.length === 0) return null;
-  const namesakes = Map.groupBy(roots, lastStep);
-  const choices = roots.map((
-    root,
-  ): [string, string] => [root, `In ${namesakes.get(lastStep(root))!.length > 1 ? root : lastStep(root)}`]);
-  return (
-    <Select
-      label="Project"
-      value={folder ?? ""}
-      onInput={(root) => onChoose(root || undefined)}
-      choices={[["", "Outside any project"], ...choices]}
-    />
   );
 }
 

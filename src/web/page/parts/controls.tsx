@@ -26,10 +26,11 @@ export function ActionButton(
 
 /** A failure is shown above the buttons, and leaves the fields as they are. */
 export function Form(
-  { action, work, submit, children, buttons }: {
+  { action, work, submit, kind = "primary", children, buttons }: {
     action: Action;
     work(signal: AbortSignal): Promise<unknown>;
     submit: string;
+    kind?: "primary" | "danger";
     children?: ComponentChildren;
     buttons?: ComponentChildren;
   },
@@ -44,7 +45,7 @@ export function Form(
       {children}
       <Failure error={action.error} />
       <div class="row">
-        <button type="submit" class="primary" aria-busy={action.isBusy}>{submit}</button>
+        <button type="submit" class={kind} aria-busy={action.isBusy}>{submit}</button>
         {buttons}
       </div>
     </form>
@@ -59,12 +60,12 @@ export interface FieldProps {
   value: string;
   onInput(value: string): void;
   placeholder?: string;
-  /** More than one makes it a text area. */
+  /** Makes it a text area, which grows. With one, Enter still submits, and Shift+Enter begins a line. */
   rows?: number;
   choices?: [value: string, text: string][];
 }
 
-export function Field({ label, note, help, value, onInput, placeholder, rows = 1, choices }: FieldProps): JSX.Element {
+export function Field({ label, note, help, value, onInput, placeholder, rows, choices }: FieldProps): JSX.Element {
   const id = useId();
   const common = {
     id,
@@ -84,12 +85,25 @@ export function Field({ label, note, help, value, onInput, placeholder, rows = 1
             {choices.map(([value, text]) => <option key={value} value={value}>{text}</option>)}
           </select>
         )
-        : rows > 1
-        ? <textarea {...typed} rows={rows} />
+        : rows
+        ? (
+          <textarea
+            {...typed}
+            rows={rows}
+            style={{ minHeight: `calc(${rows}lh + 12px)` }}
+            onKeyDown={rows === 1 ? submitOnEnter : undefined}
+          />
+        )
         : <input {...typed} />}
       {help && <p id={`${id}-help`} class="dim">{help}</p>}
     </div>
   );
+}
+
+function submitOnEnter(event: KeyboardEvent): void {
+  if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+  event.preventDefault();
+  (event.target as HTMLTextAreaElement).form?.requestSubmit();
 }
 
 export function Select(

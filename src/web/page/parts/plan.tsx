@@ -1,16 +1,15 @@
 import type { JSX } from "preact";
 import type { PlanName } from "../../plans.ts";
 import { request } from "../api.ts";
-import { useAction, useQuery, useShortPaths } from "../hooks.ts";
+import { type Action, useQuery, useShortPaths } from "../hooks.ts";
 import { Form } from "./controls.tsx";
 import { Failure, ProblemCard, Prose } from "./text.tsx";
 
 /** Says what would change in agents' files, and does it when told to. */
 export function PlanForm(
-  { name, submit, onClose }: { name: PlanName; submit: string; onClose?(): void },
+  { name, submit, action, onClose }: { name: PlanName; submit: string; action: Action; onClose?(): void },
 ): JSX.Element {
   const { data: plan, error } = useQuery("plan", name);
-  const action = useAction();
   const short = useShortPaths();
   if (!plan) return <Failure error={error} />;
   const { steps, notes, problems } = plan;
@@ -37,5 +36,9 @@ export function PlanForm(
   }
   const work = (signal: AbortSignal): Promise<unknown> =>
     request("apply", { name, shown: steps }).then(() => signal.aborted || onClose?.());
-  return <Form {...{ action, work, submit }} buttons={cancel}>{details}</Form>;
+  return (
+    <Form {...{ action, work, submit }} kind={name.verb === "disconnect" ? "danger" : "primary"} buttons={cancel}>
+      {details}
+    </Form>
+  );
 }

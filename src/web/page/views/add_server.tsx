@@ -12,7 +12,6 @@ type Pair = [name: string, value: string];
 const FORMS = {
   address: {
     placeholder: "https://mcp.example.com/mcp",
-    rows: 1,
     help: "If it wants you to sign in, that comes next.",
   },
   command: { placeholder: "npx -y some-server --read-only", rows: 2, help: "It runs as you, and no shell reads it." },

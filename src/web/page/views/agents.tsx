@@ -3,7 +3,7 @@ import type { JSX } from "preact";
 import type { AgentStatus } from "../../../manage/agent_status.ts";
 import { COSTLY_TOKENS, SUGGESTED_MOST_LISTED } from "../../../manage/list_cost.ts";
 import type { Output } from "../api.ts";
-import { useQuery, useSurroundings } from "../hooks.ts";
+import { useAction, useQuery, useSurroundings } from "../hooks.ts";
 import { PlanForm } from "../parts/plan.tsx";
 import { Card, Facts, Failure, Path, ProblemCard } from "../parts/text.tsx";
 import { goTo, linkTo } from "../place.ts";
@@ -39,13 +39,10 @@ export function Agents({ sessions }: Pick<Output<"running">, "sessions">): JSX.E
                 </th>
                 <td>
                   <Standing agent={agent} />
+                  {standing === "missing" && <a class="beside" href={link} aria-label={`Connect ${title}`}>Connect…</a>}
                 </td>
                 <td class="number extra">{sessions.filter((session) => session.agent === name).length || ""}</td>
-                <td class="number">
-                  {standing === "missing"
-                    ? <a href={link} aria-label={`Connect ${title}`}>Connect…</a>
-                    : cost?.usable.toLocaleString("en")}
-                </td>
+                <td class="number">{cost?.usable.toLocaleString("en")}</td>
                 <td class="number extra">{cost?.tools.toLocaleString("en")}</td>
                 <td class="number extra">{cost && `~${cost.tokens.toLocaleString("en")}`}</td>
                 <td class="bars extra">
@@ -72,12 +69,14 @@ export function Agents({ sessions }: Pick<Output<"running">, "sessions">): JSX.E
 
 export function AgentDetails({ agent }: { agent: AgentStatus }): JSX.Element {
   const { name, title, config, standing, problem } = agent;
+  const action = useAction();
   const verb = standing === "current" ? "disconnect" : "connect";
   return (
     <>
       <Facts facts={{ State: <Standing agent={agent} />, Config: <Path path={config} /> }} />
       {problem ? <ProblemCard problem={problem} /> : (
         <PlanForm
+          action={action}
           name={{ verb, agent: name }}
           submit={`${verb === "connect" ? "Connect" : "Disconnect"} ${title}`}
           onClose={() => goTo({ view: "overview" })}

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import type { Concern } from "../../../manage/attention.ts";
 import { type Output, request } from "../api.ts";
 import { count, megabytes, moment } from "../format.ts";
-import { useAction, useAgentTitle, useQuery, useShortPaths, useSurroundings } from "../hooks.ts";
+import { type Action, useAction, useAgentTitle, useQuery, useShortPaths, useSurroundings } from "../hooks.ts";
 import { ActionButton } from "../parts/controls.tsx";
 import { Panel } from "../parts/panel.tsx";
 import { PlanForm } from "../parts/plan.tsx";
@@ -17,6 +17,8 @@ export function Overview({ view, open }: Place): JSX.Element {
   const { agents, connected, about, folder } = useSurroundings();
   const tools = useQuery("toolCount", { folder }).data;
   const running = useQuery("running", {}).data;
+  // Its form goes when the first agent is connected, and another may have failed.
+  const setup = useAction();
   const opened = agents.find(({ name }) => name === open);
   return (
     <>
@@ -24,11 +26,12 @@ export function Overview({ view, open }: Place): JSX.Element {
         <div class="stack wide">
           <div class="row heading">
             <h1>Overview</h1>
-            {tools !== undefined && (
-              <p class="dim">{count(tools, "tool")} for {count(connected.length, "connected agent")}</p>
-            )}
+            {!!tools && <p class="dim">{count(tools, "tool")} for {count(connected.length, "connected agent")}</p>}
           </div>
-          {tools !== undefined && (connected.length === 0 || tools === 0) && <GetStarted hasTools={tools > 0} />}
+          {tools !== undefined && (connected.length === 0 || tools === 0) && (
+            <GetStarted hasTools={tools > 0} setup={setup} />
+          )}
+          <Failure error={connected.length > 0 && connected.length < agents.length && setup.error} />
           <Attention />
           {agents.length > 0 && <Agents sessions={running?.sessions ?? []} />}
           {running && connected.length + running.sessions.length > 0 && <Running {...running} />}
@@ -47,7 +50,7 @@ export function Overview({ view, open }: Place): JSX.Element {
   );
 }
 
-function GetStarted({ hasTools }: { hasTools: boolean }): JSX.Element {
+function GetStarted({ hasTools, setup }: { hasTools: boolean; setup: Action }): JSX.Element {
   const { agents, connected } = useSurroundings();
   const isConnected = connected.length > 0;
   return (
@@ -58,7 +61,7 @@ function GetStarted({ hasTools }: { hasTools: boolean }): JSX.Element {
           {isConnected
             ? <p class="dim">{count(connected.length, "agent")} connected. Restart any that is open, this once.</p>
             : agents.length > 0
-            ? <PlanForm name={{ verb: "setup" }} submit={`Connect ${count(agents.length, "agent")}`} />
+            ? <PlanForm name={{ verb: "setup" }} action={setup} submit={`Connect ${count(agents.length, "agent")}`} />
             : (
               <p class="dim">
                 None was found. Install one, such as Claude Code or Codex. For any other client,{" "}

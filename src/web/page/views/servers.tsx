@@ -7,6 +7,7 @@ import { useQuery, useShortPaths } from "../hooks.ts";
 import { ActionButton, finder, Search } from "../parts/controls.tsx";
 import { AgentSwitches, Legend, Matrix, type Row } from "../parts/matrix.tsx";
 import { Panel, Part } from "../parts/panel.tsx";
+import { ProjectNote } from "../parts/project.tsx";
 import { Empty, Facts, Failure, Output, Path, ProblemCard } from "../parts/text.tsx";
 import { goTo, linkTo, type Place } from "../place.ts";
 import { AddServer } from "./add_server.tsx";
@@ -36,6 +37,7 @@ export function Servers({ view, open, add }: Place): JSX.Element {
           <Search label="Search servers" value={typed} onInput={setTyped} />
           <a class="button primary" href={linkTo({ view, add: "server" })}>Add a server</a>
         </div>
+        <ProjectNote />
         <Failure error={error} />
         {servers?.length === 0 && (
           <Empty title="No servers yet">
@@ -84,6 +86,8 @@ function ServerDetails({ server }: { server: Shown }): JSX.Element {
       [];
   const memory = copies.reduce((sum, { memory_bytes }) => sum + (memory_bytes ?? 0), 0);
   const sessions = new Set(copies.flatMap(({ users }) => users)).size;
+  // A server may work without a sign-in, or ask for more rights than the last one gave.
+  const [isSigningIn, setSigningIn] = useState(false);
   const [isRemoving, setRemoving] = useState(false);
   const remove = (): Promise<void> => request("removeServer", { name, folder }).then(() => goTo({ view: "servers" }));
   return (
@@ -102,13 +106,22 @@ function ServerDetails({ server }: { server: Shown }): JSX.Element {
           Note: problems.length === 0 && note && `It ${note}.`,
         }}
       />
-      {needsSignIn && <SignIn name={name} folder={folder} />}
+      {(needsSignIn || isSigningIn) && <SignIn name={name} folder={folder} onDone={() => setSigningIn(false)} />}
       {problems.filter(({ code }) => code !== "needs-sign-in").map((problem, index) => (
         <ProblemCard key={index} problem={problem} />
       ))}
       {isSelected && (
         <div class="row">
           <ActionButton work={() => request("restartServer", { name, folder })}>Restart</ActionButton>
+          {isRemote && !needsSignIn && (
+            <button
+              type="button"
+              aria-expanded={isSigningIn}
+              onClick={() => setSigningIn(!isSigningIn)}
+            >
+              {isSignedIn ? "Sign in again…" : "Sign in…"}
+            </button>
+          )}
           {isSignedIn && <ActionButton work={() => request("signOut", { name, folder })}>Sign out</ActionButton>}
           {isOwn && (
             <button type="button" aria-expanded={isRemoving} onClick={() => setRemoving(!isRemoving)}>Remove…</button>
@@ -133,10 +146,10 @@ function ServerDetails({ server }: { server: Shown }): JSX.Element {
           </div>
         </Part>
       )}
+      {isSelected && !isRemote && <RecentOutput server={name} />}
       <Part title="Who has it">
         <AgentSwitches entry={server} />
       </Part>
-      {isSelected && !isRemote && <RecentOutput server={name} />}
       {!isOwn && !server.project && <Adopt kind="servers" name={name} />}
     </>
   );

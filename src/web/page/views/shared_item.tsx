@@ -4,7 +4,7 @@ import { useState } from "preact/hooks";
 import type { ShareKind } from "../../../home/selection.ts";
 import type { ItemRow } from "../../../manage/who_has.ts";
 import { request } from "../api.ts";
-import { type Query, useAgentTitle, useQuery, useShortPaths, useSurroundings } from "../hooks.ts";
+import { type Query, useAction, useAgentTitle, useQuery, useShortPaths, useSurroundings } from "../hooks.ts";
 import type { Entry } from "../parts/matrix.tsx";
 import { Part } from "../parts/panel.tsx";
 import { PlanForm } from "../parts/plan.tsx";
@@ -36,11 +36,19 @@ export function useItems(kind: ShareKind): Query<Shown[]> {
 }
 
 export function Adopt({ kind, name }: { kind: ShareKind; name: string }): JSX.Element {
+  const action = useAction();
   const [isAsking, setAsking] = useState(false);
   return (
     <Part title="Take it with you">
       {isAsking
-        ? <PlanForm name={{ verb: "adopt", kind, name }} submit="Adopt" onClose={() => setAsking(false)} />
+        ? (
+          <PlanForm
+            name={{ verb: "adopt", kind, name }}
+            submit="Adopt"
+            action={action}
+            onClose={() => setAsking(false)}
+          />
+        )
         : (
           <div class="row spread">
             <p class="dim">Adopting makes it part of your own folder.</p>

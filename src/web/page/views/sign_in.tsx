@@ -5,7 +5,7 @@ import { useAction } from "../hooks.ts";
 import { Field, Form } from "../parts/controls.tsx";
 import { Failure } from "../parts/text.tsx";
 
-export function SignIn({ name, folder }: { name: string; folder?: string }): JSX.Element {
+export function SignIn({ name, folder, onDone }: { name: string; folder?: string; onDone(): void }): JSX.Element {
   const [signingIn, finishing] = [useAction(), useAction()];
   const [address, setAddress] = useState<string>();
   const [pasted, setPasted] = useState("");
@@ -16,7 +16,7 @@ export function SignIn({ name, folder }: { name: string; folder?: string }): JSX
     open(address, "_blank", "noopener,noreferrer");
   }
   const work = (signal: AbortSignal): Promise<void> =>
-    request("signIn", { name, folder }, { signal, onEvent }).finally(() => setAddress(undefined));
+    request("signIn", { name, folder }, { signal, onEvent }).then(onDone).finally(() => setAddress(undefined));
   return (
     <div class="callout stack">
       <div class="row spread">

@@ -6,6 +6,7 @@ import { useSurroundings } from "../hooks.ts";
 import { finder, Search } from "../parts/controls.tsx";
 import { AgentSwitches, Legend, Matrix, type Row } from "../parts/matrix.tsx";
 import { Panel, Part } from "../parts/panel.tsx";
+import { ProjectNote } from "../parts/project.tsx";
 import { Empty, Facts, Failure, Path } from "../parts/text.tsx";
 import type { Place } from "../place.ts";
 import { Adopt, type Shown, useItems } from "./shared_item.tsx";
@@ -24,6 +25,7 @@ export function Skills({ view, open }: Place): JSX.Element {
           <h1>Skills</h1>
           <Search label="Search skills" value={typed} onInput={setTyped} />
         </div>
+        <ProjectNote />
         <Failure error={error} />
         {skills?.length === 0 && (
           <Empty title="No skills yet">

@@ -9,6 +9,7 @@ import { useAction, useQuery, useSurroundings } from "../hooks.ts";
 import { Field, finder, Form, Search, Segments, Select, useScope } from "../parts/controls.tsx";
 import { AgentSwitches, type Entry, Legend, Matrix, type Row } from "../parts/matrix.tsx";
 import { Panel, Part } from "../parts/panel.tsx";
+import { ProjectNote } from "../parts/project.tsx";
 import { Empty, Facts, Failure, Path, ProblemCard } from "../parts/text.tsx";
 import { goTo, linkTo, type Place } from "../place.ts";
 import { TryTool } from "./try_tool.tsx";
@@ -56,6 +57,7 @@ export function Tools({ view, open, add, find = "" }: Place): JSX.Element {
           <Select label="Show" value={filter} onInput={setFilter} choices={choices} />
           <a class="button primary" href={linkTo({ view, add: "tool" })}>New tool</a>
         </div>
+        <ProjectNote />
         <Failure error={error} />
         {tools?.length === 0 && (
           <Empty title="No tools yet">

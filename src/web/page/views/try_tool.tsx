@@ -1,12 +1,15 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import type { JsonObject } from "../../../base/json.ts";
+import { printable } from "../../../base/text.ts";
 import type { Progress } from "../../../runtimes/exchange.ts";
-import type { TrialResult } from "../../trials.ts";
+import type { AskedForm } from "../../forms.ts";
+import type { TrialEvent, TrialResult } from "../../trials.ts";
 import { request } from "../api.ts";
-import { type Parameter, parametersOf, shown, toJson, toTyped, type Typed } from "../arguments.ts";
+import { parametersOf, toJson, toTyped, type Typed } from "../arguments.ts";
 import { duration } from "../format.ts";
 import { useAction, useShortPaths, useSurroundings } from "../hooks.ts";
+import { ArgumentFields } from "../parts/arguments_form.tsx";
 import { Field, Form, Segments, Select } from "../parts/controls.tsx";
 import { Part } from "../parts/panel.tsx";
 import { Failure, Output, SourceLines } from "../parts/text.tsx";
@@ -20,6 +23,7 @@ export function TryTool({ id, inputSchema }: { id: string; inputSchema: string }
   const [misfits, setMisfits] = useState(0);
   const [agent, setAgent] = useState("");
   const [progress, setProgress] = useState<Progress>();
+  const [forms, setForms] = useState<AskedForm[]>([]);
   const [outcome, setOutcome] = useState<{ result?: TrialResult; ms: number }>();
   const action = useAction();
 
@@ -36,9 +40,12 @@ export function TryTool({ id, inputSchema }: { id: string; inputSchema: string }
     const began = performance.now();
     setOutcome(undefined);
     setProgress(undefined);
+    setForms([]);
     signal.addEventListener("abort", () => setOutcome({ ms: performance.now() - began }));
     const trial = { id, folder, args: json ?? toJson(parameters, typed), agent: agent || undefined };
-    const result = await request("call", trial, { signal, onEvent: setProgress });
+    const onEvent = (event: TrialEvent): void =>
+      "form" in event ? setForms((old) => [...old, event.form]) : setProgress(event.progress);
+    const result = await request("call", trial, { signal, onEvent });
     setOutcome({ result, ms: performance.now() - began });
   }
 
@@ -59,17 +66,17 @@ export function TryTool({ id, inputSchema }: { id: string; inputSchema: string }
           ? <Field label="Arguments" value={json} onInput={(text) => (setJson(text), setMisfits(0))} rows={6} />
           : parameters.length === 0
           ? <p class="dim">It names no arguments.</p>
-          : parameters.map((parameter) => (
-            <Argument
-              key={parameter.name}
-              parameter={parameter}
-              value={typed.get(parameter.name) ?? ""}
-              onInput={(text) => setTyped((old) => new Map(old).set(parameter.name, text))}
-            />
-          ))}
+          : <ArgumentFields {...{ parameters, typed, setTyped }} />}
         <Failure error={misfits > 0 && "The form cannot hold all of this, so it stays as JSON."} />
       </Form>
-      {action.isBusy && (
+      {action.isBusy && forms.length > 0 && (
+        <Asked
+          key={forms[0].id}
+          form={forms[0]}
+          onAnswered={() => setForms((old) => old.slice(1))}
+        />
+      )}
+      {action.isBusy && forms.length === 0 && (
         <div class="stack tight">
           <progress aria-label="Progress" {...progress?.total ? { max: progress.total, value: progress.done } : {}} />
           <p class="dim">{progress?.message ?? "Running…"}</p>
@@ -80,21 +87,26 @@ export function TryTool({ id, inputSchema }: { id: string; inputSchema: string }
   );
 }
 
-function Argument(
-  { parameter, value, onInput }: { parameter: Parameter; value: string; onInput(text: string): void },
-): JSX.Element {
-  const { name, kind, isRequired, description, fallback, choices } = parameter;
-  const options = choices?.map((choice): [string, string] => [JSON.stringify(choice), shown(choice)]);
+function Asked({ form: { id, message, schema }, onAnswered }: { form: AskedForm; onAnswered(): void }): JSX.Element {
+  const parameters = parametersOf(schema);
+  const [typed, setTyped] = useState<Typed>(new Map());
+  const action = useAction();
+  const answer = (content?: JsonObject): Promise<void> => request("answer", { id, content }).then(onAnswered);
+  const decline = <button type="button" onClick={() => action.run(() => answer())}>Decline</button>;
   return (
-    <Field
-      {...{ value, onInput }}
-      label={name}
-      note={[!choices && kind, !isRequired && "optional"].filter(Boolean).join(", ")}
-      help={description}
-      placeholder={fallback}
-      rows={kind.endsWith("JSON") || value.includes("\n") ? 3 : 1}
-      choices={options && [["", fallback ? `${fallback} (default)` : ""], ...options]}
-    />
+    <div class="callout">
+      <Form
+        action={action}
+        work={() => answer(JSON.parse(toJson(parameters, typed)))}
+        submit="Accept"
+        buttons={decline}
+      >
+        <p class="prose" role="status">
+          <strong>The tool asks:</strong> {printable(message)}
+        </p>
+        <ArgumentFields {...{ parameters, typed, setTyped }} />
+      </Form>
+    </div>
   );
 }
 

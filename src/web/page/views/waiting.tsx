@@ -21,19 +21,52 @@ export function Waiting(): JSX.Element {
         <Failure error={error} />
         {data?.projects.length === 0 && data.files.length === 0 && (
           <Empty title="Nothing waits for you">
-            When an agent is opened in a project with tools, servers or skills of its own, you decide on them here. With
+            A project's own tools, servers and skills wait here until you trust it. With <code>"review": true</code>
             {" "}
-            <code>"review": true</code> in config.json, so you do on each new or changed tool file.
+            in config.json, so does each new or changed tool file.
           </Empty>
         )}
-        {data?.projects.map((project) => <ProjectToTrust key={project.root} project={project} />)}
-        {data?.files.map((file) => <FileToApprove key={file.path} file={file} />)}
+        {data?.projects.map((project) => <ProjectToTrust key={project.root} latest={project} />)}
+        {data?.files.map((file) => <FileToApprove key={file.path} latest={file} />)}
+        <Trusted />
       </div>
     </div>
   );
 }
 
-function ProjectToTrust({ project }: { project: TrustPreview }): JSX.Element {
+/** What is being read is never swapped under the pointer. Gives it, and what to show instead of its button once it is old. */
+function useAsShown<T>(latest: T, versionOf: (value: T) => string): [shown: T, outdated: JSX.Element | false] {
+  const [shown, setShown] = useState(latest);
+  if (versionOf(shown) === versionOf(latest)) return [latest, false];
+  return [
+    shown,
+    <div key="outdated" class="item row">
+      <p class="caution" role="status">It has changed since this was shown.</p>
+      <button type="button" onClick={() => setShown(latest)}>Show it as it is now</button>
+    </div>,
+  ];
+}
+
+function Trusted(): JSX.Element | null {
+  const trusted = useSurroundings().projects.filter(({ isTrusted }) => isTrusted);
+  if (trusted.length === 0) return null;
+  return (
+    <Card title="Trusted projects">
+      {trusted.map(({ root }) => (
+        <div key={root} class="item row spread">
+          <Path path={oneLine(root)} />
+          <ActionButton label={`Stop trusting ${oneLine(lastStep(root))}`} work={() => request("untrust", { root })}>
+            Stop trusting
+          </ActionButton>
+        </div>
+      ))}
+    </Card>
+  );
+}
+
+function ProjectToTrust({ latest }: { latest: TrustPreview }): JSX.Element {
+  const [project, outdated] = useAsShown(latest, ({ servers }) => String(servers.map(({ hash }) => hash)));
+  const action = useAction();
   const { root, trusted, files, more_files, variables, servers, skills, problems } = project;
   const { home } = useSurroundings().about;
   const [review, setReview] = useState(project.review);
@@ -73,20 +106,22 @@ function ProjectToTrust({ project }: { project: TrustPreview }): JSX.Element {
         />
       </div>
       {problems.map((problem, index) => <ProblemCard key={index} problem={problem} />)}
-      <div class="item">
-        <Form action={useAction()} work={work} submit={`Trust ${oneLine(lastStep(root))}`}>
-          <p class="dim">
-            Its tool files will run as you, with the variables in{" "}
-            <Path path={`${home}/.env`} />. A server that is added or changed later waits again.
-          </p>
-          {!project.review && (
-            <label class="row">
-              <input type="checkbox" checked={review} onChange={() => setReview(!review)} />
-              Have each new or changed tool file wait for my approval
-            </label>
-          )}
-        </Form>
-      </div>
+      {outdated || (
+        <div class="item">
+          <Form action={action} work={work} submit={`Trust ${oneLine(lastStep(root))}`}>
+            <p class="dim">
+              Its tool files will run as you, with the variables in{" "}
+              <Path path={`${home}/.env`} />. A server that is added or changed later waits again.
+            </p>
+            {!project.review && (
+              <label class="choice">
+                <input type="checkbox" checked={review} onChange={() => setReview(!review)} />
+                Have each new or changed tool file wait for my approval
+              </label>
+            )}
+          </Form>
+        </div>
+      )}
     </Card>
   );
 }
@@ -95,7 +130,9 @@ function File({ path, leads_outside }: ShownPath): JSX.Element {
   return (
     <>
       <span class="mono">{oneLine(path)}</span>
-      {leads_outside && <span class="caution">A link that leads outside the project, to {oneLine(leads_outside)}</span>}
+      {leads_outside && (
+        <span class="caution beside">A link that leads outside the project, to {oneLine(leads_outside)}</span>
+      )}
     </>
   );
 }
@@ -123,7 +160,8 @@ function Server({ server, isNew }: { server: ShownServer; isNew: boolean }): JSX
   );
 }
 
-function FileToApprove({ file }: { file: AllWaiting["files"][number] }): JSX.Element {
+function FileToApprove({ latest }: { latest: AllWaiting["files"][number] }): JSX.Element {
+  const [file, outdated] = useAsShown(latest, ({ hash }) => hash);
   const { path, hash, change, diff, neededBy, project } = file;
   const short = useShortPaths();
   const importers = neededBy.filter((id) => id !== path).map(lastStep).join(", ");
@@ -133,19 +171,21 @@ function FileToApprove({ file }: { file: AllWaiting["files"][number] }): JSX.Ele
       <pre class="diff">
         {diff.split("\n").map((line, index) => <span key={index} class={LINE_KINDS[line[0]]}>{line}</span>)}
       </pre>
-      <div class="item row">
-        <ActionButton
-          kind="primary"
-          label={`Approve ${name}`}
-          work={() => request("approve", { path, hash, folder: project })}
-        >
-          Approve
-        </ActionButton>
-        <span class="dim">
-          <span class="mono">{oneLine(short(path))}</span>
-          {importers && `, for ${oneLine(importers)}`}
-        </span>
-      </div>
+      {outdated || (
+        <div class="item row">
+          <ActionButton
+            kind="primary"
+            label={`Approve ${name}`}
+            work={() => request("approve", { path, hash, folder: project })}
+          >
+            Approve
+          </ActionButton>
+          <span class="dim">
+            <span class="mono">{oneLine(short(path))}</span>
+            {importers && `, for ${oneLine(importers)}`}
+          </span>
+        </div>
+      )}
     </Card>
   );
 }

@@ -1,0 +1,39 @@
+// Choosing the project that the views are about.
+import type { JSX } from "preact";
+import { lastStep } from "../format.ts";
+import { useSurroundings } from "../hooks.ts";
+import { linkTo } from "../place.ts";
+import { Select } from "./controls.tsx";
+
+export function ProjectChoice(
+  { roots, folder, onChoose }: { roots: string[]; folder?: string; onChoose(folder?: string): void },
+): JSX.Element | null {
+  const all = [...new Set(folder ? [...roots, folder] : roots)];
+  if (all.length === 0) return null;
+  const namesakes = Map.groupBy(all, lastStep);
+  const nameOf = (root: string): string => namesakes.get(lastStep(root))!.length > 1 ? root : lastStep(root);
+  const choices: [string, string][] = all.map((root) => [root, `In ${nameOf(root)}`]);
+  return (
+    <Select
+      label="Project"
+      value={folder ?? ""}
+      onInput={(root) => onChoose(root || undefined)}
+      choices={[["", "Outside any project"], ...choices]}
+    />
+  );
+}
+
+/** Says why a list may lack what the chosen project has, or that its switches reach beyond that project. */
+export function ProjectNote(): JSX.Element | null {
+  const { folder, waiting: { data } } = useSurroundings();
+  if (!folder) return null;
+  const waits = data?.projects.some(({ root }) => root === folder) ||
+    data?.files.some(({ project }) => project === folder);
+  return waits
+    ? (
+      <p class="notice">
+        What {lastStep(folder)} adds is left out while it <a href={linkTo({ view: "waiting" })}>waits for you</a>.
+      </p>
+    )
+    : <p class="notice dim">This is what agents have in {lastStep(folder)}. A switch applies in every project.</p>;
+}
