@@ -1,5 +1,5 @@
 // Who has what: every skill and server on the machine, as `share` and `doctor` show them.
-import { basename, dirname, isAbsolute, resolve } from "node:path";
+import { basename, dirname, isAbsolute } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { findExecutable } from "../base/executables.ts";
 import { statOf } from "../base/files.ts";
@@ -164,7 +164,7 @@ async function serversOverview(home: Home, selection: Selection, state: State): 
   );
   // `share` decides on local scopes too, from any folder.
   for (const root of Object.keys(await readLocalScopes(state)).filter(statOf)) {
-    const project = new Project(resolve(root));
+    const project = new Project(root);
     const { servers } = await takeProjectInventory(home, project, {
       state,
       selection,

@@ -3,7 +3,6 @@ import { basename } from "node:path";
 import { type Agent, ENTRY_NAME } from "../agents/agent.ts";
 import { readConfig } from "../agents/config.ts";
 import type { EntryContext } from "../agents/dialect.ts";
-import { valueAt } from "../agents/formats/format.ts";
 import { PluginFiles } from "../agents/plugins.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import type { AgentPaths } from "../home/state.ts";
@@ -13,8 +12,8 @@ import type { InProject } from "./definition.ts";
 export interface Owner extends AgentPaths {
   agent: Pick<Agent, "name" | "format" | "rootKey" | "entry" | "variables" | "dialect">;
   project?: InProject;
-  /** The keys that lead to the part of the config that is this owner's. */
-  within?: string[];
+  /** The part of the config that is this owner's, if not all. */
+  partOf?(config: JsonObject): unknown;
   otherReaders?: string[];
 }
 
@@ -43,7 +42,7 @@ export async function readDeclarations(owner: Owner): Promise<Declaration[]> {
   let config: JsonObject = {};
   for (const file of configsOf(owner)) {
     const whole = await read(file);
-    const value: JsonObject = owner.within ? Object(valueAt(whole, owner.within)) : whole;
+    const value: JsonObject = owner.partOf ? Object(owner.partOf(whole)) : whole;
     config = merged(config, value);
     for (const [name, entry] of entriesUnder(value[rootKey])) {
       const earlier = found.get(name);

@@ -1,10 +1,13 @@
 // Where a project's servers are written: its own config.json, agents' local scopes, and agents' configs inside it.
-import { join } from "node:path";
+import { isAbsolute, join, normalize } from "node:path";
+import type { Agent } from "../agents/agent.ts";
 import { readConfig } from "../agents/config.ts";
 import { entriesOf } from "../agents/dialect.ts";
 import { valueAt } from "../agents/formats/format.ts";
 import { knownAgents } from "../agents/known_agents.ts";
 import type { LocatedAgent } from "../agents/locate.ts";
+import { resolveLinks } from "../base/files.ts";
+import type { JsonObject } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
 import type { State } from "../home/state.ts";
 import { localScopeOf, type Project } from "../trust/project.ts";
@@ -19,8 +22,8 @@ export function projectOwners(home: Home, state: State, project: Project): Owner
   const locals = agents.flatMap((located): Owner[] => {
     const { localScopeKey } = located.agent;
     if (!localScopeKey) return [];
-    const within = [localScopeKey, localScopeOf(project)];
-    return [{ ...inProject(located), within, project: { root, isLocal: true } }];
+    const partOf = (config: JsonObject): unknown => localScopesIn(config, located.agent).get(localScopeOf(project));
+    return [{ ...inProject(located), partOf, project: { root, isLocal: true } }];
   });
   const readings = agents.flatMap((located) => (located.agent.projectConfigs ?? []).map((file) => ({ located, file })));
   // Several agents read `.mcp.json`. It is read once, in the dialect of the first.
@@ -39,13 +42,24 @@ export async function readLocalScopes(state: State): Promise<Record<string, stri
   for (const located of knownAgents(state)) {
     const { localScopeKey, rootKey } = located.agent;
     const config = localScopeKey && await readConfig(located).catch(() => undefined);
-    for (const [name, scope] of config ? entriesOf(config.value[localScopeKey]) : []) {
+    for (const [name, scope] of config ? localScopesIn(config.value, located.agent) : []) {
       // The rest of a scope is the agent's own statistics, which change all the time.
       const aboutServers = entriesOf(scope).filter(([key]) => key.toLowerCase().endsWith(rootKey.toLowerCase()));
-      if (entriesOf(valueAt(scope, [rootKey])).length > 0) hashes[name] = fingerprint([hashes[name], aboutServers]);
+      hashes[name] = fingerprint([hashes[name], aboutServers]);
     }
   }
   return hashes;
+}
+
+/** Those that have servers, by real path. On Windows an agent keeps the drive's letter in the case that it was typed. */
+function localScopesIn(config: JsonObject, { localScopeKey, rootKey }: Agent): Map<string, unknown> {
+  const scopes = new Map<string, unknown>();
+  for (const [path, scope] of entriesOf(config[localScopeKey!])) {
+    if (!isAbsolute(path) || entriesOf(valueAt(scope, [rootKey])).length === 0) continue;
+    const real = resolveLinks(path);
+    if (!scopes.has(real) || normalize(path) === real) scopes.set(real, scope);
+  }
+  return scopes;
 }
 
 /** Its plugins and merged configs are the user's, and are left out. The user's rules against a server still apply. */

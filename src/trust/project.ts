@@ -64,9 +64,9 @@ export function excludeFileOf(project: Project): string | undefined {
   return join(followPointer(join(gitDir, "commondir")) ?? gitDir, "info", "exclude");
 }
 
-/** The name under which an agent keeps what is local to a project: its repository's path, with forward slashes. */
+/** The folder under whose name an agent keeps what is local to a project: its repository's main checkout. */
 export function localScopeOf(project: Project): string {
-  return (repositoryOf(inMainCheckout(project) ?? project) ?? project.root).replaceAll(sep, "/");
+  return repositoryOf(inMainCheckout(project) ?? project) ?? project.root;
 }
 
 /** The user's home and all above it are no project. Nor is a folder whose `.mcp` is the home that `--home` names. */
