@@ -19,7 +19,7 @@ import { socketPipe } from "../process/pipes.ts";
 import { SpareChild } from "../process/spare_child.ts";
 import { onUnhandledError } from "../process/unhandled.ts";
 import { Backend } from "../session/backend.ts";
-import { placeOf } from "../session/folder.ts";
+import { placeOfServe } from "../session/folder.ts";
 import { isConfinedAlike, newestPeer } from "./confinement.ts";
 import type { Greeting, HubStatus, Opening, SessionOpening, Verdict } from "./protocol.ts";
 import { socketName } from "./socket.ts";
@@ -104,7 +104,7 @@ export class Hub {
     const isWelcome = new SettingsFile(this.home).read().settings?.hub !== false &&
       (variables.HOME ?? homedir()) === homedir() && isConfinedAlike(opening, peer);
     // `serve` meets the same trouble when it runs the session itself, and has the terminal to explain it.
-    const asked = isWelcome ? attempt(() => placeOf(flags.cwd, launchedIn)) : undefined;
+    const asked = isWelcome ? attempt(() => placeOfServe(flags, launchedIn)) : undefined;
     const place = asked && isKeptPrivate(asked.cwd) ? undefined : asked;
     say({ isAccepted: place !== undefined });
     this.#isStopWanted = place === undefined;

@@ -7,7 +7,7 @@ import { serveOverChannel } from "../mcp/stdio.ts";
 import { Channel } from "../process/channel.ts";
 import type { Pipe } from "../process/pipes.ts";
 import { Backend } from "../session/backend.ts";
-import { placeOf } from "../session/folder.ts";
+import { placeOfServe } from "../session/folder.ts";
 import type { ServeFlags } from "./protocol.ts";
 
 /** Resolves when the client has gone, and so has all that was started for it. */
@@ -17,7 +17,7 @@ export async function serveStandalone(
   { pipe, launchedIn, isResumed }: { pipe: Pipe; launchedIn?: string; isResumed?: boolean },
 ): Promise<void> {
   const backend = Backend.of(home);
-  const options = { ...flags, ...placeOf(flags.cwd, launchedIn) };
+  const options = { ...flags, ...placeOfServe(flags, launchedIn) };
   const service = openService(backend, options, (warning) => console.error("warning: %s", printable(warning)));
   await serveOverChannel(service, new Channel(pipe, LIMITS.messageBytes, { onLine: () => {} }), { isResumed });
   await Promise.all([service.close(), backend.close()]);

@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { dirname } from "node:path";
 import { fileURLToPath } from "node:url";
+import { agentNamed } from "../agents/registry.ts";
 import { attempt, realPathOf, statOf } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import { expandPath } from "../home/home.ts";
@@ -23,6 +24,12 @@ export function placeOf(flag: string | undefined, launchedIn?: string): Place {
   if (!statOf(cwd)?.isDirectory) throw new UserError(`--cwd names ${cwd}, which is not a folder.`);
   const followsRoots = !isNamed && (dirname(cwd) === cwd || realPathOf(cwd) === realPathOf(homedir()));
   return { cwd: followsRoots && dirname(cwd) === cwd ? homedir() : cwd, followsRoots };
+}
+
+/** An editor that fills in `--cwd` may name a folder on another machine, which must not cost it the user's tools. */
+export function placeOfServe({ agent, cwd }: { agent?: string; cwd?: string }, launchedIn?: string): Place {
+  const isFilledIn = agentNamed(agent)?.folderVariable !== undefined;
+  return (isFilledIn && attempt(() => placeOf(cwd, launchedIn))) || placeOf(isFilledIn ? undefined : cwd, launchedIn);
 }
 
 /** The first of a client's roots that is a folder on this machine. */

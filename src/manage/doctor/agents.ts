@@ -52,12 +52,14 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
   if (!launch) return { config, entry: failed("The entry has no command", connect) };
 
   const reconnect = `${ownCommand(context.home, "disconnect", agent.name)}; ${connect}`;
+  const lacksFolder = agent.folderVariable && !launch.args.some((word) => word.startsWith("--cwd"));
+  const staleness = lacksFolder ? "does not pass the folder that is open" : "runs another installation or home";
   const verdicts = {
     config,
     entry: entry.enabled === false || entry.disabled === true
       ? failed(`The entry is switched off in ${place.config}`, reconnect)
       : standing === "stale"
-      ? warning(`The entry runs another installation or home: ${shellCommand(launch.command, ...launch.args)}`, connect)
+      ? warning(`The entry ${staleness}: ${shellCommand(launch.command, ...launch.args)}`, connect)
       : ok("Current"),
   };
   try {
