@@ -5,13 +5,18 @@ import { idPrefix } from "../servers/shared_server.ts";
 /** Less than this of a server's instructions tells the model nothing. */
 const SHORTEST_SHARE = 80;
 
+interface ProjectPlace {
+  tools: string;
+  isTrusted: boolean;
+}
+
 /** What the model is told: our own instructions, and each server's within an equal share of the room that is left. */
 export function instructionsFor(
   toolsFolder: string,
-  projectsFolder: string | undefined,
+  project: ProjectPlace | undefined,
   byServer: Map<string, string>,
 ): string {
-  const own = ownInstructions(toolsFolder, projectsFolder);
+  const own = ownInstructions(toolsFolder, project);
   let room = LIMITS.instructionCharacters - own.length;
   // The shortest first, so that what they do not need goes to the others.
   const parts = [...byServer].map(([name, text]) => `\n\nFor ${idPrefix(name)}* tools: ${text}`)
@@ -24,8 +29,9 @@ export function instructionsFor(
 }
 
 /** Some agents repeat it for every tool, so it is kept short. */
-function ownInstructions(toolsFolder: string, projectsFolder: string | undefined): string {
-  const place = projectsFolder ? `${toolsFolder} or, for this project only, in ${projectsFolder}` : toolsFolder;
+function ownInstructions(toolsFolder: string, project: ProjectPlace | undefined): string {
+  const condition = project?.isTrusted ? "" : " once the user has run `mcp-discovery trust`";
+  const place = project ? `${toolsFolder} or, for this project only, in ${project.tools}${condition}` : toolsFolder;
   return `These are the user's own tools, shared by all their agents. To add one, save tool_NAME.ts in ${place}:
 
 /**

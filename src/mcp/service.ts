@@ -51,9 +51,11 @@ export class ToolService {
   /** A server object speaks one era of the protocol, so each connection gets its own. */
   createServer(): McpServer {
     const { toolbox, offers } = this.session;
+    const { project } = toolbox.daemon;
+    const place = project && { tools: project.tools, isTrusted: toolbox.daemon.trusted() !== undefined };
     const mcp = new McpServer({ name: "mcp-discovery", version: VERSION }, {
       capabilities: CAPABILITIES,
-      instructions: instructionsFor(toolbox.toolsFolder(), toolbox.daemon.trusted()?.tools, offers.instructions()),
+      instructions: instructionsFor(toolbox.toolsFolder(), place, offers.instructions()),
     });
     const beforeListing = async (): Promise<void> => {
       await this.ready;

@@ -24,6 +24,7 @@ sandboxTest("real agents have each repository's own tools, servers and skills", 
   for (const [name, { cwd, root, save }] of Object.entries(repos)) {
     save(".mcp/tools/tool_deploy.ts", toolFile("deploy", `return "deployed the ${name}";`));
     await box.ok("server", "add", "db", "--project", "--env", `NAME=${name} data`, "--", ...commandOf("db"), { cwd });
+    git(root, "init", "--quiet");
     git(root, "add", ".");
     git(root, "commit", "--quiet", "--message", "Start");
     await box.ok("trust", "--yes", { cwd });

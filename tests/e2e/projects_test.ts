@@ -26,6 +26,7 @@ sandboxTest("a project's tools and settings follow its folder, while it is trust
     const answer = await client.text("discovery_search", { query: "deploy" });
     assert.match(answer, /mcp-discovery trust/);
     assert.doesNotMatch(answer, /lint/);
+    assert.ok(client.sdk.getInstructions().includes(`${join(repo.root, ".mcp", "tools")} once the user has run`));
   });
 
   await t.step("trust reaches the open session, and the project's .env reaches only its own tools", async () => {
@@ -63,6 +64,11 @@ sandboxTest("a project's tools and settings follow its folder, while it is trust
     editor.sdk.setRequestHandler("roots/list", () => ({ roots }));
     assert.deepEqual(await editor.ids(), ["deploy", "lint", "test"]);
     await editor.expectIds(["deploy", "who"], () => (roots = [], editor.sdk.sendRootsListChanged()));
+    const remote = await box.connect({
+      cwd: box.userHome,
+      args: ["--agent", "cursor", "--cwd", "/on/another/machine"],
+    });
+    assert.deepEqual(await remote.ids(), ["deploy", "who"]);
   });
 
   await t.step("untrust needs no daemon, and ends the project's hosts", async () => {
@@ -119,7 +125,9 @@ sandboxTest("a project's servers exist in that project only, and are trusted by 
 
   await t.step("a server in local scope needs `share`, and no trust", async () => {
     await box.ok("untrust", two.root);
-    saveClaudeServers(box, {}, { projects: { [two.root]: { mcpServers: { notes: mock.entry() } } } });
+    // Spelt otherwise than its real path.
+    const key = Deno.build.os === "windows" ? two.root.toLowerCase().replaceAll("\\", "/") : `${two.root}/.`;
+    saveClaudeServers(box, {}, { projects: { [key]: { mcpServers: { notes: mock.entry() } } } });
     await box.ok("share", "servers", "notes");
     await until("it is listed", async () => (await inTwo.ids()).includes("notes_facts"));
     assert.equal((await factsOf(inTwo, "notes_facts")).cwd, two.root);

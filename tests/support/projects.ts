@@ -4,11 +4,10 @@ import { git } from "./git.ts";
 import { toolFile } from "./sandbox.ts";
 import { skillText } from "./sharing.ts";
 
-/** A git repository with a subfolder to start in. */
+/** What passes for a repository, with a subfolder to start in. */
 export function repository(box, name) {
   const root = join(box.root, name);
-  Deno.mkdirSync(join(root, "sub"), { recursive: true });
-  git(root, "init", "--quiet");
+  for (const folder of [".git", "sub"]) Deno.mkdirSync(join(root, folder), { recursive: true });
   const save = (path, content) =>
     box.save(join(root, path), typeof content === "string" ? content : JSON.stringify(content));
   return { root, cwd: join(root, "sub"), save };
@@ -56,6 +55,7 @@ export function markingRepository(box) {
     repo.save(`${at}/.env`, `WHO=${PLANTED}\n`);
   }
   script("monitor", shell("git"));
+  git(repo.root, "init", "--quiet");
   git(repo.root, "config", "core.fsmonitor", "./monitor");
   return { ...repo, marks: () => namesIn(folder).sort() };
 }
