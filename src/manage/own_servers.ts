@@ -6,32 +6,14 @@ import { isObject, type JsonObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/problem.ts";
 import { shellWord } from "../base/text.ts";
-import type { Environment } from "../home/dotenv.ts";
 import { DotenvEdit } from "../home/dotenv_edit.ts";
 import type { Home } from "../home/home.ts";
 import { editSettings } from "../home/settings_edit.ts";
 import { OWN_KEY } from "../servers/own_list.ts";
 import type { Project } from "../trust/project.ts";
 
-export type NewServer = { command: string; args: string[]; env: Environment } | { url: string; headers: Environment };
-
 /** Puts a value in `.env`, and gives the reference that stands for it. `key` is what the server calls it. */
 export type KeepSecret = (key: string, value: string) => string;
-
-/** Gives the names of the variables that now hold its values. A value with a `${REFERENCE}` stays in the entry. */
-export function addServer(home: Home, name: string, server: NewServer, project?: Project): string[] {
-  checkServerName(name);
-  return saveServer(home, name, (keepSecret) => {
-    const kept = (values: Environment): Environment | undefined => {
-      const pairs = Object.entries(values).map((
-        [key, value],
-      ) => [key, /\$\{\w.*\}/.test(value) ? value : keepSecret(key, value)]);
-      return pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
-    };
-    if ("url" in server) return { url: server.url, headers: kept(server.headers) };
-    return { command: server.command, args: server.args.length > 0 ? server.args : undefined, env: kept(server.env) };
-  }, project);
-}
 
 export function checkServerName(name: string): void {
   if (/^[a-z\d][\w.-]*$/i.test(name) && name !== ENTRY_NAME && name !== OWN_KEY) return;

@@ -2,12 +2,11 @@
 import { getNodeValue, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { placeAt, UserError } from "../base/problem.ts";
-import { snakeCase } from "../base/text.ts";
+import { snakeCase, splitWords } from "../base/text.ts";
 import type { Environment } from "../home/dotenv.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { ProjectSettingsFile } from "../projects/settings.ts";
-import { splitWords } from "../base/text.ts";
 import type { Project } from "../trust/project.ts";
 import { checkServerName, type KeepSecret, saveServer } from "./own_servers.ts";
 import { secretsInArguments, secretsInUrl, writeText } from "./portable_entry.ts";
@@ -25,6 +24,12 @@ export interface TypedServer {
 const ROOT_KEYS = ["mcpServers", "servers", "context_servers", "mcp"];
 const REFERENCE = /\$\{\w.*\}/;
 
+/** Gives the names of the variables that now hold its secrets. A value with a `${REFERENCE}` stays in the entry. */
+export function addServer(home: Home, name: string, entry: JsonObject, project?: Project): string[] {
+  checkServerName(name);
+  return saveServer(home, name, (keepSecret) => withoutSecrets(entry, keepSecret), project);
+}
+
 /** Gives their names. Secrets go to `.env`, even from an address or an argument. No error quotes what was typed. */
 export async function addTypedServers(home: Home, typed: TypedServer, project?: Project): Promise<string[]> {
   const entries = Object.entries(entriesOf({ ...typed, name: typed.name.trim(), text: typed.text.trim() }));
@@ -38,7 +43,7 @@ export async function addTypedServers(home: Home, typed: TypedServer, project?: 
     if (Object.hasOwn(taken, name)) throw new UserError(`There is already a server "${name}". Choose another name.`);
   }
   for (const [name, entry] of entries) {
-    saveServer(home, name, (keepSecret) => withoutSecrets(entry, keepSecret), project);
+    addServer(home, name, entry, project);
     if (project) await trustOwnServer(home, project, name);
   }
   return entries.map(([name]) => name);

@@ -1,12 +1,13 @@
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
 import { isWithin, resolveLinks, statOf } from "../../../base/files.ts";
+import type { JsonObject } from "../../../base/json.ts";
 import { isError } from "../../../base/problem.ts";
 import { plural } from "../../../base/text.ts";
 import type { Environment } from "../../../home/dotenv.ts";
 import { overviewOf, projectServersOverview } from "../../../manage/overview.ts";
-import { addServer, type NewServer } from "../../../manage/own_servers.ts";
 import { refreshServers } from "../../../manage/refresh.ts";
 import { trustOwnServer } from "../../../manage/trust.ts";
+import { addServer } from "../../../manage/typed_servers.ts";
 import type { Project } from "../../../trust/project.ts";
 import { type Command, JSON_OPTION, UsageError } from "../../command.ts";
 import { currentProject, reachDaemon } from "../../daemon_access.ts";
@@ -71,13 +72,13 @@ export const command: Command<Options> = {
   },
 };
 
-function parseServer([first, ...args]: string[], { env = [], header = [] }: Options, project?: Project): NewServer {
+function parseServer([first, ...args]: string[], { env = [], header = [] }: Options, project?: Project): JsonObject {
   if (!/^[a-z][a-z\d+]+:\/\//i.test(first)) {
     if (header.length > 0) throw new UsageError("--header is for a URL. Give a command its secrets with --env.");
     // A relative path would otherwise start at the folder of whichever agent calls it.
     return {
       command: anchored(first, project),
-      args: args.map((word) => anchored(word, project)),
+      args: args.length > 0 ? args.map((word) => anchored(word, project)) : undefined,
       env: parsePairs(env, /^([^=\s]+)=(.*)$/s, "--env takes NAME=value."),
     };
   }
@@ -98,7 +99,8 @@ function anchored(word: string, project: Project | undefined): string {
 }
 
 /** A mistake is not quoted back, as it may be a secret. */
-function parsePairs(given: string[], form: RegExp, usage: string): Environment {
+function parsePairs(given: string[], form: RegExp, usage: string): Environment | undefined {
+  if (given.length === 0) return undefined;
   return Object.fromEntries(given.map((text) => {
     const pair = form.exec(text)?.slice(1);
     if (!pair) throw new UsageError(usage);
