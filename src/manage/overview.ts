@@ -52,6 +52,8 @@ export interface Item {
 
   // The rest is for servers only.
   toolIds?: string[];
+  prompts?: number;
+  resources?: number;
   isSelected?: boolean;
   /** It is in the user's own list. */
   isOwn?: boolean;
@@ -223,6 +225,8 @@ function serverItem(
     note: withheld ?? fault?.reason.replace(/(\. It printed)?:[^]*/, ""),
     tools: toolIds?.length,
     toolIds,
+    prompts: listing?.offer?.prompts.length,
+    resources: listing?.offer?.resources.length,
     runs: origin.definition && summaryOf(origin.definition),
     isRemote: !!remote,
     mayNeedSignIn: remote && !listing && !signedIn && Object.keys(remote.headers).length === 0,

@@ -1,4 +1,5 @@
 // The sessions that are open, and the servers that run for them.
+import { homedir } from "node:os";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/problem.ts";
 import { sleep } from "../base/waiting.ts";
@@ -9,7 +10,7 @@ import type { HubStatus } from "../hub/protocol.ts";
 import { memoryOfTrees } from "../process/descendants.ts";
 import { startLister } from "../servers/lister.ts";
 import { type Listing, readListing, restartPath } from "../servers/listings.ts";
-import { isUpstream, serverOf } from "../servers/shared_server.ts";
+import { isUpstream, serverOf, type ServerReference } from "../servers/shared_server.ts";
 import { Toolbox } from "../session/toolbox.ts";
 
 /** Time for a server to finish its requests, and then to be stopped. */
@@ -38,7 +39,7 @@ export async function restartServer(client: DaemonClient, name: string, cwd?: st
   const { daemon } = toolbox;
   const { home } = daemon;
   await daemon.refresh();
-  const references = daemon.catalog().sources.filter(isUpstream).map((source) => serverOf(source).reference);
+  const references = referencesIn(toolbox);
   const reference = references.find((candidate) => candidate.name === name);
   if (!reference) {
     const suggestion = didYouMean(name, references.map((other) => other.name));
@@ -55,12 +56,28 @@ export async function restartServer(client: DaemonClient, name: string, cwd?: st
   ) {
     await sleep(100);
   }
-  await startLister(home, {
-    reference,
-    environment: toolbox.environment(),
-    variables: toolbox.variables,
-    isForced: true,
-  }).ended;
+  await list(toolbox, reference);
+  await retryInFolder(client, name, cwd);
   await daemon.refresh();
   return readListing(home, reference.key);
+}
+
+/** A local server that failed in the home folder may need a project's, as `mcp-server-git --repository .` does. */
+export async function retryInFolder(client: DaemonClient, name: string, cwd: string | undefined): Promise<void> {
+  const toolbox = new Toolbox(client, { cwd });
+  const reference = referencesIn(toolbox).find((candidate) => candidate.name === name);
+  if (!reference || reference.project || cwd === undefined || cwd === homedir()) return;
+  const { fault } = readListing(client.home, reference.key) ?? {};
+  if (!fault?.hasExited) return;
+  await list(toolbox, reference, cwd);
+  await toolbox.daemon.refresh();
+}
+
+function referencesIn({ daemon }: Toolbox): ServerReference[] {
+  return daemon.catalog().sources.filter(isUpstream).map((source) => serverOf(source).reference);
+}
+
+async function list(toolbox: Toolbox, reference: ServerReference, cwd?: string): Promise<void> {
+  const job = { reference, cwd, environment: toolbox.environment(), variables: toolbox.variables, isForced: true };
+  await startLister(toolbox.daemon.home, job).ended;
 }

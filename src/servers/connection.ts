@@ -225,7 +225,10 @@ export class Connection {
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
     this.#process.ended.then((ending) =>
-      this.#lose(redact(describeEnding(ending)), ending.code === "not-started" ? NOT_FOUND : TRY_AGAIN)
+      this.#lose(
+        redact(describeEnding(ending)),
+        ending.code === "not-started" ? { hint: NOT_FOUND } : { hasExited: true },
+      )
     );
     await greetLocal(this.#process, connect);
   }
@@ -311,12 +314,16 @@ export class Connection {
   }
 
   /** The first reason stands. */
-  #lose(reason: string, hint = TRY_AGAIN): ServerFailure {
+  #lose(reason: string, details: Partial<Fault> = {}): ServerFailure {
     const { lastOutput: output, loadProblem: problem } = this.#process ?? {};
     if (problem) {
       this.#fault ??= { reason: `failed at ${formatPlace(problem)}: ${problem.message}`, hint: problem.hint, problem };
     }
-    const fault = this.#fault ??= { reason: output ? hang(`${reason}. It printed:\n${output}`, "    ") : reason, hint };
+    const fault = this.#fault ??= {
+      reason: output ? hang(`${reason}. It printed:\n${output}`, "    ") : reason,
+      hint: TRY_AGAIN,
+      ...details,
+    };
     if (!this.#isClosed) this.#lost.resolve(fault);
     for (const reject of this.#waiting) reject(new ServerFailure(fault));
     return new ServerFailure(fault);

@@ -1,6 +1,5 @@
 // A lister is a short-lived process that starts a server once and records what it offers. The server's secrets and the
 // MCP client live there, and never in the daemon.
-import { homedir } from "node:os";
 import { ROLES } from "../base/roles.ts";
 import type { Environment } from "../home/environment.ts";
 import type { Home } from "../home/home.ts";
@@ -13,7 +12,8 @@ import { logLabel, type ServerReference } from "./shared_server.ts";
 export interface ListerJob {
   home: string;
   reference: ServerReference;
-  cwd: string;
+  /** Left out: where it was last listed, else the user's home folder. */
+  cwd?: string;
   /** What every tool gets. */
   environment: Environment;
   /** All that the definition may refer to. */
@@ -28,13 +28,13 @@ export type Lister = Pick<Child<ListerJob, Listing>, "ended" | "kill" | "onReply
 /** Killing a lister still closes its server properly. */
 export function startLister(
   home: Home,
-  job: Pick<ListerJob, "reference" | "environment" | "variables" | "isForced"> & { cwd?: string },
+  job: Omit<ListerJob, "home">,
 ): Lister {
   const log = openLog(home);
   const child = startChild<ListerJob, Listing>(
     ownProcess(ROLES.lister, home),
     (text) => log(`${logLabel(job.reference.name)} ${text}`),
   );
-  child.send({ cwd: homedir(), ...job, home: home.root });
+  child.send({ ...job, home: home.root });
   return child;
 }

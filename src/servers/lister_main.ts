@@ -1,16 +1,26 @@
 // The lister role. lister.ts says what it is for.
-import { openLock } from "../base/files.ts";
-import { Home } from "../home/home.ts";
+import { homedir } from "node:os";
+import { openLock, statOf } from "../base/files.ts";
+import { shellWord } from "../base/text.ts";
+import { expandPath, Home } from "../home/home.ts";
 import { openParentChannel } from "../process/parent.ts";
 import { onUnhandledError } from "../process/unhandled.ts";
 import { listingKey, type ServerEntry } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import { EntryFollower } from "./follower.ts";
 import type { ListerJob } from "./lister.ts";
-import { isOutdated, isStale, type Listing, listingPath, makeListingsFolder, readListing } from "./listings.ts";
+import {
+  isOutdated,
+  isStale,
+  type Listing,
+  listingPath,
+  makeListingsFolder,
+  readListing,
+  writeListing,
+} from "./listings.ts";
 import { recordFault } from "./recording.ts";
 import { fileEntry } from "./server_file.ts";
-import { prepareStartup } from "./startup.ts";
+import { prepareStartup, type Startup } from "./startup.ts";
 import { Supervisor } from "./supervisor.ts";
 
 /** A server lists some tools only for a client that can ask its user. A session that cannot gets its own copy's list. */
@@ -32,7 +42,8 @@ export async function list(job: ListerJob, onRecorded: (listing: Listing) => voi
   const entry = isWanted ? await readEntry().catch(() => undefined) : undefined;
   if (!entry) return;
 
-  const user = { cwd, variables, environment: () => environment };
+  const folder = [cwd, known?.folder].find((path) => path && statOf(path)?.isDirectory);
+  const user = { cwd: folder ?? homedir(), variables, environment: () => environment };
   const startup = await prepareStartup(home, entry, user, ABLE_CLIENT).catch((error) => {
     if (!(error instanceof ServerFailure)) throw error;
     recordFault(home, listingKey(entry), error.fault);
@@ -40,10 +51,24 @@ export async function list(job: ListerJob, onRecorded: (listing: Listing) => voi
   if (!startup) return;
   const supervisor = new Supervisor(home, reference.name, true);
   // It records the listing, or why there is none.
-  await supervisor.start(startup).catch(() => {});
+  await supervisor.start(startup).then(
+    ({ listing }) => folder && !reference.file && writeListing(home, startup.key, { ...listing, folder }),
+    (error) => !folder && error instanceof ServerFailure && suggestAnotherFolder(home, startup),
+  );
   const listing = readListing(home, reference.key);
   if (listing && reference.file) onRecorded(listing);
   await supervisor.close();
+}
+
+/** Only the user may choose that folder: a session's could be a repository that nobody has trusted. */
+function suggestAnotherFolder(home: Home, { key, endpoint, entry }: Startup): void {
+  const namesOwnFolder = endpoint.transport === "stdio" &&
+    endpoint.args.some((arg) => expandPath(arg.replace(/^--?[\w-]+=/, ""), endpoint.cwd) === endpoint.cwd);
+  const fault = readListing(home, key)?.fault;
+  if (!fault || !namesOwnFolder || entry.project) return;
+  const hint = "It was tried in your home folder. If it needs a project's, run " +
+    `\`mcp-discovery server restart ${shellWord(entry.name)}\` there, once.`;
+  recordFault(home, key, { ...fault, hint });
 }
 
 export function main(): void {

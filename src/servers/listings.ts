@@ -25,6 +25,8 @@ export interface Listing {
   /** The files of a local server's own code, as they were. */
   scripts?: Script[];
   isRemote?: boolean;
+  /** Where the user had it listed, because it does not start in their home folder. */
+  folder?: string;
   /** When it goes stale, in milliseconds since the epoch, if the server said. */
   expiresAt?: number;
 }

@@ -32,7 +32,8 @@ export function recordListing(home: Home, { key, elicitation }: Startup, listing
   const isFullView = elicitation?.form && elicitation.url;
   const offer = listing.offer && { ...listing.offer, resources: known?.offer?.resources ?? [] };
   const isOnlyView = !known?.offer;
-  const recorded = isFullView || isOnlyView ? { ...listing, offer, scripts: known?.scripts ?? listing.scripts } : sound;
+  const listers = { scripts: known?.scripts ?? listing.scripts, folder: known?.folder };
+  const recorded = isFullView || isOnlyView ? { ...listing, offer, ...listers } : sound;
   // An unchanged listing is not written again, so that starting a server does not wake every agent.
   if (timeless(known) !== timeless(recorded)) writeListing(home, key, recorded);
 }

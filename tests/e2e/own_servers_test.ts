@@ -17,13 +17,25 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
 
   await t.step("`server add` starts it once, and keeps its values in .env", async () => {
     const flags = ["--env", `TOKEN=${secret}`, "--env", `DENO_DIR=${env.DENO_DIR}`];
-    const output = await box.ok("server", "add", "db", ...flags, "--", command, ...args, "--json", "--home");
+    const output = await box.ok(
+      "server",
+      "add",
+      "db",
+      ...flags,
+      "--",
+      command,
+      ...args,
+      "--json",
+      "--home",
+      "--key=sesame",
+    );
     assert.match(output, /It has 10 tools: db_echo, .*\nNot given to claude-code/);
     assert.equal(mock.events("start").length, 1);
     assert.match(Deno.readTextFileSync(config), /\/\/ Mine/);
     assert.match(Deno.readTextFileSync(config), /"TOKEN": "\$\{DB_TOKEN_2\}"/);
+    assert.match(Deno.readTextFileSync(config), /"--key=\$\{DB_KEY\}"/);
     const facts = JSON.parse(await client.text("db_facts"));
-    assert.deepEqual([facts.env.TOKEN, facts.args], [secret, ["--json", "--home"]]);
+    assert.deepEqual([facts.env.TOKEN, facts.args], [secret, ["--json", "--home", "--key=sesame"]]);
     assert.match((await box.run("server", "add", "db", "https://example.com")).stderr, /already a server "db"/);
   });
 
@@ -44,6 +56,18 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
     const { code, stderr } = await box.run("server", "add", "lost", "--", "no-such-program");
     assert.equal(code, 1);
     assert.match(stderr, /"lost".*no-such-program/);
+  });
+
+  await t.step("one that starts only in a project is listed in the folder of `server add` or `restart`", async () => {
+    box.save(join(box.project, "marker"), "");
+    const picky = ["sh", "-c", 'test -e "$0/marker" && exec "$@"', ".", command, ...args];
+    assert.match(await box.ok("server", "add", "repo", "-e", `DENO_DIR=${env.DENO_DIR}`, "--", ...picky), /10 tools/);
+    const restart = (cwd) => box.run("server", "restart", "repo", { cwd });
+    assert.match((await restart(box.userHome)).stdout, /10 tools/);
+    Deno.renameSync(box.project, `${box.project} moved`);
+    assert.match((await restart(box.userHome)).stderr, /run `mcp-discovery server restart repo` there/);
+    Deno.renameSync(`${box.project} moved`, box.project);
+    assert.match((await restart(box.project)).stdout, /10 tools/);
   });
 
   await t.step("a pasted snippet works at once, and a bad one costs nothing else", async () => {

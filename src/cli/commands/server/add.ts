@@ -6,14 +6,18 @@ import { plural } from "../../../base/text.ts";
 import type { Environment } from "../../../home/dotenv.ts";
 import { overviewOf, projectServersOverview } from "../../../manage/overview.ts";
 import { refreshServers } from "../../../manage/refresh.ts";
+import { retryInFolder } from "../../../manage/running.ts";
 import { trustOwnServer } from "../../../manage/trust.ts";
 import { addServer } from "../../../manage/typed_servers.ts";
 import type { Project } from "../../../trust/project.ts";
 import { type Command, JSON_OPTION, UsageError } from "../../command.ts";
-import { currentProject, reachDaemon } from "../../daemon_access.ts";
+import { currentFolder, currentProject, reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
 import { inBrief } from "../../../manage/sharing.ts";
 import { serverRecord } from "./list.ts";
+
+const SCHEMELESS_URL = /^(localhost|[\w-]+(\.[\w-]+)+)(:\d+$|(:\d+)?\/)/;
+const URL_START = "A server's URL begins with https:// or http://.";
 
 interface Options {
   env?: string[];
@@ -25,7 +29,7 @@ interface Options {
 export const command: Command<Options> = {
   summary: "Add a server for all agents, and start it once to see what it offers",
   details: [
-    "Values of --env and --header go to .env, and config.json refers to them.",
+    "Values of --env and --header, and credentials in the URL or the arguments, go to .env.",
     "  mcp-discovery server add tracker https://mcp.example.com/mcp",
     "  mcp-discovery server add db --env TOKEN=abc -- uvx some-server --read-only",
   ].join("\n"),
@@ -34,8 +38,8 @@ export const command: Command<Options> = {
     { name: "<target...>", help: "its URL, or -- and then its command and arguments" },
   ],
   options: [
-    { flags: "--env <K=V>", help: "a variable for its command", repeatable: true },
-    { flags: "--header <header>", help: `a header for its URL, as "Name: value"`, repeatable: true },
+    { flags: "-e, --env <K=V>", help: "a variable for its command", repeatable: true },
+    { flags: "-H, --header <header>", help: `a header for its URL, as "Name: value"`, repeatable: true },
     { flags: "--project", help: "add it to this project's .mcp/config.json, for use in this project only" },
     JSON_OPTION,
   ],
@@ -53,17 +57,22 @@ export const command: Command<Options> = {
       else print("This project is not trusted yet, so it was not started. Run: mcp-discovery trust");
       return 0;
     }
-    await refreshServers(await reachDaemon(home), name, project?.root);
+    const daemon = await reachDaemon(home);
+    await refreshServers(daemon, name, project?.root);
+    await retryInFolder(daemon, name, currentFolder());
     const { items } = await (project ? projectServersOverview(home, project) : overviewOf(home, "servers"));
     const item = items.find((each) => each.isOwn && each.name === name);
     if (!item) throw new UsageError(`That is mcp-discovery itself. Run \`${removal}\`.`);
 
-    const { toolIds, problems = [], keptBy = [], needsSignIn } = item;
+    const { toolIds, problems = [], keptBy = [], needsSignIn, prompts = 0, resources = 0 } = item;
     const code = problems.some(isError) && !toolIds?.length && !needsSignIn ? 1 : 0;
     if (options.json) return printJson({ ...serverRecord(item), variables }), code;
     if (!toolIds) print("It is still starting. `mcp-discovery server list` shows how that went.");
     else if (code === 0 && !needsSignIn) {
       print(`It has ${plural(toolIds.length, "tool")}${toolIds.length > 0 ? `: ${inBrief(toolIds)}` : ""}.`);
+      if (prompts + resources > 0) {
+        print(`It also has ${plural(prompts, "prompt")} and ${plural(resources, "resource")}.`);
+      }
     }
     if (keptBy.length > 0) print(`Not given to ${keptBy.join(", ")}, where it or another of its name is configured.`);
     printProblems(problems, printError);
@@ -74,6 +83,8 @@ export const command: Command<Options> = {
 
 function parseServer([first, ...args]: string[], { env = [], header = [] }: Options, project?: Project): JsonObject {
   if (!/^[a-z][a-z\d+]+:\/\//i.test(first)) {
+    if (first.startsWith("{")) throw new UsageError(`Paste a snippet of JSON under "mcpServers" in config.json.`);
+    if (SCHEMELESS_URL.test(first) && !statOf(first)) throw new UsageError(URL_START);
     if (header.length > 0) throw new UsageError("--header is for a URL. Give a command its secrets with --env.");
     // A relative path would otherwise start at the folder of whichever agent calls it.
     return {
@@ -82,7 +93,7 @@ function parseServer([first, ...args]: string[], { env = [], header = [] }: Opti
       env: parsePairs(env, /^([^=\s]+)=(.*)$/s, "--env takes NAME=value."),
     };
   }
-  if (!/^https?:/i.test(first)) throw new UsageError("A server's URL begins with https:// or http://.");
+  if (!/^https?:/i.test(first)) throw new UsageError(URL_START);
   if (args.length > 0) throw new UsageError("A URL takes no arguments.");
   if (env.length > 0) throw new UsageError("--env is for a command. Give a URL its secrets with --header.");
   return { url: first, headers: parsePairs(header, /^([\w-]+):\s*(.*?)\s*$/, `--header takes "Name: value".`) };
