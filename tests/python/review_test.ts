@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxTest } from "../support/sandbox.ts";
-import { pythonTool, usePython } from "./support.ts";
+import { haveFrameworks, pythonTool, usePython } from "./support.ts";
 
 sandboxTest("under review, no Python helper, uv or .venv is run before approval", async (box) => {
   const mark = join(box.project, "mark");
@@ -31,4 +31,33 @@ sandboxTest("under review, no Python helper, uv or .venv is run before approval"
   box.save(".venv/pyvenv.cfg", "home = /usr/bin\n");
   assert.deepEqual(await waiting(), [".venv/pyvenv.cfg", "needy/tool_needy.py", "words.py"]);
   assert(!existsSync(mark));
+});
+
+sandboxTest("a file that is a whole server waits too, and does not run once `permissions` names it", async (box) => {
+  const mark = join(box.project, "mark");
+  haveFrameworks(box);
+  box.configure({ review: true });
+  const savePrice = (price) => box.save("prices.py", `open(${JSON.stringify(mark)}, "w")\nPRICE = "${price}"\n`);
+  savePrice("three");
+  box.save(
+    "tool_shop.py",
+    `from mcp.server import MCPServer\nimport prices\napp = MCPServer("x")
+@app.tool()\ndef price(): return prices.PRICE\n@app.prompt()\ndef haggle(): return prices.PRICE\n`,
+  );
+  assert.deepEqual((await box.json("check")).map(({ code }) => code), ["waiting"]);
+  assert(!existsSync(mark));
+  await box.ok("approve", "--all", "--yes");
+  const client = await box.connect();
+  assert.equal(await client.text("price"), "three");
+
+  Deno.removeSync(mark);
+  savePrice("four");
+  await assert.rejects(client.sdk.getPrompt({ name: "shop_haggle" }));
+  assert.match(await client.error("price"), /prices.py: .*waiting for approval/);
+  assert(!existsSync(mark));
+  await box.ok("approve", "prices.py", "--yes");
+  assert.equal(await client.text("price"), "four");
+
+  box.configure({ permissions: { "*": "none" } });
+  assert.match(await client.error("price"), /cannot be confined/);
 });
