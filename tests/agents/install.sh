@@ -21,10 +21,10 @@ from_npm() {
 }
 
 # uv takes a fraction of pip's time.
-install_hermes() {
+from_pypi() {
   python3 -m pip install --quiet --disable-pip-version-check --root-user-action=ignore --target uv uv==0.13.15
   uv/bin/uv venv --quiet --no-project --python python3 venv
-  uv/bin/uv pip install --quiet --python venv --requirement "$here/hermes-requirements.txt"
+  uv/bin/uv pip install --quiet --python venv "$@"
 }
 
 installs=()
@@ -37,5 +37,7 @@ from_npm qwen @qwen-code/qwen-code@0.24.4 & installs+=($!)
 for server in server-filesystem server-everything; do
   from_npm "$server" "@modelcontextprotocol/$server@2026.8.31" & installs+=($!)
 done
-once hermes "$(cksum <"$here/hermes-requirements.txt")" install_hermes & installs+=($!)
+once hermes "$(cksum <"$here/hermes-requirements.txt")" from_pypi --requirement "$here/hermes-requirements.txt" & installs+=($!)
+from_npm fastmcp-js fastmcp@4.20.16 & installs+=($!)
+once fastmcp 4.2.11 from_pypi fastmcp==4.2.11 & installs+=($!)
 for install in "${installs[@]}"; do wait "$install"; done
