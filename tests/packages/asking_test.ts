@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { contentsOf, savePackage } from "../support/packages.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { runOnTerminal } from "./terminal.ts";
+import { runOnTerminal } from "../support/terminal.ts";
 
 sandboxTest("on a terminal, install asks", async (box) => {
   const file = await savePackage(box, { "tools/tool_a.ts": toolFile("a") });

@@ -6,7 +6,7 @@ import { GetObjectCommand, PutObjectCommand } from "@aws-sdk/client-s3";
 import { archiveOf, contentsOf, manifestFor } from "../support/packages.ts";
 import { Sandbox, sandboxTest, toolFile } from "../support/sandbox.ts";
 import { answerWithError, awsVariables, BUCKET, startMinio, startProxy } from "./s3_server.ts";
-import { runOnTerminal } from "./terminal.ts";
+import { runOnTerminal } from "../support/terminal.ts";
 
 const DEST = `s3://${BUCKET}/mcp/our packages`;
 const keyOf = (name, version) => `mcp/our packages/${name}/${version}/${name}-${version}.mcp.tgz`;

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { runOnTerminal } from "../packages/terminal.ts";
+import { runOnTerminal } from "../support/terminal.ts";
 import { connectAnswering } from "../support/client.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { haveFrameworks, typing } from "./support.ts";

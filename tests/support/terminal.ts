@@ -1,9 +1,11 @@
-import { program } from "../support/program.ts";
+import { program } from "./program.ts";
+
+export const quote = (word) => `'${word.replaceAll("'", `'\\''`)}'`;
 
 /** Runs a command on a pseudo-terminal. `onScreen` gets all that has been shown so far, and a function that types. */
-export async function runOnTerminal(sandbox, words, { env = {}, onScreen = () => {} } = {}) {
-  const { command, args } = program(...words);
-  const line = [command, ...args].map((word) => `'${word.replaceAll("'", `'\\''`)}'`).join(" ");
+export async function runOnTerminal(sandbox, words, { env = {}, onScreen = () => {}, launch = program } = {}) {
+  const { command, args } = launch(...words);
+  const line = [command, ...args].map(quote).join(" ");
   const child = new Deno.Command("script", {
     args: ["--quiet", "--return", "--command", line, "/dev/null"],
     cwd: sandbox.project,
