@@ -5,7 +5,8 @@ export function sleep(ms: number): Promise<void> {
 /** Waits for something, but no longer than this. */
 export async function within<T>(ms: number, promise: Promise<T>): Promise<T | undefined> {
   const late = Promise.withResolvers<undefined>();
-  const timer = setTimeout(() => late.resolve(undefined), ms);
+  // Deno prints a warning for a time that has passed.
+  const timer = setTimeout(() => late.resolve(undefined), Math.max(0, ms));
   try {
     return await Promise.race([promise, late.promise]);
   } finally {
