@@ -143,6 +143,17 @@ sandboxTest("a registry on a real S3 server", async (author, t) => {
     }
   });
 
+  await t.step("each upload has the checksum that a bucket with Object Lock asks for", async () => {
+    // Amazon's S3 refuses so, and MinIO checks a checksum that it is given.
+    const env = await through((exchange) => {
+      const { method, headers } = exchange.incoming;
+      return method === "PUT" && !headers["content-md5"] && answerWithError(exchange, 400, "InvalidRequest");
+    });
+    const file = await makePackage("locked", "1.0.0", randomBytes(300_000));
+    await author.ok("package", "push", file, DEST, { env });
+    assert.deepEqual(await stored("locked", "1.0.0"), Deno.readFileSync(file));
+  });
+
   await t.step("keys may come from a profile", async () => {
     const { AWS_ACCESS_KEY_ID: id, AWS_SECRET_ACCESS_KEY: secret, ...rest } = env;
     author.save(

@@ -1,5 +1,6 @@
 // A registry in an S3 bucket. The AWS SDK finds the credentials, the region and the endpoint, and retries.
 import { Buffer } from "node:buffer";
+import { createHash } from "node:crypto";
 import { Readable } from "node:stream";
 import {
   GetObjectCommand,
@@ -106,6 +107,8 @@ class S3Storage implements Storage {
       Key: this.prefix + key,
       Body: bytes,
       IfNoneMatch: "*",
+      // A bucket with Object Lock takes nothing without a checksum, and this is the one that every server knows.
+      ContentMD5: createHash("md5").update(bytes).digest("base64"),
     });
     // Given a stream, the SDK would not retry. So it is given bytes, and each attempt gets a stream of its own.
     command.middlewareStack.add((next) => (args) => {
