@@ -3,6 +3,9 @@ import { ROLES } from "./src/base/roles.ts";
 
 const [first, ...rest] = Deno.args;
 
+// Deno does this as it starts, and a compiled binary does not. A Worker has no right to.
+if (Deno.build.standalone && globalThis.name !== ROLES.cell) (await import("./ffi/open_files.ts")).raiseOpenFileLimit();
+
 // A Worker has its process's arguments, so it is known by its name.
 if (globalThis.name === ROLES.cell) await (await import("./src/runtimes/deno/confinement/cell_main.ts")).main();
 else if (first === ROLES.confinedHost) (await import("./src/runtimes/deno/confinement/host_main.ts")).main();

@@ -2,6 +2,7 @@
 import { basename, dirname, join } from "node:path";
 import { findExecutable } from "./executables.ts";
 import { attempt, copyFolder, randomHex, realPathOf, statOf } from "./files.ts";
+import { findDeno } from "./find_deno.ts";
 import { VERSION } from "./version.ts";
 
 /** Replaced by the build with a hash of everything it was made from. */
@@ -116,9 +117,9 @@ function unversioned(path: string, version: string): string {
 export function fullDenoCommand(
   flags: string[],
   args: string[],
-  { searchPath, cacheFolder }: { searchPath: string | undefined; cacheFolder: string },
+  { environment, cacheFolder }: { environment: Record<string, string>; cacheFolder: string },
 ): CommandLine | undefined {
-  const deno = Deno.build.standalone ? findExecutable("deno", searchPath) : executable();
+  const deno = Deno.build.standalone ? findDeno(environment, neutralFolder()) : executable();
   return deno === undefined ? undefined : runOnDeno(deno, programFolderOnDisk(cacheFolder), flags, args);
 }
 

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { compile } from "../../scripts/release/binary.ts";
 import { differences, readEmbedded } from "../../scripts/release/embedded.ts";
 import { stage } from "../../scripts/release/staging.ts";
+import { findExecutable } from "../../src/base/executables.ts";
 import { REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { exec, expectMainJob, output } from "./support.ts";
@@ -57,7 +58,9 @@ function posingAsCompiled(box) {
   const pose = box.save(
     join(box.root, "pose.js"),
     `Object.defineProperty(Deno, "build", { value: { ...Deno.build, standalone: true } });
-    Deno.execPath = () => ${JSON.stringify(path)};`,
+    Deno.execPath = () => ${JSON.stringify(path)};
+    // A full Deno has raised this limit by now, which denort does not do.
+    new Deno.Command("/usr/bin/prlimit", { args: ["--pid=" + Deno.pid, "--nofile=256:"] }).outputSync();`,
   );
   const deno = `'${Deno.execPath()}' run -A --config '${folder}/deno.json' --preload '${pose}' '${folder}/main.js'`;
   Deno.chmodSync(box.save(path, `#!/bin/sh\nDENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"\n`), 0o755);
@@ -71,6 +74,7 @@ sandboxTest("a program that takes itself to be compiled starts itself, and borro
   const entry = JSON.parse(await output(box, [binary, "connect", "--print"]));
   assert.deepEqual(entry, { command: binary, args: ["serve"] });
   await expectMainJob(box, entry);
+  assert.match(Deno.readTextFileSync(`/proc/${box.daemonPid()}/limits`), /^Max open files +(\d+) +\1 /m);
 
   const module = () => new Response(`export default "downloaded";`, { headers: { "content-type": "text/javascript" } });
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, module);
@@ -79,10 +83,27 @@ sandboxTest("a program that takes itself to be compiled starts itself, and borro
     "tool_web.ts",
     toolFile("web", "return value;", `import value from "http://127.0.0.1:${server.addr.port}/";`),
   );
-  const [problem] = JSON.parse((await exec(box, [binary, "check", "--json"])).stdout);
-  assert.match(`${problem.message} ${problem.hint}`, /takes a full Deno\. Install Deno/);
+  box.save("tool_shut.ts", toolFile("shut", undefined, "// @permissions none"));
+  const putDeno = (script) => Deno.chmodSync(box.save(join(bin, "deno"), script), 0o755);
+  const unfit = {
+    absent: () => {},
+    broken: () => putDeno("#!/bin/sh\necho 'No version is set for deno'; exit 1"),
+    old: () => putDeno(`#!/bin/sh\necho '${JSON.stringify([join(bin, "deno"), "2.2.15"])}'`),
+  };
+  for (const [kind, put] of Object.entries(unfit)) {
+    put();
+    const problems = JSON.parse((await exec(box, [binary, "check", "--json"])).stdout);
+    assert.equal(problems.length, 1, kind);
+    assert.match(`${problems[0].message} ${problems[0].hint}`, /takes a full Deno\. Install Deno 2\.\d+ or later/);
+    assert.equal(await output(box, [binary, "call", "shut"]), "shut");
+  }
 
-  Deno.symlinkSync(Deno.execPath(), join(bin, "deno"));
+  // As npm's is where its install script was blocked.
+  putDeno(`#!${findExecutable("node", Deno.env.get("PATH"))}
+    require("child_process").spawnSync(${
+    JSON.stringify(Deno.execPath())
+  }, process.argv.slice(2), { stdio: "inherit" });`);
   assert.equal(await output(box, [binary, "call", "web"]), "downloaded");
+  assert.equal(await output(box, [binary, "call", "shut"]), "shut");
   await output(box, [binary, "stop"]);
 });

@@ -49,11 +49,6 @@ export function denoProcess(
   ];
   const args = [role, processKey(launch)];
   const needsFullDeno = launch.downloads || inspectPort !== undefined;
-  // A full Deno also checks a confined file's imports, so it is the better choice where there is one.
-  const onFullDeno = needsFullDeno || launch.confined
-    ? fullDenoCommand(flags, args, { searchPath: environment.PATH, cacheFolder: home.cache })
-    : undefined;
-  const commandLine = needsFullDeno ? onFullDeno : onFullDeno ?? selfCommand(args);
   const own: Record<typeof OWN_VARIABLES[number], string> = {
     DENO_DIR: join(home.cache, "deno"),
     // Where there is no Node, a full Deno would put itself on the tool's PATH as one. A compiled binary never does.
@@ -61,5 +56,11 @@ export function denoProcess(
     DENO_NO_UPDATE_CHECK: "1",
     NO_COLOR: "1",
   };
-  return commandLine && { ...commandLine, cwd: neutralFolder(), env: { ...environment, ...own } };
+  const env = { ...environment, ...own };
+  // A full Deno also checks a confined file's imports, so it is the better choice where there is one.
+  const onFullDeno = needsFullDeno || launch.confined
+    ? fullDenoCommand(flags, args, { environment: env, cacheFolder: home.cache })
+    : undefined;
+  const commandLine = needsFullDeno ? onFullDeno : onFullDeno ?? selfCommand(args);
+  return commandLine && { ...commandLine, cwd: neutralFolder(), env };
 }

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import { realPathOf } from "../../base/files.ts";
+import { OLDEST_DENO } from "../../base/find_deno.ts";
 import { UserError } from "../../base/problem.ts";
 import { ROLES } from "../../base/roles.ts";
 import { type Child, startChild } from "../../process/child.ts";
@@ -15,7 +16,7 @@ import { confinedDescription, confinedHost, confinedIndexer } from "./confinemen
 import type { DenoHostReply } from "./host_main.ts";
 import { type DenoLaunch, denoProcess, loadSeconds, processKey } from "./launch.ts";
 
-const INSTALL_DENO = "Install Deno (npm install -g deno)";
+const INSTALL_DENO = `Install Deno ${OLDEST_DENO} or later (npm install -g deno)`;
 
 /** TypeScript and JavaScript tools. */
 export function createRuntime({ home, log, environment }: RuntimeContext): Runtime {
