@@ -15,12 +15,17 @@ function fail(message) {
   process.exit(1);
 }
 
-/** This is what the package's own install script calls, so it also works where npm ran no scripts. */
+/** Agents' configs name this path, so it is a file of a package: none that an install script would have to make. */
 function findDeno() {
+  const { platform, arch } = process;
+  const name = `@deno/${platform}-${arch}${platform === "linux" ? "-glibc" : ""}`;
   try {
-    return createRequire(import.meta.url)("deno/install_api.cjs").runInstall();
-  } catch (error) {
-    fail(`Cannot find Deno: ${error.message.split("\n")[0]}\n  Install mcp-discovery again, without --omit=optional.`);
+    return createRequire(import.meta.url).resolve(`${name}/deno${platform === "win32" ? ".exe" : ""}`);
+  } catch {
+    fail(
+      `Cannot find Deno: the package ${name} is not installed.\n  Install mcp-discovery again, without ` +
+        "--omit=optional. Deno runs on macOS, Windows and Linux with glibc, each on x64 and arm64.",
+    );
   }
 }
 

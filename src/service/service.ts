@@ -1,6 +1,6 @@
 // The daemon as a service: what is the same under every manager.
 import { dirname } from "node:path";
-import { attempt, removeFile, statOf, writeAtomically } from "../base/files.ts";
+import { attempt, randomHex, removeFile, statOf, writeAtomically } from "../base/files.ts";
 import { UserError } from "../base/problem.ts";
 import { keepProgram, lastingCommand } from "../base/program.ts";
 import { usersSearchPath } from "../base/search_path.ts";
@@ -50,6 +50,15 @@ export class Service {
   /** Whether the installed service is what `install` would write now. */
   isCurrent(): boolean {
     return attempt(() => Deno.readFileSync(this.manager.file).toHex() === this.#encoded().toHex()) ?? false;
+  }
+
+  /** Whether the installed service was written by another release or installation. Its PATH may be any shell's. */
+  isStale(): boolean {
+    const anyPath = randomHex(8);
+    const definition = this.manager.render({ ...jobFor(this.daemon.home), searchPath: anyPath });
+    const installed = Deno.readFileSync(this.manager.file).toHex();
+    return !definition.split(new RegExp(`^.*${anyPath}.*$`, "m"))
+      .every((part) => installed.includes(this.#encoded(part).toHex()));
   }
 
   /** Installs and starts it. If that fails, a service that was not there before is taken away again. */
@@ -104,8 +113,8 @@ export class Service {
     return wasActive;
   }
 
-  #encoded(): Uint8Array {
-    return this.manager.encode?.(this.definition()) ?? new TextEncoder().encode(this.definition());
+  #encoded(text: string = this.definition()): Uint8Array {
+    return this.manager.encode?.(text) ?? new TextEncoder().encode(text);
   }
 }
 

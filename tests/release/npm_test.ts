@@ -1,11 +1,13 @@
 import assert from "node:assert/strict";
-import { dirname, join } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { findExecutable } from "../../src/base/executables.ts";
 import { statOf } from "../../src/base/files.ts";
 import { VERSION } from "../../src/base/version.ts";
+import { RELEASED } from "../released/support.ts";
+import { TestClient } from "../support/client.ts";
 import { REPO } from "../support/program.ts";
-import { sandboxTest } from "../support/sandbox.ts";
+import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { isAlive, until } from "../support/wait.ts";
 import { exec, expectMainJob, output } from "./support.ts";
 
@@ -16,12 +18,14 @@ const REGISTRY_ACCESS = Object.fromEntries(
   ),
 );
 
-/** A user who has Node and git, and no Deno. */
-function withoutDeno(box) {
-  const bin = join(box.root, "bin");
-  Deno.mkdirSync(bin);
+const FROM_GIT = ["--install-links", "--allow-git=root"];
+
+/** Makes the user one who has this npm, Node and git, and no Deno. */
+function useNpm(box, major) {
+  const [bin, tools] = [Deno.makeTempDirSync({ dir: box.root }), join(REPO, ".tools/npm")];
+  const searchPath = [join(tools, `${major}/node_modules/.bin`), major === 12 ? join(tools, "node/bin") : []].flat();
   for (const name of ["node", "npm", "npx", "git", "sh", "sed", "basename", "uname"]) {
-    Deno.symlinkSync(findExecutable(name, Deno.env.get("PATH")), join(bin, name));
+    Deno.symlinkSync(findExecutable(name, [...searchPath, Deno.env.get("PATH")].join(":")), join(bin, name));
   }
   box.env = { HOME: box.userHome, PATH: bin };
 }
@@ -44,73 +48,120 @@ async function copyOfProject(box) {
 }
 
 sandboxTest("the npm package works for a user who has no Deno", async (box, t) => {
-  withoutDeno(box);
+  useNpm(box, 12);
   const project = await copyOfProject(box);
   const gitUrl = `git+${pathToFileURL(project)}`;
   const online = { env: { ...REGISTRY_ACCESS, npm_config_audit: "false", npm_config_prefer_offline: "true" } };
-  const prefixOf = (name) => join(box.root, name);
-  const install = (name, ...args) => ["npm", "install", "--global", "--prefix", prefixOf(name), ...args];
+  const prefix = join(box.root, "global");
+  const npm = (...args) => ["npm", ...args, "--global", "--prefix", prefix];
+  const bin = (command) => join(prefix, "bin", command);
+  const ours = (...args) => output(box, [bin("mcp-discovery"), ...args]);
   const tarball = join(project, `mcp-discovery-${VERSION}.tgz`);
+  const released = join(
+    box.root,
+    await output(box, ["npm", "pack", "--ignore-scripts", "--silent", "--pack-destination", box.root], {
+      cwd: RELEASED,
+    }),
+  );
+  const config = box.save(join(box.userHome, ".cursor/mcp.json"), "{}");
+  const entry = () => JSON.parse(Deno.readTextFileSync(config)).mcpServers["mcp-discovery"];
 
-  /** Gives the entry that agents get. */
-  async function expectWorking(name) {
-    const bin = (command) => join(prefixOf(name), "bin", command);
-    assert.equal(await output(box, [bin("mcp-discovery"), "--version"]), `mcp-discovery ${VERSION}`);
-    assert.match(await output(box, [bin("mcp-publish"), "--help"]), /^Usage: mcp-discovery package /);
-    assert.equal((await exec(box, [bin("mcp-discovery"), "statsu"])).code, 2);
-    const entry = JSON.parse(await output(box, [bin("mcp-discovery"), "connect", "--print"]));
-    assert.ok(entry.command.startsWith(prefixOf(name)), entry.command);
-    assert.match(await output(box, [entry.command, "--version"], { env: { PATH: "" } }), /^deno 2/);
-    await expectMainJob(box, entry, { PATH: "" });
-    await output(box, [bin("mcp-discovery"), "stop"]);
-    return entry;
+  /** Installs over what is there while an agent is open. With no command of ours run, all must go on working. */
+  async function upgrade(...source) {
+    const open = await TestClient.connect("legacy", { ...entry(), cwd: box.project, env: box.env });
+    try {
+      assert.deepEqual(await open.ids(), []);
+      const pid = box.daemonPid();
+      await output(box, npm("install", ...source), online);
+      await expectMainJob(box, entry(), { PATH: "" });
+      assert.ok(!isAlive(pid));
+      const file = box.save("tool_later.ts", toolFile("later"));
+      assert.equal(await open.text("later"), "later");
+      await open.expectIds([], () => Deno.removeSync(file));
+    } finally {
+      await open.close();
+    }
   }
-
-  await t.step("from a git URL", async () => {
-    await output(box, install("git", "--install-links", gitUrl), online);
-    await expectWorking("git");
-  });
-
-  await t.step("but not by the form that npm gets wrong", async () => {
-    const { code, stderr } = await exec(box, install("broken", gitUrl), online);
-    assert.notEqual(code, 0);
-    assert.match(stderr, /npm install -g --install-links URL/);
-  });
 
   await t.step("npm pack holds the built program and nothing else", async () => {
     // Under `npx --package GIT_URL` the build inherits this, and must not take it for its own package.
     const env = { ...online.env, npm_config_package: join(box.root, "absent.tgz") };
-    const [{ files }] = JSON.parse(await output(box, ["npm", "pack", "--json"], { env, cwd: project }));
-    const tops = new Set(files.map(({ path }) => path.split("/")[0]));
-    assert.deepEqual([...tops].sort(), ["LICENSE", "README.md", "dist", "npm", "package.json"]);
+    assert.equal(await output(box, ["npm", "pack", "--silent"], { env, cwd: project }), basename(tarball));
+    const listing = await new Deno.Command("tar", { args: ["tzf", tarball] }).output();
+    const files = new TextDecoder().decode(listing.stdout).trim().split("\n");
+    const tops = new Set(files.map((path) => /^package\/((node_modules\/)?[^/]+)/.exec(path)[1]));
+    assert.deepEqual([...tops].sort(), ["LICENSE", "README.md", "dist", "node_modules/deno", "npm", "package.json"]);
   });
 
-  await t.step("from the tarball, with no install scripts", async () => {
-    await output(box, install("packed", "--ignore-scripts", tarball), online);
-    await expectWorking("packed");
-  });
+  for (const major of [11, 12]) {
+    useNpm(box, major);
+    assert.equal(parseInt(await output(box, ["npm", "--version"])), major);
+
+    for (const [kind, source] of Object.entries({ package: [tarball], "git URL": [...FROM_GIT, gitUrl] })) {
+      await t.step(`npm ${major} upgrades the first release from a ${kind}, and its entries still work`, async () => {
+        await output(box, npm("install", released), online);
+        await ours("setup", "--yes");
+        assert.match(entry().command, /node_modules\/deno\/deno$/);
+        await upgrade(...source);
+        await ours("stop");
+      });
+    }
+
+    await t.step(
+      `under npm ${major}, doctor names the old entry and service, and setup repairs the entry`,
+      async () => {
+        const unit = box.save(
+          join(box.userHome, ".config/systemd/user/mcp-discovery.service"),
+          (await ours("service", "install", "--dry-run")).replace(/@deno\/[^/]+/, "deno") + "\n",
+        );
+        const fixes = async () => JSON.parse(await ours("doctor", "--json")).checks.flatMap(({ fix }) => fix ?? []);
+        assert.deepEqual(await fixes(), ["mcp-discovery service install", "mcp-discovery connect cursor"]);
+        Deno.removeSync(unit);
+        await ours("setup", "--yes");
+        assert.match(entry().command, /node_modules\/@deno\/[^/]+\/deno$/);
+        assert.deepEqual(await fixes(), []);
+        await ours("teardown", "--yes");
+      },
+    );
+
+    await t.step(`npm ${major} installs afresh, and then again with no scripts while an agent is open`, async () => {
+      await output(box, npm("uninstall", "mcp-discovery"), online);
+      await output(box, npm("install", tarball), online);
+      await output(box, npm("ls", "--all"));
+      assert.equal(await ours("--version"), `mcp-discovery ${VERSION}`);
+      assert.match(await output(box, [bin("mcp-publish"), "--help"]), /^Usage: mcp-discovery package /);
+      assert.equal((await exec(box, [bin("mcp-discovery"), "statsu"])).code, 2);
+      await ours("setup", "--yes");
+      await upgrade("--ignore-scripts", tarball);
+      await ours("teardown", "--yes");
+    });
+  }
 
   await t.step("a signal to the launcher reaches the daemon", async () => {
     const options = { args: ["start", "--foreground"], env: box.env, clearEnv: true, stdout: "null" };
-    const launcher = new Deno.Command(join(prefixOf("packed"), "bin/mcp-discovery"), options).spawn();
+    const launcher = new Deno.Command(bin("mcp-discovery"), options).spawn();
     const pid = await until("the daemon runs", () => box.daemonPid());
     launcher.kill("SIGTERM");
     assert.equal((await launcher.status).code, 0);
     assert.ok(!isAlive(pid));
   });
 
+  await t.step("the form of a git install that npm gets wrong is refused", async () => {
+    const { code, stderr } = await exec(box, npm("install", "--allow-git=root", gitUrl), online);
+    assert.notEqual(code, 0);
+    assert.ok(stderr.includes(`npm install -g ${FROM_GIT.join(" ")} URL`), stderr);
+  });
+
   await t.step("through npx, agents get a copy that outlasts its cache and follows upgrades", async () => {
-    const npx = (...args) => output(box, ["npx", "--yes", "--package", tarball, "mcp-discovery", ...args], online);
+    const setUp = (...source) => output(box, ["npx", "--yes", ...source, "mcp-discovery", "setup", "--yes"], online);
     const kept = join(box.home, "program");
-    const config = box.save(join(box.userHome, ".cursor/mcp.json"), "{}");
-    const entry = () => JSON.parse(Deno.readTextFileSync(config)).mcpServers["mcp-discovery"];
-    await npx("setup", "--yes");
+    await setUp("--allow-git=root", "--package", gitUrl);
     const first = entry();
     assert.equal(first.command, join(kept, "deno"));
 
     box.save(join(kept, "dist/build"), "an older build");
     box.save(join(kept, "dist/main.js"), "Deno.exit(1);");
-    await npx("setup", "--yes");
+    await setUp("--package", tarball);
     assert.deepEqual(entry(), first);
 
     Deno.removeSync(join(box.userHome, ".npm/_npx"), { recursive: true });

@@ -6,8 +6,10 @@ export async function checkService({ home, daemon }: DoctorContext): Promise<Ver
   const service = new Service(daemon);
   const status = await service.status();
   if (!status) return ok("None is installed");
+  const install = ownCommand(home, "service", "install");
+  if (service.isStale()) return warning(`${status.file} was written by another release or installation`, install);
   if (status.active) return ok(`${status.name} is active`);
   const obstacle = await service.obstacle();
   if (obstacle) return warning(`${status.name} is installed. ${obstacle}`);
-  return warning(`${status.name} is installed, but not active`, ownCommand(home, "service", "install"));
+  return warning(`${status.name} is installed, but not active`, install);
 }
