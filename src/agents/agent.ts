@@ -69,6 +69,8 @@ export interface Agent {
   format: FormatName;
   /** It writes its config only while it holds a folder of the same name plus `.lock`. */
   locksConfig?: boolean;
+  /** While it is open, it writes its config from memory, over any change of ours. */
+  overwritesConfig?: boolean;
   /** The top-level key that holds its servers by name. */
   rootKey: string;
   entry: EntryShape;

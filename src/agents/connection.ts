@@ -9,10 +9,12 @@ import { type State, updateState } from "../home/state.ts";
 import { type Agent, ENTRY_NAME, launchKeys, launchOf } from "./agent.ts";
 import { type ConfigFile, readConfig } from "./config.ts";
 import { located, removeValue, setValue } from "./config_edit.ts";
+import type { Profile } from "./dialect.ts";
 import { withValue } from "./edits.ts";
 import { type KeyPath, valueAt } from "./formats/format.ts";
 import { loadFormat } from "./formats/load.ts";
 import { locate, type LocatedAgent } from "./locate.ts";
+import { PluginFiles } from "./plugins.ts";
 
 /** "stale" is an entry that runs something other than this installation. */
 export type Standing = "missing" | "stale" | "current";
@@ -77,16 +79,27 @@ function refuseVariables(home: Home, { agent, config }: ConfigFile): void {
   }
 }
 
+/** The configs of the agent's profiles. Each needs an entry of its own. */
+export function profilesOf({ agent, config }: ConfigFile): (ConfigFile & Profile)[] {
+  return agent.dialect?.profiles?.(config, new PluginFiles()).map((profile) => ({ agent, ...profile })) ?? [];
+}
+
+export async function writeEntry(home: Home, file: ConfigFile): Promise<void> {
+  await setValue(home, file, entryPath(file.agent), (old) => wantedEntry(home, file.agent, old));
+}
+
 export async function connect(home: Home, place: LocatedAgent): Promise<void> {
   const { agent, config, skills } = place;
-  await setValue(home, place, entryPath(agent), (old) => wantedEntry(home, agent, old));
+  await writeEntry(home, place);
   updateState(home, (state) => void (state.agents[agent.name] = { config, skills }));
 }
 
 /** Every config of an agent that may hold our entry. It may have been connected under more than one override. */
 export function configsOf(agent: Agent, state: State): ConfigFile[] {
   const edited = (state.additions ?? []).filter((addition) => addition.agent === agent.name).map(({ file }) => file);
-  const paths = new Set([locate(agent, state).config, state.agents[agent.name]?.config ?? [], edited].flat());
+  const usual = [locate(agent, state).config, state.agents[agent.name]?.config ?? []].flat();
+  const profiles = usual.flatMap((config) => profilesOf({ agent, config })).map(({ config }) => config);
+  const paths = new Set([...usual, ...profiles, ...edited]);
   return [...paths].map((config) => ({ agent, config }));
 }
 

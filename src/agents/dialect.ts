@@ -33,6 +33,8 @@ export interface Particulars {
   disabledBy?: string;
   /** Why only its own agent may run it, as the end of a sentence that begins with its name. */
   obstacle?: string;
+  /** The entry only holds settings for a server that the agent itself provides. Its obstacle is then no problem. */
+  isProvided?: boolean;
   filter?: ToolFilter;
   startSeconds?: number;
   callSeconds?: number;
@@ -45,7 +47,14 @@ export interface Particulars {
   variablesFile?: VariablesFile;
 }
 
+/** A set of settings that the user switches to, with a config that stands in for the usual one. */
+export interface Profile {
+  name: string;
+  config: string;
+}
+
 export interface Dialect {
+  profiles?(config: string, files: PluginFiles): Profile[];
   /** The configs that it merges, each over the ones before. Left out: its one config. */
   mergedConfigs?(paths: AgentPaths): string[];
   /** Other files, in its config's format, that can switch servers or tools off. */

@@ -8,7 +8,7 @@ import { gemini } from "./known/gemini.ts";
 import { hermes } from "./known/hermes.ts";
 import { opencode } from "./known/opencode.ts";
 import { qwen } from "./known/qwen.ts";
-import { vscode } from "./known/vscode.ts";
+import { vscode, vscodeInsiders } from "./known/vscode.ts";
 import { windsurf } from "./known/windsurf.ts";
 import { zed } from "./known/zed.ts";
 
@@ -23,6 +23,7 @@ export const AGENTS: readonly Agent[] = [
   copilot,
   qwen,
   vscode,
+  vscodeInsiders,
   claudeDesktop,
   windsurf,
   zed,

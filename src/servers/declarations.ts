@@ -1,5 +1,6 @@
-// Finds the entries that one owner has, in its configs and its plugins, as they are written.
+// Finds the entries that one owner has, in its configs, profiles and plugins, as they are written.
 import { basename } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { type Agent, ENTRY_NAME } from "../agents/agent.ts";
 import { readConfig } from "../agents/config.ts";
 import type { EntryContext } from "../agents/dialect.ts";
@@ -31,7 +32,9 @@ export function entryFiles(owner: Owner): string[] {
   const { dialect } = owner.agent;
   const files = new PluginFiles();
   dialect?.plugins?.(owner, files);
-  return [...new Set([owner.config, ...configsOf(owner), ...dialect?.sideFiles?.(owner) ?? [], ...files.paths])];
+  const profiles = dialect?.profiles?.(owner.config, files).map(({ config }) => config) ?? [];
+  const sides = dialect?.sideFiles?.(owner) ?? [];
+  return [...new Set([owner.config, ...configsOf(owner), ...profiles, ...sides, ...files.paths])];
 }
 
 /** Each has a name of its own. Leaves out our own entry. Throws a `ProblemError` for a file that cannot be read. */
@@ -47,6 +50,14 @@ export async function readDeclarations(owner: Owner): Promise<Declaration[]> {
     for (const [name, entry] of entriesUnder(value[rootKey])) {
       const earlier = found.get(name);
       found.set(name, { name, entry: merged(earlier?.entry ?? {}, entry), files: [...earlier?.files ?? [], file] });
+    }
+  }
+  for (const profile of dialect?.profiles?.(owner.config, new PluginFiles()) ?? []) {
+    for (const [name, entry] of entriesUnder((await read(profile.config))[rootKey])) {
+      const namesake = found.get(name);
+      if (isThisProgram(name, entry) || isDeepStrictEqual(namesake?.entry, entry)) continue;
+      const key = namesake ? `${profile.name}-${name}` : name;
+      if (!found.has(key)) found.set(key, { name: key, entry, files: [profile.config] });
     }
   }
   for (const plugin of dialect?.plugins?.(owner, new PluginFiles()) ?? []) {

@@ -58,6 +58,8 @@ export interface ServerEntry {
   otherReaders?: string[];
   /** The plugin or extension that brings it. */
   plugin?: string;
+  /** Its agent provides the server, so there is nothing to fix about its obstacle. */
+  isProvided?: boolean;
   /** Equal for entries that start the same server, however each agent spells it. */
   identity: string;
   /** Absent when there is an `obstacle`. */

@@ -37,6 +37,7 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
     plugin: plugin?.name,
     isEnabled: !isOff && !isDisabled && !disabledBy,
     disabledBy,
+    isProvided: particulars.isProvided,
     announcesSignIn: announcesSignIn(entry),
     filter,
     startSeconds,

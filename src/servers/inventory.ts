@@ -84,7 +84,7 @@ export function chooseServers(
     if (holder || origin.obstacle) {
       const withheld = origin.obstacle ?? `differs from the one of that name in ${holder!.reference.config}`;
       const hint = origin.obstacle ? undefined : "Rename one, or make them the same.";
-      if (!isOwn(origin)) problems.push(notShared(origin, withheld, hint));
+      if (!isOwn(origin) && !origin.isProvided) problems.push(notShared(origin, withheld, hint));
       return { ...server, withheld };
     }
     const { true: optedIn = [], false: optedOut = [] } = Object.groupBy(

@@ -62,12 +62,13 @@ function localScopesIn(config: JsonObject, { localScopeKey, rootKey }: Agent): M
   return scopes;
 }
 
-/** Its plugins and merged configs are the user's, and are left out. The user's rules against a server still apply. */
+/** The user's plugins, profiles and merged configs are left out. The user's rules against a server still apply. */
 function inProject(located: LocatedAgent): Owner {
   const { sideFiles, read, ...rest } = located.agent.dialect ?? {};
   const dialect = {
     ...rest,
     plugins: undefined,
+    profiles: undefined,
     mergedConfigs: undefined,
     sideFiles: () => sideFiles?.(located) ?? [],
     read: read && ((context) => read(context, located)),

@@ -3,6 +3,7 @@ import { join, relative } from "node:path";
 import { launchOf } from "../../src/agents/agent.ts";
 import { readConfig } from "../../src/agents/config.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
+import { readEntries } from "../../src/servers/entries.ts";
 import { configIn, livedInConfig } from "../support/agents.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 
@@ -57,6 +58,46 @@ sandboxTest("every agent is connected and disconnected without a trace", async (
     for (const { agent } of files) Deno.removeSync(join(box.userHome, "dotfiles", agent.name));
     await roundTrip(...names);
   });
+});
+
+sandboxTest("each of VS Code's profiles is connected, and Claude Desktop is to be quit first", async (box) => {
+  const usual = configIn(box, "vscode-insiders");
+  const inUser = (...parts) => join(usual.config, "..", ...parts);
+  const profile = (id) => ({ agent: usual.agent, config: inUser("profiles", id, "mcp.json") });
+  const userDataProfiles = [
+    { name: "Work", location: "-5a3f" },
+    { name: "Same servers", location: "77b0", useDefaultFlags: { mcp: true } },
+    { name: "Agents", location: "builtin/agents" },
+  ];
+  const store = () => box.save(inUser("globalStorage", "storage.json"), JSON.stringify({ userDataProfiles }));
+  store();
+  box.save(usual.config, JSON.stringify({ servers: { git: { command: "git" }, db: { command: "db" } } }));
+  const servers = { git: { command: "git" }, db: { command: "db", args: ["work"] }, jira: { command: "jira" } };
+  box.save(profile("-5a3f").config, JSON.stringify({ servers }));
+  box.save(configIn(box, "claude-desktop").config, "{}");
+  const before = snapshot(box);
+
+  const said = await box.ok("connect");
+  assert.match(said, /^Quit Claude Desktop first/m);
+  assert.deepEqual(said.match(/(?<=Connect )[^:]+/g), [
+    "VS Code Insiders",
+    "Claude Desktop",
+    `VS Code Insiders, profile "Work"`,
+  ]);
+  assert.deepEqual(await entryIn(profile("-5a3f")), await entryIn(usual));
+  assert.deepEqual((await readEntries(usual)).map(({ name }) => name), ["git", "db", "Work-db", "jira"]);
+
+  userDataProfiles.push({ name: "Later", location: "1c2d" });
+  store();
+  const [{ detail, fix }] = (await box.json("doctor")).checks.filter(({ status }) => status === "failed");
+  assert.match(`${detail} ${fix}`, /"Later" is not connected.* mcp-discovery connect vscode-insiders$/);
+  assert.doesNotMatch(await box.ok("connect"), /Quit|"Work"/);
+  assert.ok(await entryIn(profile("1c2d")));
+
+  userDataProfiles.pop();
+  store();
+  assert.match(await box.ok("disconnect"), /^Quit Claude Desktop first/m);
+  assert.deepEqual(snapshot(box), before);
 });
 
 sandboxTest("setup shows its plan, and changes nothing until it is told to", async (box) => {

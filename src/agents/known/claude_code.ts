@@ -1,19 +1,31 @@
 import { dirname, join } from "node:path";
+import { namesIn } from "../../base/files.ts";
 import { matcher } from "../../base/glob.ts";
 import { isObject, type JsonObject, parseJson } from "../../base/json.ts";
+import { compareText } from "../../base/text.ts";
 import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
-import { entriesOf, type EntryContext, filterOf, names, type Particulars, unprefixed } from "../dialect.ts";
+import {
+  type Dialect,
+  entriesOf,
+  type EntryContext,
+  filterOf,
+  names,
+  type Particulars,
+  unprefixed,
+} from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
 import { pathsIn, type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
 import { BRACED_WITH_DEFAULT } from "../variables.ts";
 
-/** What an administrator has set for every user. */
-const MANAGED_SETTINGS = Deno.build.os === "windows"
-  ? "C:\\Program Files\\ClaudeCode\\managed-settings.json"
+/** Holds what an administrator has set for every user. */
+const MANAGED_FOLDER = Deno.build.os === "windows"
+  ? "C:\\Program Files\\ClaudeCode"
   : Deno.build.os === "darwin"
-  ? "/Library/Application Support/ClaudeCode/managed-settings.json"
-  : "/etc/claude-code/managed-settings.json";
+  ? "/Library/Application Support/ClaudeCode"
+  : "/etc/claude-code";
+const DROP_INS = "managed-settings.d";
+const MANAGED_SERVERS = "managed-mcp.json";
 
 export const claudeCode: Agent = {
   name: "claude-code",
@@ -35,18 +47,28 @@ export const claudeCode: Agent = {
   rootKey: "mcpServers",
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [BRACED_WITH_DEFAULT] },
-  dialect: {
-    sideFiles: (paths) => [settingsOf(paths), MANAGED_SETTINGS],
-    // A plugin's options, of which the secret ones are in the keychain.
-    references: [/\$\{(?<foreign>user_config)\.[^}]*\}/g],
-    read: readEntry,
-    plugins: enabledPlugins,
-    runsNamesakes: true,
-  },
+  dialect: claudeCodeDialect(MANAGED_FOLDER),
   inherits: {},
   followsListChanges: true,
   longestToolName: 64,
 };
+
+export function claudeCodeDialect(managedFolder: string): Dialect {
+  return {
+    sideFiles: (paths) => [settingsOf(paths), join(managedFolder, MANAGED_SERVERS), ...managedSettings(managedFolder)],
+    // A plugin's options, of which the secret ones are in the keychain.
+    references: [/\$\{(?<foreign>user_config)\.[^}]*\}/g],
+    read: readEntry,
+    plugins: (paths, files) => enabledPlugins(paths, managedFolder, files),
+    runsNamesakes: true,
+  };
+}
+
+/** A later file's value wins, and lists are joined. */
+function managedSettings(folder: string): string[] {
+  const dropIns = namesIn(join(folder, DROP_INS)).filter((name) => /^[^.].*\.json$/.test(name)).sort(compareText);
+  return [join(folder, "managed-settings.json"), ...dropIns.map((name) => join(folder, DROP_INS, name))];
+}
 
 function settingsOf({ skills }: AgentPaths): string {
   return join(dirname(skills[0]), "settings.json");
@@ -70,17 +92,20 @@ function readEntry({ name: ownName, entry, config, sides, plugin }: EntryContext
 }
 
 /** The list, of the user's or the administrator's, that keeps a server from running. */
-function blockingList(name: string, entry: JsonObject, [own, managed]: JsonObject[]): string | undefined {
+function blockingList(name: string, entry: JsonObject, [own, fixed, ...managed]: JsonObject[]): string | undefined {
+  // With this file, it runs the administrator's servers and no others.
+  if (fixed.mcpServers) return MANAGED_SERVERS;
   const rulesOf = (...lists: unknown[]): JsonObject[] => lists.flat().filter(isObject);
   const byLaunch = ({ serverUrl, serverCommand }: JsonObject): boolean =>
     entry.url
       ? typeof serverUrl === "string" && matchesUrl(serverUrl, String(entry.url))
       : JSON.stringify(serverCommand) === JSON.stringify([entry.command, entry.args ?? []].flat());
   const byName = ({ serverName }: JsonObject): boolean => serverName === name;
-  const denied = rulesOf(own.deniedMcpServers, managed.deniedMcpServers);
+  const denied = rulesOf(...[own, ...managed].map((each) => each.deniedMcpServers));
   if (denied.some(byName) || denied.some(byLaunch)) return "deniedMcpServers";
 
-  const lists = [managed, ...managed.allowManagedMcpServersOnly ? [] : [own]].map((each) => each.allowedMcpServers);
+  const { allowManagedMcpServersOnly } = Object.assign({}, ...managed);
+  const lists = [...managed, ...allowManagedMcpServersOnly ? [] : [own]].map((each) => each.allowedMcpServers);
   const allowed = rulesOf(...lists);
   // Once a rule names a command or an address, a name is no longer enough for a server of that kind.
   const isStrict = allowed.some((rule) => entry.url ? rule.serverUrl : rule.serverCommand);
@@ -94,14 +119,17 @@ function matchesUrl(pattern: string, url: string): boolean {
   return matcher([hostPattern.toLowerCase()])(host.toLowerCase()) && matcher([pathPattern || "*"])(path || "/");
 }
 
-function enabledPlugins(paths: AgentPaths, files: PluginFiles): Plugin[] {
+function enabledPlugins(paths: AgentPaths, managedFolder: string, files: PluginFiles): Plugin[] {
   const folder = join(dirname(paths.skills[0]), "plugins");
-  const [own, managed] = [settingsOf(paths), MANAGED_SETTINGS].map((path) => files.json(path).enabledPlugins);
+  files.paths.add(join(managedFolder, DROP_INS));
+  const switches = [settingsOf(paths), ...managedSettings(managedFolder)].map((path) =>
+    files.json(path).enabledPlugins
+  );
   const isForUser = ({ scope = "user" }: JsonObject): boolean => scope === "user" || scope === "managed";
   return entriesOf(files.json(join(folder, "installed_plugins.json")).plugins).flatMap(([id, installs]) => {
     // Version 1 of the file had one install for each plugin, and no scopes.
     const path = [installs].flat().filter(isObject).find(isForUser)?.installPath;
-    const isEnabled = valueAt(managed, [id]) ?? valueAt(own, [id]);
+    const isEnabled = switches.map((each) => valueAt(each, [id])).findLast((value) => value !== undefined);
     return isEnabled && typeof path === "string" ? [readPlugin(id, path, folder, files)] : [];
   });
 }

@@ -15,6 +15,7 @@ export const claudeDesktop: Agent = {
     return { configs: folders.map((folder) => machine.path.join(folder, "claude_desktop_config.json")), skills: [] };
   },
   format: "json",
+  overwritesConfig: true,
   rootKey: "mcpServers",
   entry: {},
   variables: { patterns: [] },

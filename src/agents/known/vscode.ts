@@ -1,4 +1,10 @@
-import type { Agent } from "../agent.ts";
+import { dirname, join } from "node:path";
+import { isObject } from "../../base/json.ts";
+import type { Agent, Places } from "../agent.ts";
+import type { Profile } from "../dialect.ts";
+import { valueAt } from "../formats/format.ts";
+import type { Machine } from "../machine.ts";
+import type { PluginFiles } from "../plugins.ts";
 import { EDITOR_ONLY, ENV_PREFIXED } from "../variables.ts";
 
 export const vscode: Agent = {
@@ -7,16 +13,8 @@ export const vscode: Agent = {
   programs: ["code"],
   overrides: ["VSCODE_PORTABLE", "VSCODE_APPDATA", "XDG_CONFIG_HOME"],
   places(machine) {
-    const { join } = machine.path;
     const portable = machine.override("VSCODE_PORTABLE");
-    const folder = portable
-      ? join(portable, "user-data")
-      : join(machine.override("VSCODE_APPDATA") ?? machine.appData(), "Code");
-    return {
-      configs: [join(folder, "User", "mcp.json")],
-      folder,
-      skills: [machine.inHome(".copilot", "skills"), machine.commonSkills(), machine.inHome(".claude", "skills")],
-    };
+    return placesIn(machine, portable ? machine.path.join(portable, "user-data") : dataFolder(machine, "Code"));
   },
   projectSkills: [".github/skills"],
   projectConfigs: [".mcp.json", ".vscode/mcp.json"],
@@ -25,6 +23,7 @@ export const vscode: Agent = {
   entry: { defaults: { type: "stdio" } },
   variables: { patterns: [ENV_PREFIXED], builtIn: ["userHome", "workspaceFolder"] },
   dialect: {
+    profiles: readProfiles,
     references: [EDITOR_ONLY],
     read: ({ entry }) =>
       entry.sandboxEnabled ? { obstacle: "is to run in a sandbox, which only VS Code provides" } : {},
@@ -34,3 +33,36 @@ export const vscode: Agent = {
   toolCap: 128,
   longestToolName: 44,
 };
+
+/** It is installed beside the other, with settings of its own. A portable one of either kind is found as `vscode`. */
+export const vscodeInsiders: Agent = {
+  ...vscode,
+  name: "vscode-insiders",
+  title: "VS Code Insiders",
+  programs: ["code-insiders"],
+  overrides: ["VSCODE_APPDATA", "XDG_CONFIG_HOME"],
+  places: (machine) => placesIn(machine, dataFolder(machine, "Code - Insiders")),
+};
+
+function dataFolder(machine: Machine, product: string): string {
+  return machine.path.join(machine.override("VSCODE_APPDATA") ?? machine.appData(), product);
+}
+
+function placesIn(machine: Machine, folder: string): Places {
+  return {
+    configs: [machine.path.join(folder, "User", "mcp.json")],
+    folder,
+    skills: [machine.inHome(".copilot", "skills"), machine.commonSkills(), machine.inHome(".claude", "skills")],
+  };
+}
+
+/** Leaves out those that take their servers from the default profile, as the ones in `builtin/` do. */
+function readProfiles(config: string, files: PluginFiles): Profile[] {
+  const user = dirname(config);
+  const stored = [files.json(join(user, "globalStorage", "storage.json")).userDataProfiles].flat().filter(isObject);
+  return stored.flatMap(({ name, location, useDefaultFlags }) =>
+    typeof location === "string" && /^[\w-]+$/.test(location) && !valueAt(useDefaultFlags, ["mcp"])
+      ? [{ name: String(name), config: join(user, "profiles", location, "mcp.json") }]
+      : []
+  );
+}

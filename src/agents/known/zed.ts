@@ -37,7 +37,10 @@ function readEntry({ name, entry, config }: EntryContext): Particulars {
     const verdict = valueAt(rule, ["default"]);
     return verdict && tool.startsWith(prefix) ? [[tool.slice(prefix.length), verdict !== "deny"]] : [];
   });
+  const isProvided = !entry.command && !entry.url && (entry.settings !== undefined || entry.source === "extension");
   return {
+    isProvided,
+    obstacle: isProvided ? "belongs to an extension, which only Zed can start" : undefined,
     filter: [["*", valueAt(permissions, ["default"]) !== "deny"], ...rules],
     callSeconds: seconds(entry.timeout) ?? seconds(config.context_server_timeout),
   };

@@ -1,6 +1,6 @@
 // Follows the chain for each agent: its config, our entry in it, the command of that entry, and the tools it lists.
 import { type Agent, ENTRY_NAME, launchOf } from "../../agents/agent.ts";
-import { inspect } from "../../agents/connection.ts";
+import { inspect, profilesOf } from "../../agents/connection.ts";
 import { foundAgents, type LocatedAgent } from "../../agents/locate.ts";
 import { listAsAgent } from "../../agents/trial.ts";
 import { matcher } from "../../base/glob.ts";
@@ -53,14 +53,16 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
 
   const reconnect = `${ownCommand(context.home, "disconnect", agent.name)}; ${connect}`;
   const lacksFolder = agent.folderVariable && !launch.args.some((word) => word.startsWith("--cwd"));
-  const staleness = lacksFolder ? "does not pass the folder that is open" : "runs another installation or home";
+  const staleness = lacksFolder
+    ? "does not pass the folder that is open"
+    : "is from another release, installation or home";
   const verdicts = {
     config,
     entry: entry.enabled === false || entry.disabled === true
       ? failed(`The entry is switched off in ${place.config}`, reconnect)
       : standing === "stale"
       ? warning(`The entry ${staleness}: ${shellCommand(launch.command, ...launch.args)}`, connect)
-      : ok("Current"),
+      : await checkProfiles(context, place, connect) ?? ok("Current"),
   };
   try {
     const tools = await listAsAgent(agent, launch, entry);
@@ -77,6 +79,16 @@ async function follow(context: DoctorContext, place: LocatedAgent): Promise<Reco
     const fix = standing === "stale" ? connect : reconnect;
     return { ...verdicts, launch: failed(`${launch.command} did not list the tools: ${messageOf(error)}`, fix) };
   }
+}
+
+/** A profile that was made after `setup` has no entry. */
+async function checkProfiles({ home }: DoctorContext, place: LocatedAgent, fix: string): Promise<Verdict | undefined> {
+  for (const profile of profilesOf(place)) {
+    const fault = await inspect(home, profile)
+      .then(({ standing }) => standing === "current" ? undefined : `${profile.config} has no current entry`, messageOf);
+    if (fault) return failed(`The profile ${JSON.stringify(profile.name)} is not connected: ${fault}`, fix);
+  }
+  return undefined;
 }
 
 function checkCost({ home }: DoctorContext, { name }: Agent, { tools, tokens, isCostly }: ListCost): Verdict {

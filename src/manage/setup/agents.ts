@@ -1,7 +1,16 @@
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import type { Agent } from "../../agents/agent.ts";
-import { configsOf, connect, disconnect, hasEntry, inspect, serveCommand } from "../../agents/connection.ts";
+import {
+  configsOf,
+  connect,
+  disconnect,
+  hasEntry,
+  inspect,
+  profilesOf,
+  serveCommand,
+  writeEntry,
+} from "../../agents/connection.ts";
 import type { LocatedAgent } from "../../agents/locate.ts";
 import { AGENTS } from "../../agents/registry.ts";
 import { statOf } from "../../base/files.ts";
@@ -13,6 +22,7 @@ import { joinPlans, type Plan, planEach } from "../plan.ts";
 import type { Step } from "./step.ts";
 
 export const RESTART_ADVICE = "Agents that are open pick this up when they are next started.";
+const CHANGES = { missing: "add one entry to", stale: "update the command in", current: "keep the entry in" };
 
 export async function planConnecting(home: Home, state: State, agents: LocatedAgent[]): Promise<Plan> {
   if (agents.length === 0) {
@@ -25,11 +35,22 @@ export async function planConnecting(home: Home, state: State, agents: LocatedAg
     if (standing === "current" && isRecorded) {
       return { actions: [], notes: [`${agent.title} is already connected.`] };
     }
-    const change = { missing: "add one entry to", stale: "update the command in", current: "keep the entry in" };
-    const description = `Connect ${agent.title}: ${change[standing]} ${config}`;
-    return { actions: [{ description, apply: () => connect(home, place) }] };
+    const description = `Connect ${agent.title}: ${CHANGES[standing]} ${config}`;
+    const notes = standing === "current" ? [] : quitAdvice(agent);
+    return { actions: [{ description, apply: () => connect(home, place) }], notes };
   });
-  return joinPlans([planKeepingProgram(home), connecting]);
+  const profiles = await planEach(agents.flatMap(profilesOf), async (profile) => {
+    const { agent, name, config } = profile;
+    const { standing } = await inspect(home, profile);
+    const description = `Connect ${agent.title}, profile ${JSON.stringify(name)}: ${CHANGES[standing]} ${config}`;
+    return { actions: standing === "current" ? [] : [{ description, apply: () => writeEntry(home, profile) }] };
+  });
+  return joinPlans([planKeepingProgram(home), connecting, profiles]);
+}
+
+function quitAdvice({ title, overwritesConfig }: Agent): string[] {
+  const advice = `Quit ${title} first, or it may undo this change. If it was open, quit it and run this again.`;
+  return overwritesConfig ? [advice] : [];
 }
 
 function planKeepingProgram(home: Home): Plan {
@@ -45,7 +66,8 @@ export function planDisconnecting(home: Home, state: State, agents: readonly Age
     const isRecorded = state.agents[agent.name]?.config === config;
     const isThere = await hasEntry(file);
     const description = `Disconnect ${agent.title}: ${isThere ? "remove our entry from" : "forget"} ${config}`;
-    return { actions: isThere || isRecorded ? [{ description, apply: () => disconnect(home, file) }] : [] };
+    const actions = isThere || isRecorded ? [{ description, apply: () => disconnect(home, file) }] : [];
+    return { actions, notes: isThere ? quitAdvice(agent) : [] };
   });
 }
 
