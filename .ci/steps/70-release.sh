@@ -5,18 +5,15 @@ need systemctl systemd
 need script bsdutils
 need curl curl
 need python3 python3
+need prlimit util-linux
+python3 -m pip --version >/dev/null 2>&1 || need pip3 python3-pip
 
 # actionlint also runs shellcheck on each step of a workflow.
 lint() {
   local linters=$PWD/.tools/linters
   PATH=$linters/bin:$PATH
   if [[ ! -x $linters/bin/actionlint ]]; then
-    if command -v micromamba >/dev/null; then
-      micromamba create -q -y -p "$linters" --override-channels -c conda-forge actionlint=1.7.12 shellcheck
-    else
-      need shellcheck shellcheck
-      GOBIN=$linters/bin go install github.com/rhysd/actionlint/cmd/actionlint@v1.7.12
-    fi
+    micromamba create -q -y -p "$linters" --override-channels -c conda-forge actionlint=1.7.12 shellcheck
   fi
   actionlint
   shellcheck --severity=warning scripts/install.sh tests/{release,windows}/*.sh

@@ -10,10 +10,6 @@ on:
 permissions:
   contents: read
 
-env:
-  DENO_VERSION: 2.9.6
-  NO_COLOR: "1"
-
 defaults:
   run:
     shell: bash
@@ -29,56 +25,10 @@ jobs:
           - { runner: macos-15-intel, file: mcp-discovery-macos-x64 }
           - { runner: macos-15, file: mcp-discovery-macos-arm64 }
           - { runner: windows-2025, file: mcp-discovery-windows-x64.exe }
-    runs-on: ${{ matrix.runner }}
-    timeout-minutes: 30
-    env:
-      MCP_DISCOVERY_BIN: ${{ github.workspace }}/release/${{ matrix.file }}
-    steps:
-      - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v5
-      - uses: denoland/setup-deno@v2
-        with:
-          deno-version: ${{ env.DENO_VERSION }}
-      - run: deno install --frozen
-      - run: deno task compile
-
-      - name: The version is the tag's
-        if: github.ref_type == 'tag'
-        run: test "$("$MCP_DISCOVERY_BIN" --version)" = "mcp-discovery ${GITHUB_REF_NAME#v}"
-
-      - name: End-to-end tests on the binary
-        if: runner.os != 'Windows'
-        run: deno test -A --no-check --parallel tests/e2e
-
-      - name: End-to-end tests on the binary, less those that need POSIX
-        if: runner.os == 'Windows'
-        run: grep ^tests/ tests/windows/suite.txt | xargs deno test -A --no-check
-
-      - name: A tool runs with no Deno on the PATH
-        run: |
-          export MCP_DISCOVERY_HOME=$RUNNER_TEMP/alone
-          PATH=/usr/bin:/bin "$MCP_DISCOVERY_BIN" new hello
-          test "$(PATH=/usr/bin:/bin "$MCP_DISCOVERY_BIN" call hello --args '{"name":"Ada"}')" = "Hello, Ada."
-          "$MCP_DISCOVERY_BIN" stop
-
-      - name: The platform's own manager runs the service
-        run: |
-          if [[ $RUNNER_OS == Linux ]]; then
-            sudo loginctl enable-linger "$USER"
-            sudo systemctl start "user@$UID"
-            export XDG_RUNTIME_DIR=/run/user/$UID
-          fi
-          export MCP_DISCOVERY_HOME="$RUNNER_TEMP/100% mine"
-          "$MCP_DISCOVERY_BIN" service install
-          "$MCP_DISCOVERY_BIN" restart
-          "$MCP_DISCOVERY_BIN" status --json | jq --exit-status .service.active
-          "$MCP_DISCOVERY_BIN" service uninstall
-
-      - uses: actions/upload-artifact@v4
-        with:
-          name: ${{ matrix.file }}
-          path: release/${{ matrix.file }}
-          if-no-files-found: error
+    uses: ./.github/workflows/platform.yml
+    with:
+      runner: ${{ matrix.runner }}
+      file: ${{ matrix.file }}
 
   publish:
     if: github.event_name == 'push'
@@ -88,8 +38,8 @@ jobs:
     permissions:
       contents: write
     steps:
-      - uses: actions/checkout@v5
-      - uses: actions/download-artifact@v5
+      - uses: actions/checkout@v6
+      - uses: actions/download-artifact@v8
         with:
           path: release
           merge-multiple: true
