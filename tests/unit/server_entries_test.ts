@@ -70,6 +70,7 @@ Deno.test("values come from files, the caller's folder and the owner's .env too"
 
 Deno.test("an owner's variables are read as the owner reads them", async () => {
   const args = ["${A}", "${B}", "${C}"];
+  assert.deepEqual(endpointOf(await entryOf("claude-code", { command: "x", args: ["${UNSET:-}"] })).args, [""]);
   const files = { ".env": 'A=north#south\nB="a \\"b\\" c" # note\nROOT=/srv\nC=${ROOT}/db\n' };
   const hermes = await entryOf("hermes", { command: "x", args }, { files });
   assert.deepEqual(endpointOf(hermes).args, ["north#south", 'a "b" c', "/srv/db"]);
