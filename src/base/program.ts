@@ -11,6 +11,9 @@ declare const BUILD_ID: string;
 /** Where npx and its like unpack a package for one run, and pnpm's store, whose paths change with every version. */
 const PASSING_PLACE = /[/\\](_npx|\.pnpm|dlx|dlx-\d+|bunx-[^/\\]+)[/\\].*node_modules/;
 
+/** Asked for at the start: Linux follows the file when npm moves it aside in an upgrade, and marks a deleted one. */
+const EXECUTABLE = Deno.execPath().replace(/ \(deleted\)$/, "");
+
 export interface CommandLine {
   command: string;
   args: string[];
@@ -26,9 +29,9 @@ export function programFolder(): string {
   return dirname(import.meta.dirname!);
 }
 
-/** Deno, or the compiled binary. Linux marks the name once an upgrade has replaced the file. */
+/** Deno, or the compiled binary. */
 export function executable(): string {
-  return Deno.execPath().replace(/ \(deleted\)$/, "");
+  return EXECUTABLE;
 }
 
 /** A file that any upgrade replaces. */

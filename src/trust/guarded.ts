@@ -1,6 +1,6 @@
 import type { HashedFile } from "../base/file_hashes.ts";
 import { attempt, isWithin } from "../base/files.ts";
-import { programFolder } from "../base/program.ts";
+import { executable, programFolder } from "../base/program.ts";
 import type { Home } from "../home/home.ts";
 import { SettingsFile, toolsFolders } from "../home/settings.ts";
 import { readState } from "../home/state.ts";
@@ -20,7 +20,7 @@ export function guardedPaths(home: Home, sources: { files: HashedFile[] }[], cwd
     ...here && trustOf(here, home) ? [here.root] : [],
   ];
   const projects = roots.map((root) => new Project(root).folder);
-  const folders = [home.root, ...toolsFolders(settings, home), ...projects, programFolder(), Deno.execPath()];
+  const folders = [home.root, ...toolsFolders(settings, home), ...projects, programFolder(), executable()];
   const files = new Set(sources.flatMap(({ files }) => files.map(({ path }) => path)));
   // A server that is added to an agent's config gets started.
   const configs = Object.values(attempt(() => readState(home))?.agents ?? {}).map(({ config }) => config);
