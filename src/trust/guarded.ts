@@ -22,7 +22,8 @@ export function guardedPaths(home: Home, sources: { files: HashedFile[] }[], cwd
   const projects = roots.map((root) => new Project(root).folder);
   const folders = [home.root, ...toolsFolders(settings, home), ...projects, programFolder(), executable()];
   const files = new Set(sources.flatMap(({ files }) => files.map(({ path }) => path)));
-  // A server that is added to an agent's config gets started.
-  const configs = Object.values(attempt(() => readState(home))?.agents ?? {}).map(({ config }) => config);
+  // A server that is added to an agent's config gets started. Only the additions name those of profiles.
+  const { agents = {}, additions = [] } = attempt(() => readState(home)) ?? {};
+  const configs = new Set([...Object.values(agents).map(({ config }) => config), ...additions.map(({ file }) => file)]);
   return [...folders, ...configs, ...[...files].filter((path) => !folders.some((folder) => isWithin(path, folder)))];
 }

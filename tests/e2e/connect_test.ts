@@ -3,7 +3,9 @@ import { join, relative } from "node:path";
 import { launchOf } from "../../src/agents/agent.ts";
 import { readConfig } from "../../src/agents/config.ts";
 import { AGENTS } from "../../src/agents/registry.ts";
+import { Home } from "../../src/home/home.ts";
 import { readEntries } from "../../src/servers/entries.ts";
+import { guardedPaths } from "../../src/trust/guarded.ts";
 import { configIn, livedInConfig } from "../support/agents.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 
@@ -86,6 +88,7 @@ sandboxTest("each of VS Code's profiles is connected, and Claude Desktop is to b
   ]);
   assert.deepEqual(await entryIn(profile("-5a3f")), await entryIn(usual));
   assert.deepEqual((await readEntries(usual)).map(({ name }) => name), ["git", "db", "Work-db", "jira"]);
+  assert.ok(guardedPaths(new Home(box.home), []).includes(profile("-5a3f").config));
 
   userDataProfiles.push({ name: "Later", location: "1c2d" });
   store();
