@@ -8,6 +8,7 @@ import { readEntries } from "../../src/servers/entries.ts";
 import { guardedPaths } from "../../src/trust/guarded.ts";
 import { configIn, livedInConfig } from "../support/agents.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { until } from "../support/wait.ts";
 
 const read = (path) => Deno.readTextFileSync(path);
 const exists = (path) => Deno.lstat(path).then(() => true, () => false);
@@ -31,7 +32,8 @@ sandboxTest("every agent is connected and disconnected without a trace", async (
     await box.ok("connect", ...named);
     for (const file of files) {
       const { args } = launchOf(file.agent, await entryIn(file));
-      assert.deepEqual(args.slice(-3), ["serve", "--agent", file.agent.name]);
+      const folder = file.agent.name === "cursor" ? ["--cwd", "${workspaceFolder}"] : [];
+      assert.deepEqual(args.slice(args.indexOf("serve")), ["serve", "--agent", file.agent.name, ...folder]);
       assert.doesNotMatch(JSON.stringify(await entryIn(file)), /trust|approv|allow/i);
     }
     const connected = snapshot(box);
@@ -132,7 +134,9 @@ sandboxTest("setup shows its plan, and changes nothing until it is told to", asy
   assert.deepEqual(snapshot(box), before);
   assert.equal((await box.run("status")).code, 1);
   assert.ok(await exists(join(box.tools, "tool_path.ts")));
-  assert.equal(await box.ok("teardown", "--yes"), "Nothing to do.");
+  // The hub stays for as long as its session.
+  await client.close();
+  await until("nothing is left to undo", async () => await box.ok("teardown") === "Nothing to do.");
 });
 
 sandboxTest("a config that cannot be edited is left alone, and the others are connected", async (box) => {
