@@ -1,15 +1,9 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { until } from "../support/wait.ts";
+import { collect, until } from "../support/wait.ts";
 
 /** What a stream has given so far. */
-function collect(stream) {
-  const seen = { text: "" };
-  stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => void (seen.text += text) }));
-  return seen;
-}
-
 sandboxTest("the commands, in the order that a new user meets them", async (box, t) => {
   const fails = async (code, pattern, ...args) => {
     const result = await box.run(...args);

@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { randomBytes } from "node:crypto";
 import { dirname, join, relative } from "node:path";
+import { namesIn } from "../../src/base/files.ts";
 import { contentsOf, savePackage, skillFile } from "../support/packages.ts";
 import { REPO } from "../support/program.ts";
 import { Sandbox, sandboxTest, toolFile } from "../support/sandbox.ts";
@@ -104,7 +105,7 @@ sandboxTest("rsync into the tools folder of a running daemon", async (desk, t) =
     await sync(RSYNC.replaceAll("/tools/", "/skills/"));
     assert.equal(Deno.realPathSync(join(laptop.home, "skills/s")), join(laptop.tools, "kit/.skills/s"));
     await laptop.ok("package", "uninstall", "kit");
-    assert.deepEqual(Object.keys(contentsOf(laptop.home)).filter((path) => /^(tools\/kit|skills\/.)/.test(path)), []);
+    assert.deepEqual([namesIn(laptop.tools).includes("kit"), namesIn(join(laptop.home, "skills"))], [false, []]);
   });
 });
 

@@ -2,10 +2,11 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { isWithin } from "../../src/base/files.ts";
+import { sleep } from "../../src/base/waiting.ts";
 import { changeFilesEveryWay } from "../support/file_changes.ts";
 import { PretendMac } from "../support/pretend_mac.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { until } from "../support/wait.ts";
+import { collect, until } from "../support/wait.ts";
 
 const skill = (name) => `---\nname: ${name}\ndescription: Does ${name}.\n---\n`;
 
@@ -63,14 +64,28 @@ sandboxTest("on a Mac, a few roots are watched, and what lies outside them is st
   await t.step("logs that the daemon and the hub keep open", async () => {
     for (const [flags, id] of [[[], "e"], [["--calls"], "f"]]) {
       await client.text("b");
-      let shown = "";
-      box.spawn(["logs", "--follow", "-n", "1", ...flags]).stdout.pipeThrough(new TextDecoderStream())
-        .pipeTo(new WritableStream({ write: (text) => void (shown += text) }));
-      await until("the last record is shown", () => shown);
+      const shown = collect(box.spawn(["logs", "--follow", "-n", "1", ...flags]).stdout);
+      await until("the last record is shown", () => shown.text);
       box.save("tool_logged.ts", toolFile(id));
       await client.text(id);
-      await until("the new one is shown", () => new RegExp(` ${id}\\s`).test(shown));
+      await until("the new one is shown", () => new RegExp(` ${id}\\s`).test(shown.text));
     }
+  });
+
+  await t.step("the page's call log", async () => {
+    const ui = box.spawn(["ui", "--no-open"]);
+    box.defer(() => (ui.kill(), ui.status));
+    const printed = collect(ui.stdout);
+    const [, origin, token] = await until("it listens", () => /(http:\S+)\/#token=(\S+)/.exec(printed.text));
+    const headers = { authorization: `Bearer ${token}` };
+    const events = collect((await fetch(`${origin}/api/changes`, { method: "POST", headers, body: "{}" })).body);
+    await until("it has been quiet for a while", async () => {
+      events.text = "";
+      await sleep(3000);
+      return !events.text;
+    });
+    await client.text("b");
+    await until("it is told of the call", () => events.text.includes('"logs"'));
   });
 
   await t.step("no process watched the home, the project, or a folder that Windows must be able to rename", () => {

@@ -26,3 +26,11 @@ export function isAlive(pid) {
   const { stdout } = new Deno.Command("ps", { args: ["-o", "stat=", "-p", String(pid)] }).outputSync();
   return /^\s*[^Z\s]/.test(new TextDecoder().decode(stdout));
 }
+
+/** `text` grows with what comes from the stream, until that ends or breaks. */
+export function collect(stream) {
+  const seen = { text: "" };
+  stream.pipeThrough(new TextDecoderStream()).pipeTo(new WritableStream({ write: (text) => void (seen.text += text) }))
+    .catch(() => {});
+  return seen;
+}

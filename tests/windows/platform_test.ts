@@ -80,14 +80,16 @@ sandboxTest("a tool's whole process tree ends at its time limit, and with its ag
   await expectEnded("endless", () => Deno.kill(client.pid, "SIGKILL"));
 });
 
-sandboxTest("loading a tool does not pin its folder, so packages install and folders can be deleted", async (box) => {
+sandboxTest("neither loading nor watching pins a folder, so packages install and folders can be moved", async (box) => {
   box.save(join(box.project, "tool_a.ts"), toolFile("a"));
-  box.save("deep/tool_b.ts", toolFile("b"));
+  box.save("deep/er/tool_b.ts", toolFile("b"));
   await box.ok("package", "pack", "tool_a.ts", "--name", "kit", "--version", "1.0.0");
   await box.ok("package", "install", "kit-1.0.0.mcp.tgz", "--yes");
   assert.equal(await box.ok("call", "a"), "a");
   await box.ok("package", "uninstall", "kit");
-  Deno.removeSync(join(box.tools, "deep"), { recursive: true });
+  Deno.renameSync(join(box.tools, "deep"), join(box.tools, "moved"));
+  assert.equal(await box.ok("call", "b"), "b");
+  Deno.removeSync(join(box.tools, "moved"), { recursive: true });
 });
 
 function splitCommandLine(line) {
