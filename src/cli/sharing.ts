@@ -2,13 +2,14 @@
 import { didYouMean } from "../base/nearest.ts";
 import { plural } from "../base/text.ts";
 import { DaemonClient } from "../daemon/client.ts";
+import { ProjectClient } from "../daemon/project_client.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
-import { type Item, overviewOf } from "../manage/overview.ts";
+import { type Item, overviewIn } from "../manage/overview.ts";
 import { refreshServers } from "../manage/refresh.ts";
 import { isNamedBy, planSwitch, type Switch } from "../manage/switch_sharing.ts";
 import { type Invocation, type Option, UsageError } from "./command.ts";
-import { reachDaemon } from "./daemon_access.ts";
+import { projectHere, reachDaemon } from "./daemon_access.ts";
 import { print, printError, printProblems } from "./output.ts";
 import { carryOut, type PlanOptions } from "./carry_out.ts";
 
@@ -36,21 +37,23 @@ export async function switchSharing(
   verb: Switch["verb"],
   { home, args, options }: Invocation<SwitchOptions>,
 ): Promise<number> {
-  const wanted = { verb, agent: options.agent, ...parseChoice(verb, args, options.all) };
+  const wanted = { verb, agent: options.agent, project: projectHere(home), ...parseChoice(verb, args, options.all) };
   const code = await carryOut(home, await planSwitch(home, wanted), { ...options, yes: true });
   if (options.dryRun) return code;
 
-  if (verb === "unshare") await new DaemonClient(home).refresh();
+  if (verb === "unshare") await new ProjectClient(new DaemonClient(home), wanted.project).refresh();
   else {
     const daemon = await reachDaemon(home);
-    await (wanted.kind === "servers" ? refreshServers(daemon) : daemon.refresh());
+    await (wanted.kind === "servers"
+      ? refreshServers(daemon, undefined, wanted.project?.root)
+      : new ProjectClient(daemon, wanted.project).refresh());
   }
   if (!options.json) await (verb === "share" ? reportShared : reportUnshared)(home, wanted);
   return code;
 }
 
 async function reportShared(home: Home, wanted: Switch): Promise<void> {
-  const { items, problems, faults } = await overviewOf(home, wanted.kind);
+  const { items, problems, faults } = await overviewIn(home, wanted.kind, wanted.project);
   const named = items.filter(isNamedBy(wanted));
   for (const { name, isShared, tools, note } of named) {
     if (!isShared) print(`${name} is not shared: it ${note}.`);
@@ -66,7 +69,9 @@ async function reportUnshared(home: Home, wanted: Switch): Promise<void> {
   const { agent, kind } = wanted;
   if (agent === undefined) return;
   const isKept = ({ agents }: Item): boolean => agents.includes(agent);
-  for (const { name } of (await overviewOf(home, kind)).items.filter(isNamedBy(wanted)).filter(isKept)) {
+  for (
+    const { name } of (await overviewIn(home, kind, wanted.project)).items.filter(isNamedBy(wanted)).filter(isKept)
+  ) {
     print(`${agent} still has ${name}: it is its own${kind === "skills" ? ", or in a folder that it reads" : ""}.`);
   }
 }

@@ -2,7 +2,7 @@
 import { basename, dirname, isAbsolute } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
 import { findExecutable } from "../base/executables.ts";
-import { statOf } from "../base/files.ts";
+import { isWithin, statOf } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
 import { compareText, shellWord } from "../base/text.ts";
 import { CatalogReader } from "../catalog/reader.ts";
@@ -25,6 +25,7 @@ import { sees } from "../skills/plan.ts";
 import { inspectProjectSkills } from "../skills/project.ts";
 import { inspectSkills, type SkillsReport } from "../skills/sync.ts";
 import { Project } from "../trust/project.ts";
+import { trustOf } from "../trust/record.ts";
 import { isSignedIn } from "./sign_in_state.ts";
 
 /** One skill or server. No secret is here. */
@@ -104,6 +105,27 @@ export async function overviewOf(
   const overview = await look(home, selection, state);
   overview.items.sort((a, b) => compareText(a.name, b.name));
   return overview;
+}
+
+/** With what a trusted project has in its own files first. Local scopes are among the user's. */
+export async function overviewIn(home: Home, kind: ShareKind, project: Project | undefined): Promise<Overview> {
+  const users = await overviewOf(home, kind);
+  if (!project || !trustOf(project, home)) return users;
+  const { items, problems, faults } = await (kind === "skills" ? projectSkillsOverview : projectServersOverview)(
+    home,
+    project,
+  );
+  const own = items.filter(comesWithProject);
+  return {
+    items: [...own, ...users.items],
+    problems: [...problems, ...users.problems],
+    faults: [...faults.filter(({ file }) => isWithin(file, project.root)), ...users.faults],
+  };
+}
+
+/** Trust shares it, so only an exclusion stops that. */
+export function comesWithProject({ project, path }: Item): boolean {
+  return project !== undefined && isWithin(path, project);
 }
 
 function skillsOverview(home: Home, selection: Selection, state: State): Overview {

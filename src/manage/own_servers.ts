@@ -56,6 +56,7 @@ export function removeServer(home: Home, name: string, project?: Project): strin
     if (!Object.hasOwn(list, name)) {
       throw new UserError(
         `There is no server "${name}" in ${(project ?? home).config}.${didYouMean(name, Object.keys(list))}\n` +
+          (project ? "" : "  For a project's, add --project.\n") +
           "  To stop sharing one that an agent has, run `mcp-discovery unshare servers NAME`.",
       );
     }

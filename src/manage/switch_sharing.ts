@@ -7,7 +7,8 @@ import { shellWord } from "../base/text.ts";
 import type { Home } from "../home/home.ts";
 import { type Selection, selectsFor, type ShareKind } from "../home/selection.ts";
 import { readState } from "../home/state.ts";
-import { introduce, type Item, overviewOf, savedSelection } from "./overview.ts";
+import type { Project } from "../trust/project.ts";
+import { comesWithProject, introduce, type Item, overviewIn, savedSelection } from "./overview.ts";
 import type { Plan } from "./plan.ts";
 import {
   EVERYTHING,
@@ -27,6 +28,8 @@ export interface Switch {
   patterns?: string[];
   /** Left out: every agent. */
   agent?: string;
+  /** Its servers and skills may be named too. The choice goes by the name, in every project. */
+  project?: Project;
 }
 
 export function isNamedBy({ patterns = ["*"] }: Switch): (item: Item) => boolean {
@@ -37,13 +40,14 @@ export function isNamedBy({ patterns = ["*"] }: Switch): (item: Item) => boolean
 export async function planSwitch(home: Home, wanted: Switch): Promise<Plan> {
   const { verb, kind, patterns, agent } = wanted;
   const before = savedSelection(home, kind);
-  const { items } = await overviewOf(home, kind, before);
+  const { items } = await overviewIn(home, kind, wanted.project);
   refuseUnknown(wanted, items, before);
 
   const chosen = items.filter(isNamedBy(wanted));
   const reselect = reselectionFor(
     wanted,
     chosen.flatMap(({ aliases }) => aliases).filter((alias) => !matcher(patterns ?? [])(alias)),
+    chosen.filter((item) => comesWithProject(item) && !item.isOwn).map(({ name }) => name),
   );
   const after = reselect(before);
   const blocked = verb === "share" &&
@@ -93,19 +97,22 @@ function refuseUnknown({ verb, kind, patterns = [], agent }: Switch, items: Item
   const own = verb === "unshare" && agent === undefined &&
     items.find(({ isOwn, name }) => isOwn && patterns.includes(name));
   if (!own) return;
-  const remove = `mcp-discovery server remove ${shellWord(own.name)}`;
+  const remove = `mcp-discovery server remove ${shellWord(own.name)}${own.project ? " --project" : ""}`;
   throw new UserError(`"${own.name}" is one of your own servers. Run \`${remove}\`, or unshare it with --agent.`);
 }
 
-/** `aliases` are the other names of what the patterns name. */
-function reselectionFor({ verb, patterns, agent }: Switch, aliases: string[]): Reselect {
+/** `aliases` are the other names of what the patterns name. `ofProject` are those that need no `include`. */
+function reselectionFor({ verb, patterns, agent }: Switch, aliases: string[], ofProject: string[]): Reselect {
   const sharing: Reselect = (saved) => patterns ? including(saved, patterns, aliases) : { ...saved, ...EVERYTHING };
   const isNamed = matcher([...patterns ?? ["*"], ...aliases]);
   const withoutThem: Reselect = (own) => ({ ...own, include: own.include.filter((entry) => !isNamed(entry)) });
   if (agent === undefined) {
     if (verb === "share") return sharing;
-    return (saved) =>
-      withAgents(patterns ? excluding(saved, patterns, aliases) : { ...saved, ...NOTHING }, withoutThem);
+    if (!patterns) return (saved) => withAgents({ ...saved, ...NOTHING }, withoutThem);
+    return (saved) => {
+      const rest = excluding(saved, patterns, aliases);
+      return withAgents({ ...rest, exclude: [...new Set([...rest.exclude, ...ofProject])] }, withoutThem);
+    };
   }
   const unsharing: Reselect = (own) => ({
     ...withoutThem(own),

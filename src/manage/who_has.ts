@@ -13,7 +13,14 @@ import { isGivenTo, isUpstream, serverOf } from "../servers/shared_server.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 import type { Rights } from "../trust/permissions.ts";
 import type { Project } from "../trust/project.ts";
-import { type Item, overviewOf, projectServersOverview, projectSkillsOverview, savedSelection } from "./overview.ts";
+import {
+  comesWithProject,
+  type Item,
+  overviewOf,
+  projectServersOverview,
+  projectSkillsOverview,
+  savedSelection,
+} from "./overview.ts";
 import { EVERYTHING, NOTHING } from "./sharing.ts";
 import { describeTools } from "./tool_list.ts";
 
@@ -130,7 +137,7 @@ export async function itemsAgainst(
   const seenWithoutUs = new Map(unlinked.map(({ path, agents }) => [path, agents]));
   return items.map((item) => {
     // Neither one's own servers need `share`, nor what a trusted project has in its own files.
-    const isTrusted = !!item.project && isWithin(item.path, item.project);
+    const isTrusted = comesWithProject(item);
     const selection = item.isOwn || isTrusted ? { ...saved, ...EVERYTHING } : saved;
     const reachOf = (agent: string): Reach => {
       const hasIt = item.agents.includes(agent);

@@ -45,7 +45,7 @@ sandboxTest("real agents have each repository's own tools, servers and skills", 
     }
   }
 
-  await t.step("git sees no link, and untrust and teardown remove them", async () => {
+  await t.step("git sees no link, and unshare, untrust and teardown remove them", async () => {
     blog.save(".mcp/skills/style/SKILL.md", skillText("style"));
     git(blog.root, "add", ".");
     git(blog.root, "commit", "--quiet", "--message", "Add a skill");
@@ -53,6 +53,10 @@ sandboxTest("real agents have each repository's own tools, servers and skills", 
     const areLinked = () => [shop, blog].map(({ root }) => existsSync(join(root, ".agents")));
     assert.deepEqual(areLinked(), [true, true]);
     for (const { root } of [shop, blog]) assert.equal(git(root, "status", "--porcelain"), "");
+    await box.ok("unshare", "skills", "release-notes", { cwd: shop.cwd });
+    assert.deepEqual(areLinked(), [false, true]);
+    await box.ok("share", "skills", "release-notes", { cwd: shop.cwd });
+    assert.deepEqual(areLinked(), [true, true]);
     await box.ok("untrust", shop.cwd);
     assert.deepEqual(areLinked(), [false, true]);
     await box.ok("teardown", "--yes");
@@ -120,6 +124,21 @@ sandboxTest("an untrusted repository leaves no mark", async (box, t) => {
       ["trust"],
     ];
     for (const words of named) assert.equal((await box.run(...words, { cwd })).code, 1, String(words));
+    assertUntouched();
+  });
+
+  await t.step("under the page", async () => {
+    const ui = box.spawn(["ui", "--no-open"], { cwd, stderr: "null" });
+    const { value } = await ui.stdout.pipeThrough(new TextDecoderStream()).getReader().read();
+    const [origin, token] = value.split("\n")[0].split("/#token=");
+    for (const route of ["tools", "items", "attention", "costs", "waiting"]) {
+      const body = JSON.stringify({ folder: cwd, agents: NAMES, kind: "servers" });
+      const headers = { "authorization": `Bearer ${token}`, "content-type": "application/json" };
+      const response = await fetch(`${origin}/api/${route}`, { method: "POST", headers, body });
+      assert.equal(response.status, 200, await response.text());
+    }
+    ui.kill();
+    await ui.status;
     assertUntouched();
   });
 

@@ -3,10 +3,10 @@ import { plural } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import type { ShareKind } from "../../home/selection.ts";
 import type { Command } from "../command.ts";
-import { reachDaemon } from "../daemon_access.ts";
+import { projectHere, reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printJson } from "../output.ts";
 import { PLAN_OPTIONS } from "../carry_out.ts";
-import { isInUse, type Item, overviewOf } from "../../manage/overview.ts";
+import { isInUse, type Item, overviewIn } from "../../manage/overview.ts";
 import { AGENT_OPTION, parseKind, type SwitchOptions, switchSharing } from "../sharing.ts";
 
 export const command: Command<SwitchOptions> = {
@@ -27,7 +27,9 @@ export const command: Command<SwitchOptions> = {
 async function list(home: Home, kinds: ShareKind[], { json, dryRun, agent }: SwitchOptions): Promise<void> {
   const isSharing = kinds.some((kind) => isInUse(home, kind));
   if (isSharing && !dryRun) await (await reachDaemon(home)).refresh();
-  const overviews = await Promise.all(kinds.map(async (kind) => ({ kind, ...await overviewOf(home, kind) })));
+  const overviews = await Promise.all(
+    kinds.map(async (kind) => ({ kind, ...await overviewIn(home, kind, projectHere(home)) })),
+  );
   for (const each of agent === undefined ? [] : overviews) {
     each.items = each.items.filter(({ agents }) => agents.includes(agent!));
   }
