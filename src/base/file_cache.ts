@@ -40,7 +40,7 @@ function settledSignatureOf(info: Deno.FileInfo): string | undefined {
 /** Remembers a value made from each file's bytes. An answer always reflects the disk, and usually costs one `stat`. */
 export class FileCache<T> {
   readonly #entries = new Map<string, Cached<T> & { signature?: string }>();
-  /** A `stat` that throws costs ten that succeed, so a missing file is known by its folder being unchanged. */
+  /** A `stat` that throws costs ten that succeed, so a missing file is known by the nearest folder being unchanged. */
   readonly #absences = new Map<string, { folder: string; signature?: string }>();
 
   constructor(
@@ -57,9 +57,12 @@ export class FileCache<T> {
     const entry = unlessMissing(() => this.#read(path));
     if (entry) this.#absences.delete(path);
     else {
+      let missing = path;
+      while (!statOf(dirname(missing)) && dirname(missing) !== missing) missing = dirname(missing);
       // A broken link's target can appear while the link's own folder stays the same.
-      const signature = folder && !attempt(() => Deno.lstatSync(path)) ? settledSignatureOf(folder) : undefined;
-      this.#absences.set(path, { folder: dirname(path), signature });
+      const isVouchedFor = folder && absence.folder === dirname(missing) && !attempt(() => Deno.lstatSync(missing));
+      const signature = isVouchedFor ? settledSignatureOf(folder) : undefined;
+      this.#absences.set(path, { folder: dirname(missing), signature });
     }
     return entry;
   }

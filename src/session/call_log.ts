@@ -34,7 +34,7 @@ export class CallLog {
     const [time, began] = [new Date().toISOString(), performance.now()];
     return (result) => {
       const { toolbox, session } = this;
-      const source = toolbox.find(id)?.source;
+      const { source, settings } = toolbox.lastSeen(id);
       const isError = result.kind === "content" && result.result.isError;
       const outcome = result.kind === "error" ? result.cause : isError ? "error" : "ok";
       logCall(toolbox.daemon.home, {
@@ -48,13 +48,12 @@ export class CallLog {
         project: toolbox.daemon.project?.root,
         source: source?.id,
         server: source && isUpstream(source) ? serverOf(source).reference.name : undefined,
-        ...this.#textsOf(args, result, outcome !== "ok"),
+        ...this.#textsOf(args, result, outcome !== "ok", settings?.record_arguments),
       });
     };
   }
 
-  #textsOf(args: unknown, result: CallResult, hasFailed: boolean): Partial<CallRecord> {
-    const keepsArguments = this.toolbox.settings()?.record_arguments;
+  #textsOf(args: unknown, result: CallResult, hasFailed: boolean, keepsArguments = false): Partial<CallRecord> {
     if (!keepsArguments && !hasFailed) return {};
     // A tool may pass on the error of a server that it called, so every server's secrets count.
     const hiders = [hiderFor(this.toolbox.ownVariables(), this.toolbox.environment()), ...this.#hiders.values()];

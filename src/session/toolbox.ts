@@ -202,7 +202,16 @@ export class Toolbox {
   }
 
   find(id: string): ResolvedTool | undefined {
-    const view = this.#currentView();
+    return this.#findIn(this.#currentView(), id);
+  }
+
+  /** What the last look at the disk found, for the record of a call that has just made one. */
+  lastSeen(id: string): { source?: Source; settings?: Settings } {
+    const view = this.#view ?? this.#currentView();
+    return { source: this.#findIn(view, id)?.source, settings: view.settings };
+  }
+
+  #findIn(view: View, id: string): ResolvedTool | undefined {
     if (!view.byId) {
       const sources = new Map(view.catalog.sources.map((source) => [source.id, source]));
       view.byId = new Map(view.tools.map((tool) => [tool.id, { tool, source: sources.get(tool.source)! }]));

@@ -49,8 +49,17 @@ export function updateTrust(home: Home, change: (record: TrustRecord) => void): 
  */
 export function trustOf(project: Project, home: Home): (Trust & { root: string }) | undefined {
   const { projects = {} } = attempt(() => readTrust(home)) ?? {};
-  const root = project.root in projects ? project.root : inMainCheckout(project)?.root;
+  const root = project.root in projects ? project.root : mainCheckoutOf(project);
   return root !== undefined && root in projects ? { ...projects[root], root } : undefined;
+}
+
+/** Each call asks about trust, and the search for a repository is slow. Only the answer that gives no trust is kept. */
+const notWorktrees = new WeakSet<Project>();
+
+function mainCheckoutOf(project: Project): string | undefined {
+  const root = notWorktrees.has(project) ? undefined : inMainCheckout(project)?.root;
+  if (root === undefined) notWorktrees.add(project);
+  return root;
 }
 
 const records = new FileCache((bytes, file): TrustRecord => {
