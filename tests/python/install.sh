@@ -24,3 +24,5 @@ for age in oldest newest; do
   "$uv" pip install -q --python "$tools/$age-venv" --reinstall-package mcp-discovery-sdk \
     -r "tests/python/requirements-$age.txt" "$tools"/wheel/*.whl
 done
+# uv compiles nothing, and the first import of these would use up a tool file's time to load.
+"$tools/newest-venv/bin/python" -c "from fastmcp import Context; import mcp.server.mcpserver"

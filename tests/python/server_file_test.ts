@@ -63,4 +63,13 @@ sandboxTest("a Python file that is a whole server is run as one", async (box, t)
     assert.match(problem.hint, /pip install .*no_such_package/);
     assert.match(await agent.error("web"), /"no_such_package" is not installed/);
   });
+
+  await t.step("one that gives up says why, and is not served half set up", async () => {
+    box.save("tool_web.py", `${OFFICIAL}raise SystemExit("Set API_KEY.")`);
+    assert.match(await agent.error("web"), /tool_web\.py:3\b.*exits as it starts, and says: Set API_KEY/);
+    const needy =
+      `import argparse\nparser = argparse.ArgumentParser()\nparser.add_argument("root")\nparser.parse_args()`;
+    box.save("tool_web.py", `${OFFICIAL}@app.tool()\ndef web(): return "web"\n${needy}`);
+    assert.match(await agent.error("web"), /exits as it starts, with code 2\.\s+It gets no arguments/);
+  });
 });

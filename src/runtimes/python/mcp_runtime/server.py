@@ -21,7 +21,7 @@ from typing import Any, Callable, NoReturn
 from .import_graph import ImportGraph
 from .load_problems import explain_load_failure
 from .loading import Loader
-from .problems import Place, Problem
+from .problems import Place, Problem, place_of
 
 # As in server_job.ts.
 JOB_VARIABLE = "MCP_DISCOVERY_SERVER_JOB"
@@ -36,8 +36,7 @@ TRANSPORTS = ("run_stdio_async", "run_http_async", "run_sse_async", "run_streama
 # As the frameworks' own `run` commands look for them.
 USUAL_NAMES = ("mcp", "server", "app")
 ENTRY_POINTS = ("create_server", "main", "serve")
-# What argparse and click exit with when they lack an argument.
-USAGE_ERROR = 2
+EXIT_HINT = "It gets no arguments, and the variables of .env. `mcp-discovery logs` has what it printed."
 
 
 class Server:
@@ -68,7 +67,7 @@ class Server:
         except BaseException as error:
             if self._has_served and isinstance(error, (SystemExit, KeyboardInterrupt)):
                 raise
-            _report(explain_load_failure(_first_cause(error), ImportGraph(path, self._loader)), reports)
+            _report(_explain(_first_cause(error), ImportGraph(path, self._loader)), reports)
         if not self._has_served:
             message = "This file makes no server when it is run."
             _report(Place(path, 1).problem(message, "Make it at the top level of the file."), reports)
@@ -77,7 +76,7 @@ class Server:
         try:
             self._loader.load(path, self._job.get("review"), as_main=True)
         except SystemExit as error:
-            if error.code not in (None, 0, USAGE_ERROR) or not self._chosen():
+            if error.code not in (None, 0) or not self._chosen():
                 raise
 
     def _serve_unasked(self) -> None:
@@ -131,7 +130,10 @@ class Server:
             return not self._has_served and threading.current_thread() is threading.main_thread() and self._chosen()
 
         def run_instead(*args: Any, **kwargs: Any) -> None:
-            return self._serve_unasked() if stands_for_mcp() else run(*args, **kwargs)  # type: ignore[no-any-return]
+            if stands_for_mcp():
+                self._serve_unasked()
+            else:
+                run(*args, **kwargs)
 
         async def serve_instead(*args: Any, **kwargs: Any) -> None:
             await (self._serve(self._chosen()) if stands_for_mcp() else serve(*args, **kwargs))
@@ -180,6 +182,14 @@ def _first_cause(error: BaseException) -> BaseException:
     """What a lifespan raises comes out of the framework's tasks in a group."""
     members = getattr(error, "exceptions", None) if type(error).__name__.endswith("ExceptionGroup") else None
     return _first_cause(members[0]) if members else error
+
+
+def _explain(error: BaseException, graph: ImportGraph) -> Problem:
+    if not isinstance(error, SystemExit):
+        return explain_load_failure(error, graph)
+    cause = f"with code {error.code or 0}." if isinstance(error.code or 0, int) else f"and says: {error.code}"
+    place = place_of(error, graph.sources) or graph.suspect()
+    return place.problem(f"The server exits as it starts, {cause}", EXIT_HINT)
 
 
 def _report(problem: Problem, stream: io.TextIOWrapper) -> NoReturn:
