@@ -6,7 +6,8 @@ export const ROLES = {
   confinedHost: "__confined_host",
   cell: "__cell",
   server: "__server",
-  survey: "__survey",
+  /** Started by an earlier daemon that has yet to notice an upgrade: this name must stay. */
+  agentScan: "__survey",
   lister: "__lister",
   checker: "__checker",
   hub: "__hub",

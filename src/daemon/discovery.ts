@@ -116,7 +116,7 @@ export class Discovery {
     return this.#sharing.localScopes;
   }
 
-  /** Whether a file is being described, a survey is due, or a server is being listed. */
+  /** Whether a file is being described, an agent scan is due, or a server is being listed. */
   get isLoading(): boolean {
     return this.#index.isDescribing || this.#sharing.isLoading;
   }

@@ -39,7 +39,7 @@ export class OpenProjects {
     private readonly log: Log,
     private readonly supervisor: Supervisor,
     private readonly systemWatch: SystemWatch,
-    /** An agent's config holds the local scopes of all projects, so only the user's survey follows it. */
+    /** An agent's config holds the local scopes of all projects, so only the user's agent scan follows it. */
     private readonly users: Pick<Discovery, "localScopes">,
   ) {
     this.#watcher = new PathWatcher({ onChange: () => this.updateSoon() }, systemWatch);

@@ -45,7 +45,7 @@ export interface Scope {
   hearFromReader?(version: number): void;
   /** What is published is watched only for damage. */
   isOutput(path: string): boolean;
-  /** A survey or a lister has finished. */
+  /** An agent scan or a lister has finished. */
   onSharingNews?(): void;
   close?(): void;
 }
@@ -135,7 +135,7 @@ export class ProjectScope implements Scope {
     const saved = this.#file.read();
     const last = saved?.isTrusted === isTrusted ? saved : undefined;
     this.previous = { ...EMPTY_CATALOG, ...last?.content };
-    this.project = { root: paths.root, isTrusted, facts, memories: last?.surveys ?? {} };
+    this.project = { root: paths.root, isTrusted, facts, memories: last?.agentScans ?? {} };
     this.watch = { folders: [], paths: [this.#file.path, ...isTrusted ? [paths.config, paths.dotenv] : []] };
   }
 
@@ -170,7 +170,7 @@ export class ProjectScope implements Scope {
       claims: sharing.claims,
       isListingServers: sharing.loadingFor({ servers: true }).length > 0,
       settingsHash: this.#settingsHash,
-      surveys: sharing.memories,
+      agentScans: sharing.memories,
       inputs: this.#stamped(inputs()),
     };
     return this.repair();

@@ -12,32 +12,32 @@ import { listingsFolder } from "../servers/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../servers/shared_server.ts";
 import type { Request } from "./requests.ts";
 import { type Occasion, SharedServers } from "./shared_servers.ts";
-import { EMPTY_REPORT, Survey, type SurveyMemory, type SurveyReport } from "./survey.ts";
+import { AgentScan, type AgentScanMemory, type AgentScanReport, EMPTY_REPORT } from "./agent_scan.ts";
 
 /** A skill is a burst of writes and then nothing. Claude Code rewrites its config all through a conversation. */
 const PAUSE_MS: Record<ShareKind, number> = { skills: 100, servers: 750 };
 
-export type SurveyMemories = Partial<Record<ShareKind, SurveyMemory>>;
+export type AgentScanMemories = Partial<Record<ShareKind, AgentScanMemory>>;
 
 /** What sharing needs to know of a project. */
 export interface SharedProject {
   root: string;
   isTrusted: boolean;
   /** From when it was last open. */
-  memories: SurveyMemories;
+  memories: AgentScanMemories;
   /** Changes when its trust or its local scope does. */
   facts(): string;
 }
 
 export class Sharing {
   /** Only the kinds that are being shared have one. */
-  readonly #surveys = new Map<ShareKind, Survey>();
+  readonly #scans = new Map<ShareKind, AgentScan>();
   readonly #servers: SharedServers;
   /** For each request that is waiting, by path: whether what it needs has happened. */
   #awaited = new Map<string, () => boolean>();
   readonly #linkCount = new FileCache((bytes) => Object.keys(JSON.parse(decodeText(bytes)).skills?.links ?? {}).length);
-  /** What the last daemon shared, which stands until the first survey is in. */
-  #inherited: SurveyReport;
+  /** What the last daemon shared, which stands until the first agent scan is in. */
+  #inherited: AgentScanReport;
 
   constructor(
     private readonly home: Home,
@@ -59,26 +59,26 @@ export class Sharing {
   }
 
   get claims(): Claims {
-    return this.#surveys.get("servers")?.report.claims ?? NO_CLAIMS;
+    return this.#scans.get("servers")?.report.claims ?? NO_CLAIMS;
   }
 
   /** Undefined until that is known. */
   get localScopes(): Record<string, string> | undefined {
-    const survey = this.#surveys.get("servers");
-    return survey && !survey.hasReported ? undefined : survey?.report.localScopes ?? {};
+    const scan = this.#scans.get("servers");
+    return scan && !scan.hasReported ? undefined : scan?.report.localScopes ?? {};
   }
 
-  /** Whether a survey is due, or a server is being listed. */
+  /** Whether an agent scan is due, or a server is being listed. */
   get isLoading(): boolean {
-    return this.#servers.loading.length > 0 || this.#surveys.values().some(({ isSettled }) => !isSettled);
+    return this.#servers.loading.length > 0 || this.#scans.values().some(({ isSettled }) => !isSettled);
   }
 
-  get memories(): SurveyMemories {
-    return Object.fromEntries(this.#surveys.entries().map(([kind, { memory }]) => [kind, memory]));
+  get memories(): AgentScanMemories {
+    return Object.fromEntries(this.#scans.entries().map(([kind, { memory }]) => [kind, memory]));
   }
 
-  get watch(): SurveyReport["watch"] {
-    const listings = this.#surveys.has("servers") ? [listingsFolder(this.home)] : [];
+  get watch(): AgentScanReport["watch"] {
+    const listings = this.#scans.has("servers") ? [listingsFolder(this.home)] : [];
     return {
       folders: [...listings, ...this.#reports.flatMap(({ watch }) => watch.folders)],
       paths: [...this.#servers.scripts, ...this.#reports.flatMap(({ watch }) => watch.paths)],
@@ -99,11 +99,11 @@ export class Sharing {
       this.#inherited = EMPTY_REPORT;
     }
     const fresh = [...requests].filter(([path]) => !this.#awaited.has(path)).map(([, request]) => request);
-    const surveys = [...this.#surveys.values()].map((survey) => survey.update(fresh.length > 0));
+    const scans = [...this.#scans.values()].map((scan) => scan.update(fresh.length > 0));
     // Listing never waits for a server. Only a request that is about one does.
     const testFor = (request: Request) => (): boolean =>
       request.source !== undefined ||
-      surveys.every((isDone) => isDone()) && this.loadingFor(request).length === 0;
+      scans.every((isDone) => isDone()) && this.loadingFor(request).length === 0;
     this.#awaited = new Map(
       [...requests].map(([path, request]) => [path, this.#awaited.get(path) ?? testFor(request)]),
     );
@@ -121,25 +121,25 @@ export class Sharing {
 
   close(): void {
     this.#servers.close();
-    for (const survey of this.#surveys.values()) survey.close();
+    for (const scan of this.#scans.values()) scan.close();
   }
 
-  get #reports(): SurveyReport[] {
-    return [...this.#surveys.values()].map(({ report }) => report);
+  get #reports(): AgentScanReport[] {
+    return [...this.#scans.values()].map(({ report }) => report);
   }
 
-  #switch(kind: ShareKind, isOn: boolean, initial: SurveyReport): void {
-    if (isOn === this.#surveys.has(kind)) return;
-    this.#surveys.get(kind)?.close();
-    this.#surveys.delete(kind);
+  #switch(kind: ShareKind, isOn: boolean, initial: AgentScanReport): void {
+    if (isOn === this.#scans.has(kind)) return;
+    this.#scans.get(kind)?.close();
+    this.#scans.delete(kind);
     if (!isOn) return;
     const { home, project } = this;
     const memory = project?.memories[kind] ?? { report: initial };
-    this.#surveys.set(kind, new Survey({ home, kind, project }, PAUSE_MS[kind], memory, () => this.#takeNews()));
+    this.#scans.set(kind, new AgentScan({ home, kind, project }, PAUSE_MS[kind], memory, () => this.#takeNews()));
   }
 
   #updateServers(occasion: Occasion): void {
-    this.#servers.update((this.#surveys.get("servers")?.report ?? this.#inherited).servers, occasion);
+    this.#servers.update((this.#scans.get("servers")?.report ?? this.#inherited).servers, occasion);
   }
 
   #takeNews(): void {

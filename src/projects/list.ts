@@ -22,7 +22,7 @@ export interface ProjectList {
   /** Changes with the project's settings, which wakes the sessions that read those. */
   settingsHash: string;
   /** The daemon's notes on what it has read. */
-  surveys: object;
+  agentScans: object;
   /** All that it was made from, and their `Stamps`. Absent while it is unfinished. */
   inputs?: { paths: string[]; stamps: string };
 }

@@ -82,23 +82,23 @@ sandboxTest("a killed daemon takes with it an indexer that is stuck, and what th
   await until("all are gone", () => processes.every(isGone), PROMISED_MS);
 });
 
-sandboxTest("a daemon that ends takes with it the survey that was about to link a skill", async (box) => {
+sandboxTest("a daemon that ends takes with it the agent scan that was about to link a skill", async (box) => {
   box.save(join(box.userHome, ".codex/config.toml"), "");
   await box.ok("setup", "--yes");
   await box.ok("stop");
-  // A survey of skills waits for this lock.
+  // An agent scan of skills waits for this lock.
   using lock = openLock(join(box.home, "run", "skills.lock"));
   lock.lockSync(true);
   saveSkill(box, ".mcp/skills/late");
   for (const end of [() => box.ok("stop"), (daemon) => Deno.kill(daemon, "SIGKILL")]) {
     const daemon = box.spawn(["start", "--foreground"]).pid;
-    const survey = await until(
-      "a survey waits",
+    const scan = await until(
+      "an agent scan waits",
       () => descendantsOf(daemon).find((pid) => isWaitingForLock(pid) && commandOf(pid).includes(" skills ")),
     );
-    box.defer(() => isGone(survey) || Deno.kill(survey, "SIGKILL"));
+    box.defer(() => isGone(scan) || Deno.kill(scan, "SIGKILL"));
     await end(daemon);
-    await until("the survey is gone", () => isGone(survey), PROMISED_MS);
+    await until("the scan is gone", () => isGone(scan), PROMISED_MS);
   }
 });
 

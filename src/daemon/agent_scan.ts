@@ -14,7 +14,7 @@ import { Timer } from "./timer.ts";
 /** A folder on a network that has gone away can block a read for ever. */
 const LONGEST_RUN_MS = 30_000;
 
-export interface SurveyReport {
+export interface AgentScanReport {
   servers: SharedServer[];
   problems: Problem[];
   /** Of the user's servers: the agents' local scopes that have any, each with a hash of them. */
@@ -25,23 +25,23 @@ export interface SurveyReport {
   watch: { folders: string[]; paths: string[] };
 }
 
-export const EMPTY_REPORT: SurveyReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };
+export const EMPTY_REPORT: AgentScanReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };
 
-/** A report, and how the files were that it came from. With these, an unchanged project needs no survey to open. */
-export interface SurveyMemory {
-  report: SurveyReport;
+/** A report, and how the files were that it came from. With these, an unchanged project needs no agent scan to open. */
+export interface AgentScanMemory {
+  report: AgentScanReport;
   stamps?: string;
 }
 
-export interface SurveySubject {
+export interface AgentScanSubject {
   home: Home;
   kind: ShareKind;
   /** `facts` is what else the report depends on, besides files. */
   project?: { root: string; facts(): string };
 }
 
-export class Survey {
-  report: SurveyReport;
+export class AgentScan {
+  report: AgentScanReport;
   #stamps: Stamps;
   readonly #timer = new Timer(() => this.#run());
   #isClosed = false;
@@ -54,16 +54,16 @@ export class Survey {
 
   /** `pauseMs` is the least time between runs that nobody is waiting for. */
   constructor(
-    private readonly subject: SurveySubject,
+    private readonly subject: AgentScanSubject,
     private readonly pauseMs: number,
-    initial: SurveyMemory,
+    initial: AgentScanMemory,
     private readonly onReport: () => void,
   ) {
     this.report = initial.report;
     this.#stamps = new Stamps(initial.stamps);
   }
 
-  get memory(): SurveyMemory {
+  get memory(): AgentScanMemory {
     return { report: this.report, stamps: this.isSettled ? this.#stamps.last : undefined };
   }
 
@@ -101,7 +101,7 @@ export class Survey {
   async #run(): Promise<void> {
     this.#begun++;
     this.#isUrgent = false;
-    const report = await this.#spawn().catch((error): SurveyReport => {
+    const report = await this.#spawn().catch((error): AgentScanReport => {
       // So that the next look tries again.
       this.#stamps = new Stamps();
       const message = `Cannot look for ${this.subject.kind} to share: ${messageOf(error)}`;
@@ -121,15 +121,15 @@ export class Survey {
     this.onReport();
   }
 
-  async #spawn(): Promise<SurveyReport> {
+  async #spawn(): Promise<AgentScanReport> {
     // As a tree, it ends with the daemon, and so makes no link after `stop`. Being killed at any point does no harm.
     const { startChild } = await import("../process/child.ts");
     const { kind, home, project } = this.subject;
-    const command = selfCommand([ROLES.survey, kind, home.root, ...project ? [project.root] : []]);
+    const command = selfCommand([ROLES.agentScan, kind, home.root, ...project ? [project.root] : []]);
     const launch = { ...command, cwd: neutralFolder(), env: Deno.env.toObject() };
     // What it prints may quote an agent's config.
-    const child = startChild<SharedServer[], SurveyReport>(launch, () => {});
-    const reported = new Promise<SurveyReport>((resolve) => child.onReply(resolve));
+    const child = startChild<SharedServer[], AgentScanReport>(launch, () => {});
+    const reported = new Promise<AgentScanReport>((resolve) => child.onReply(resolve));
     const failed = child.ended.then((ending) => Promise.reject(new Error(`the process ${describeEnding(ending)}`)));
     child.send(this.report.servers);
     const timer = setTimeout(child.kill, LONGEST_RUN_MS);

@@ -1,4 +1,4 @@
-// The survey role: looks once at the agents' skills or servers, and sends a report.
+// The agent scan role: looks once at the agents' skills or servers, and sends a report.
 import { join } from "node:path";
 import { attempt, namesIn, realPathOf, statOf } from "../base/files.ts";
 import { messageOf, ProblemError } from "../base/problem.ts";
@@ -14,7 +14,7 @@ import type { Owner } from "../servers/declarations.ts";
 import type { Inventory } from "../servers/inventory.ts";
 import { isUpstream, serverOf, type SharedServer } from "../servers/shared_server.ts";
 import { Project } from "../trust/project.ts";
-import type { SurveyReport } from "./survey.ts";
+import type { AgentScanReport } from "./agent_scan.ts";
 
 /** A listing that no entry has needed for this long is deleted. */
 const UNUSED_LISTING_MS = 7 * 24 * 3600_000;
@@ -25,7 +25,7 @@ function currentSelection(home: Home, kind: ShareKind): Selection {
   return selectionOf(settings, kind);
 }
 
-async function surveySkills(home: Home, project: Project | undefined): Promise<SurveyReport> {
+async function scanSkills(home: Home, project: Project | undefined): Promise<AgentScanReport> {
   const selection = (): Selection => currentSelection(home, "skills");
   const { changes, problems, watch } = project
     ? (await import("../skills/project.ts")).syncProjectSkills(home, project, selection)
@@ -37,7 +37,7 @@ async function surveySkills(home: Home, project: Project | undefined): Promise<S
   return { servers: [], problems, watch };
 }
 
-async function surveyServers(home: Home, previous: SharedServer[]): Promise<SurveyReport> {
+async function scanServers(home: Home, previous: SharedServer[]): Promise<AgentScanReport> {
   const [{ takeInventory }, { listingsFolder }, { serverOwners }, { readLocalScopes }] = await Promise.all([
     import("../servers/inventory.ts"),
     import("../servers/listings.ts"),
@@ -51,13 +51,13 @@ async function surveyServers(home: Home, previous: SharedServer[]): Promise<Surv
   return { ...await reportOf(inventory, owners), localScopes: await readLocalScopes(state) };
 }
 
-async function surveyProjectServers(home: Home, project: Project, previous: SharedServer[]): Promise<SurveyReport> {
+async function scanProjectServers(home: Home, project: Project, previous: SharedServer[]): Promise<AgentScanReport> {
   const { takeProjectInventory } = await import("../projects/servers.ts");
   const state = readState(home);
   const take = (): ReturnType<typeof takeProjectInventory> =>
     takeProjectInventory(home, project, { state, selection: currentSelection(home, "servers"), previous });
   const inventory = await settled(take, previous);
-  // The user's survey says when a local scope has changed. The rest of that file changes all the time.
+  // The user's agent scan says when a local scope has changed. The rest of that file changes all the time.
   const followed = inventory.owners.filter(({ project }) => !project!.isLocal);
   return { ...await reportOf(inventory, followed), claims: inventory.claims };
 }
@@ -72,7 +72,7 @@ async function settled<T extends Inventory>(take: () => Promise<T>, previous: Sh
   return await take();
 }
 
-async function reportOf({ shared, unreadable, problems }: Inventory, followed: Owner[]): Promise<SurveyReport> {
+async function reportOf({ shared, unreadable, problems }: Inventory, followed: Owner[]): Promise<AgentScanReport> {
   const { entryFiles } = await import("../servers/entries.ts");
   const paths = [...new Set(followed.flatMap(entryFiles).flatMap((path) => [path, realPathOf(path) ?? path]))];
   return {
@@ -101,12 +101,12 @@ export async function main([kind, root, projectRoot]: string[]): Promise<void> {
   const send = openParentChannel(asked.resolve, () => Deno.exit(0));
   const previous = await asked.promise;
   const project = projectRoot ? new Project(projectRoot) : undefined;
-  const surveying = kind === "skills"
-    ? surveySkills(home, project)
+  const scanning = kind === "skills"
+    ? scanSkills(home, project)
     : project
-    ? surveyProjectServers(home, project, previous)
-    : surveyServers(home, previous);
-  const report = await surveying.catch((error) => {
+    ? scanProjectServers(home, project, previous)
+    : scanServers(home, previous);
+  const report = await scanning.catch((error) => {
     const problem = error instanceof ProblemError ? error.problem : {
       file: root,
       message: `Cannot share ${kind}: ${messageOf(error)}`,
