@@ -31,7 +31,7 @@ import { isOlder } from "./upgrade.ts";
 const START_MS = 10_000;
 const STOP_MS = 3000;
 /** Longer than a daemon takes to put back its own files. */
-const MENDING_MS = 600;
+const REPAIR_MS = 600;
 const MOST_ASKINGS = 3;
 /** Long enough for a file that hangs to be found out. */
 const REFRESH_MS = (LIMITS.loadSeconds + 5) * 1000;
@@ -176,7 +176,7 @@ export class DaemonClient {
   async startSuccessor(): Promise<void> {
     const deadline = performance.now() + START_MS;
     while (performance.now() < deadline && this.#needsReviving() && !await this.start()) {
-      await new Promise((resolve) => setTimeout(resolve, MENDING_MS));
+      await new Promise((resolve) => setTimeout(resolve, REPAIR_MS));
     }
   }
 
@@ -239,7 +239,7 @@ export class DaemonClient {
   /** A daemon whose lock file was deleted cannot be seen until it has made another. */
   async #letLockBeMended(): Promise<void> {
     const isKnown = (): boolean => daemonState(this.home) !== "unknown";
-    if (statOf(logPath(this.home))) await this.#waitFor(isKnown, MENDING_MS);
+    if (statOf(logPath(this.home))) await this.#waitFor(isKnown, REPAIR_MS);
   }
 
   async #start(): Promise<boolean> {
@@ -272,7 +272,7 @@ export class DaemonClient {
     daemon.on("exit", () => hasEnded = true).on("error", () => hasEnded = true).unref();
     await this.#waitFor(() => hasEnded || isRunning(home), START_MS);
     // On a full disk it cannot write its PID, and works all the same.
-    await this.#waitFor(() => hasEnded || readDaemonInfo(home) !== undefined, MENDING_MS);
+    await this.#waitFor(() => hasEnded || readDaemonInfo(home) !== undefined, REPAIR_MS);
   }
 
   /** Resolves at the next event in run/, or after the delay. */

@@ -17,7 +17,7 @@ import { distrustDamagedCache, tidy } from "./tidy.ts";
 import { Timer } from "./timer.ts";
 import { ProgramFile } from "./upgrade.ts";
 
-/** Mending waits a moment, or it would refill a home as fast as `rm -r` empties it. */
+/** Repair waits a moment, or it would refill a home as fast as `rm -r` empties it. */
 const UPKEEP_DELAY_MS = 250;
 /** No event says that a full disk has room again. */
 const RETRY_MS = 2000;

@@ -29,7 +29,7 @@ export class Audit {
     return undefined;
   }
 
-  /** One problem for each thing that has to be mended first. */
+  /** One problem for each thing that has to be fixed first. */
   findAll(paths: Iterable<string>): Problem[] {
     return [...new Set([...paths].flatMap((path) => this.findExposure([path]) ?? []))];
   }

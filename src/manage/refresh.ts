@@ -9,12 +9,12 @@ import { Toolbox } from "../session/toolbox.ts";
  */
 export async function refreshServers(daemon: DaemonClient, name?: string, cwd?: string): Promise<void> {
   const toolbox = new Toolbox(daemon, { cwd });
-  const lent: Promise<boolean>[] = [];
+  const listings: Promise<boolean>[] = [];
   // As each turns out to need them, so that one which hangs does not hold the others up.
-  const stopLending = daemon.onChange(() => lent.push(toolbox.listWithOwnVariables()));
+  const stopListening = daemon.onChange(() => listings.push(toolbox.listWithOwnVariables()));
   await toolbox.daemon.refresh({ tool: name === undefined ? "*" : idPrefix(name) }, {
     timeoutMs: name === undefined ? undefined : LIMITS.serverStartSeconds * 1000 + 5000,
   });
-  stopLending();
-  if ((await Promise.all([...lent, toolbox.listWithOwnVariables()])).includes(true)) await toolbox.daemon.refresh();
+  stopListening();
+  if ((await Promise.all([...listings, toolbox.listWithOwnVariables()])).includes(true)) await toolbox.daemon.refresh();
 }

@@ -112,12 +112,12 @@ export class IndexerProcess {
         ({ files, suspect } = event);
         proceed();
       } else if (event.type === "described") {
-        const { description, spent } = event;
+        const { description, spent: mustRestart } = event;
         const hasRun = this.#loading !== undefined;
         this.hasOpenFiles ||= event.hasOpenFiles === true;
         // A file that was saved meanwhile may have been imported as other than it was hashed.
-        const isReusable = !spent && !(hasRun && signal.aborted);
-        finish({ description, hasFailed: hasRun && spent && description.broken, isReusable });
+        const isReusable = !mustRestart && !(hasRun && signal.aborted);
+        finish({ description, hasFailed: hasRun && mustRestart && description.broken, isReusable });
       } else finish({});
     };
     if (this.isReady) send();

@@ -26,7 +26,10 @@ export type IndexerReply =
   | { type: "ready" }
   /** The file's own code runs once "proceed" comes back. `suspect` is where to point if it never finishes. */
   | { type: "loading"; files: HashedFile[]; suspect: Place }
-  /** `spent` means that this process must not be asked again; `hasOpenFiles`, that a top level left some open. */
+  /**
+   * `spent` means that this process must not be asked again; `hasOpenFiles`, that a top level left some open.
+   * A `serve` from an earlier release reads `spent`, so that name must stay.
+   */
   | { type: "described"; description: Description; spent: boolean; hasOpenFiles?: boolean }
   /** It holds an older version of something that the file imports. */
   | { type: "stale" };

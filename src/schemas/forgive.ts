@@ -2,7 +2,7 @@ import { isObject, parseJson } from "../base/json.ts";
 import { admitsTypeOf, itemSchemas, partsOf, propertySchemas, type Schema } from "./schema.ts";
 
 /**
- * Mends the slips that models really make: `"8"` for a number, JSON text for an array or object, and `null` for an
+ * Fixes the slips that models really make: `"8"` for a number, JSON text for an array or object, and `null` for an
  * optional argument. A value whose type the schema takes is left as it is.
  */
 export function forgive(value: unknown, root: Schema, schemas: Schema[] = [root]): unknown {

@@ -4,7 +4,7 @@ import { configIn } from "../support/agents.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 
-sandboxTest("doctor follows the chain for each agent, and its commands mend what fails", async (box, t) => {
+sandboxTest("doctor follows the chain for each agent, and its commands fix what fails", async (box, t) => {
   const [codex, cursor] = ["codex", "cursor"].map((name) => box.save(configIn(box, name).config, ""));
   const edit = (path, pattern, text) => box.save(path, Deno.readTextFileSync(path).replace(pattern, text));
   const faults = async () => (await box.json("doctor")).checks.filter(({ status }) => status !== "ok");
@@ -22,7 +22,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands mend what
     );
   });
 
-  await t.step("each fault comes with a command, and running those commands mends it", async () => {
+  await t.step("each fault comes with a command, and running those commands fixes it", async () => {
     edit(cursor, /"command": ".*"/, '"command": "/gone/mcp-discovery"');
     box.save(configIn(box, "zed").config, "{}");
     for (const folder of [box.root, box.userHome, box.home]) Deno.chmodSync(folder, 0o755);

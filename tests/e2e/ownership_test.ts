@@ -4,7 +4,7 @@ import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 
-sandboxTest("what others can write is refused, with the command that mends it", async (sandbox, t) => {
+sandboxTest("what others can write is refused, with the command that fixes it", async (sandbox, t) => {
   const mark = join(sandbox.project, "mark");
   const leaveMark = `Deno.writeTextFileSync(${JSON.stringify(mark)}, "");`;
   const shared = join(sandbox.root, "it's shared");
@@ -23,7 +23,7 @@ sandboxTest("what others can write is refused, with the command that mends it", 
   const exposed = { [file]: 0o666, [join(sandbox.tools, "inner")]: 0o1777, [shared]: 0o757 };
   for (const [path, mode] of Object.entries(exposed)) Deno.chmodSync(path, mode);
   const client = await sandbox.connect();
-  const mend = (text) =>
+  const runFix = (text) =>
     assert(new Deno.Command("sh", { args: ["-c", /`(chmod .*)`/.exec(text)[1]] }).outputSync().success);
 
   await t.step("a file, a folder, an import and the target of a link", async () => {
@@ -31,7 +31,7 @@ sandboxTest("what others can write is refused, with the command that mends it", 
     assert.deepEqual(problems.map(({ file }) => file).sort(), Object.keys(exposed).sort());
     assert.deepEqual(await client.ids(), ["safe"]);
     assert(!existsSync(mark));
-    for (const { hint } of problems) mend(hint);
+    for (const { hint } of problems) runFix(hint);
     assert.deepEqual((await sandbox.json("list-tools")).map(({ id }) => id), [
       "imports",
       "inner",
@@ -44,7 +44,7 @@ sandboxTest("what others can write is refused, with the command that mends it", 
   await t.step("a file opened up later, even with no daemon to see it", async () => {
     await sandbox.ok("stop");
     Deno.chmodSync(file, 0o646);
-    mend(await client.error("open"));
+    runFix(await client.error("open"));
     assert.equal(await client.text("open"), "open");
   });
 
@@ -53,7 +53,7 @@ sandboxTest("what others can write is refused, with the command that mends it", 
       Deno.chmodSync(path, Deno.statSync(path).mode | 0o002);
       const { code, stderr } = await sandbox.run("call", "safe");
       assert(code === 1 && stderr.startsWith(`error: ${path}: Refused`), stderr);
-      mend(stderr);
+      runFix(stderr);
     }
   });
 
@@ -61,7 +61,7 @@ sandboxTest("what others can write is refused, with the command that mends it", 
     Deno.chmodSync(sandbox.home, 0o707);
     const { ok, checks: [{ check, fix }] } = await sandbox.json("doctor");
     assert.deepEqual([ok, check], [false, "folders"]);
-    mend(`\`${fix}\``);
+    runFix(`\`${fix}\``);
     assert.match(await sandbox.ok("setup"), /^Whoever can write to .*tools, .* can run code as you.*$/m);
   });
 

@@ -127,7 +127,7 @@ sandboxTest("arguments are taken as sent, forgiven, or refused with the reason",
   }
 });
 
-sandboxTest("an agent writes a tool, reads its mistake, mends it and calls it, with no new list", async (box) => {
+sandboxTest("an agent writes a tool, reads its mistake, fixes it and calls it, with no new list", async (box) => {
   box.save("tool_other.ts", toolFile("other"));
   const client = await box.connect();
   const search = async (query) => (await client.call("discovery_search", { query })).structuredContent;

@@ -45,8 +45,8 @@ export function main([ownKey]: string[]): void {
     if ("finish" in request) return hasFailed && loads === 1 ? exit(0) : stopListeningToParent();
     approval = Promise.withResolvers();
     const description = await describe(request, ownKey, send);
-    const spent = hasFailed || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
-    send(description ? { type: "described", description, spent, hasOpenFiles } : { type: "stale" });
+    const mustRestart = hasFailed || loads >= MOST_LOADS || reloads >= MOST_RELOADS;
+    send(description ? { type: "described", description, spent: mustRestart, hasOpenFiles } : { type: "stale" });
   });
   // As an exception, an exit has a line to point at.
   Deno.exit = process.exit = (): never => {

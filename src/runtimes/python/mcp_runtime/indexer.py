@@ -58,12 +58,14 @@ class Indexer:
             finally:
                 graph.sources.update(self._loader.sources)
         except BaseException as error:
-            return _described(graph, [explain_load_failure(error, graph), *graph.problems], broken=True, spent=True)
+            return _described(
+                graph, [explain_load_failure(error, graph), *graph.problems], broken=True, must_restart=True
+            )
 
         tools, problems = find_tools(module, graph)
         # A file is empty for an instant whenever an editor saves it in place. Its tools must not flicker.
         is_empty = not (graph.sources[graph.path] or b"").strip()
-        return _described(graph, [*graph.problems, *problems], tools, broken=is_empty, spent=self._is_tainted())
+        return _described(graph, [*graph.problems, *problems], tools, broken=is_empty, must_restart=self._is_tainted())
 
     def _is_tainted(self) -> bool:
         """Whether a file has left something behind that the next one would notice."""
@@ -87,7 +89,7 @@ def _described(
     tools: list[dict[str, Any]] | None = None,
     *,
     broken: bool = False,
-    spent: bool = False,
+    must_restart: bool = False,
 ) -> Message:
     description = {"files": graph.hashed_files(), "tools": tools or [], "problems": problems, "broken": broken}
-    return {"type": "described", "description": description, "spent": spent}
+    return {"type": "described", "description": description, "spent": must_restart}
