@@ -6,7 +6,7 @@ import { formatBytes, LIMITS } from "../base/limits.ts";
 import { privacyHint } from "../base/privacy.ts";
 import { messageOf, placeAt, ProblemError } from "../base/problem.ts";
 import type { Agent } from "./agent.ts";
-import { type Format, SyntaxFault } from "./formats/format.ts";
+import { ConfigSyntaxError, type Format } from "./formats/format.ts";
 import { loadFormat } from "./formats/load.ts";
 
 const LEFT_ALONE = "The file was left as it is.";
@@ -54,10 +54,12 @@ function parseConfig(format: Format, text: string, file: string): JsonObject {
   try {
     const value = format.parse(text);
     if (value === undefined || isObject(value)) return value ?? {};
-    throw new SyntaxFault("a config is a set of keys and values", text.search(/\S/));
+    throw new ConfigSyntaxError("a config is a set of keys and values", text.search(/\S/));
   } catch (error) {
-    if (!(error instanceof SyntaxFault || error instanceof RangeError)) throw error;
-    const [cause, offset] = error instanceof SyntaxFault ? [error.message, error.offset] : ["it nests too deeply", 0];
+    if (!(error instanceof ConfigSyntaxError || error instanceof RangeError)) throw error;
+    const [cause, offset] = error instanceof ConfigSyntaxError
+      ? [error.message, error.offset]
+      : ["it nests too deeply", 0];
     throw new ProblemError({
       ...placeAt(file, text, offset),
       message: `This is not valid ${format.title}: ${cause}.`,

@@ -5,7 +5,7 @@ import { Check } from "typebox/schema";
 import type { JsonObject } from "../base/json.ts";
 import { printable } from "../base/text.ts";
 import type { Exchange, Question } from "../runtimes/exchange.ts";
-import { explainInvalid, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, formatMismatch } from "../schemas/mismatches.ts";
 import { choicesOf, type Form } from "../schemas/form.ts";
 import type { Schema } from "../schemas/schema.ts";
 import { printError } from "./output.ts";
@@ -58,7 +58,7 @@ export class TerminalForms {
       const text = await this.#read(labelOf(name, field, isRequired));
       const value = text === "" ? field.default : valueOf(text, field);
       if (value === undefined ? !isRequired : Check(field, value)) return value;
-      printError(value === undefined ? "  This is needed." : `  ${formatFault(explainInvalid(value, field)[0])}`);
+      printError(value === undefined ? "  This is needed." : `  ${formatMismatch(explainInvalid(value, field)[0])}`);
     }
   }
 

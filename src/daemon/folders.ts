@@ -5,7 +5,7 @@ import { LIMITS } from "../base/limits.ts";
 import { compareText } from "../base/text.ts";
 
 /** `isCutShort` means that its subfolders were too many to read. */
-export type FolderListing = { entries: Deno.DirEntry[]; isCutShort: boolean } | { error: unknown };
+export type FolderContents = { entries: Deno.DirEntry[]; isCutShort: boolean } | { error: unknown };
 
 /** The subfolders of one folder. */
 interface Family {
@@ -25,8 +25,8 @@ export function marksVirtualEnvironment(name: string): boolean {
 }
 
 /** Listings by real path. The least crowded folders go first, so the limit falls on the tree that is to blame. */
-export function readFolders(realRoots: string[]): Map<string, FolderListing> {
-  const listings = new Map<string, FolderListing>();
+export function readFolders(realRoots: string[]): Map<string, FolderContents> {
+  const listings = new Map<string, FolderContents>();
   const seen = new Set<string>();
   /** The most crowded first, since the next is taken from the end. */
   const families: Family[] = [{ paths: realRoots, crowding: 1 }];
@@ -51,7 +51,7 @@ export function readFolders(realRoots: string[]): Map<string, FolderListing> {
   return listings;
 }
 
-function readFolder(folder: string): FolderListing | undefined {
+function readFolder(folder: string): FolderContents | undefined {
   try {
     const all = unlessMissing(() => [...Deno.readDirSync(folder)]) ?? [];
     if (all.some(({ name }) => marksVirtualEnvironment(name))) return undefined;

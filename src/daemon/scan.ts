@@ -5,7 +5,7 @@ import { LIMITS } from "../base/limits.ts";
 import { privacyHint } from "../base/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { fileKindOf, isToolFile, loadableNameOf, mayBeData } from "../runtimes/file_kinds.ts";
-import { type FolderListing, marksVirtualEnvironment, readFolders } from "./folders.ts";
+import { type FolderContents, marksVirtualEnvironment, readFolders } from "./folders.ts";
 
 /** A tool file, or a helper that looks as if it meant to be one. */
 export interface FoundSource {
@@ -50,7 +50,7 @@ export class Scanner {
     return scan;
   }
 
-  #scanFolder(folder: string, realFolder: string, listings: Map<string, FolderListing>, scan: Scan): void {
+  #scanFolder(folder: string, realFolder: string, listings: Map<string, FolderContents>, scan: Scan): void {
     const listing = listings.get(realFolder);
     // Links can lead in circles.
     if (!listing || scan.folders.has(realFolder)) return;

@@ -12,7 +12,7 @@ import { attempt, decodeText } from "../base/files.ts";
 import { privacyHint } from "../base/privacy.ts";
 import { messageOf, placeAt, type Problem } from "../base/problem.ts";
 import { snakeCase } from "../base/text.ts";
-import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, findUnknownKeys, formatMismatch, type Mismatch } from "../schemas/mismatches.ts";
 import { expandPath, type Home } from "./home.ts";
 import { lastSettingsPath, saveLastSettings, withoutServers } from "./last_settings.ts";
 
@@ -86,8 +86,8 @@ export function parseSettings(text: string, file: string): SettingsReading {
     const problem = at(text.indexOf("\ufffd"), "This is not UTF-8 text.", `Save it as UTF-8. ${UNREADABLE_HINT}`);
     return { settings: undefined, problems: [problem] };
   }
-  const locate = (hint: string) => (fault: Fault): Problem =>
-    at(findNodeAtLocation(tree, fault.path)?.offset ?? 0, formatFault(fault), hint);
+  const locate = (hint: string) => (mismatch: Mismatch): Problem =>
+    at(findNodeAtLocation(tree, mismatch.path)?.offset ?? 0, formatMismatch(mismatch), hint);
   if (!Check(SCHEMA, value)) {
     return { settings: undefined, problems: explainInvalid(value, SCHEMA).map(locate(UNREADABLE_HINT)) };
   }

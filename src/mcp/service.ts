@@ -22,7 +22,7 @@ import { CALL_TOOL, search, SEARCH_TOOL } from "./builtins.ts";
 import { type Change, followChanges } from "./changes.ts";
 import { isModern, onRootsChanged, rootsOf } from "./clients.ts";
 import { instructionsFor } from "./instructions.ts";
-import { Listing } from "./listing.ts";
+import { AgentToolList } from "./agent_tool_list.ts";
 import { handleOffers } from "./offer_handlers.ts";
 import { askInResult, Requests } from "./requests.ts";
 import { errorResult, toMcpResult, valueResult } from "./results.ts";
@@ -38,13 +38,13 @@ const CAPABILITIES = {
 
 export class ToolService {
   readonly subscriptions: Subscriptions;
-  readonly #listing: Listing;
+  readonly #toolList: AgentToolList;
   readonly #began = Date.now();
   readonly #requests = new Requests();
 
   /** `ready` resolves when the list is worth showing. Some agents ask only once. */
   constructor(readonly session: Session, private readonly ready: Promise<unknown>) {
-    this.#listing = new Listing(agentNamed(session.options.agent), new ShortList(session.toolbox));
+    this.#toolList = new AgentToolList(agentNamed(session.options.agent), new ShortList(session.toolbox));
     this.subscriptions = new Subscriptions(session.offers, ready);
   }
 
@@ -66,7 +66,7 @@ export class ToolService {
     mcp.server.setRequestHandler("tools/list", async ({ params }, context) => {
       if (params?.cursor) throw new ProtocolError(ProtocolErrorCode.InvalidParams, "The list has only one page.");
       await beforeListing();
-      return { tools: this.#listing.of(toolbox.tools(), isModern(context)) };
+      return { tools: this.#toolList.of(toolbox.tools(), isModern(context)) };
     });
     mcp.server.setRequestHandler(
       "tools/call",
@@ -89,7 +89,7 @@ export class ToolService {
   /** For the transport, which knows the connections. */
   async onChange(listener: (change: Change) => void): Promise<void> {
     await this.ready;
-    const listed = (): Tool[] => this.#listing.shown(this.session.toolbox.tools());
+    const listed = (): Tool[] => this.#toolList.shown(this.session.toolbox.tools());
     followChanges(this.session, listed, (change) => (trimWhenIdle(), listener(change)));
   }
 
@@ -115,7 +115,7 @@ export class ToolService {
   }
 
   #idOf(name: string): string {
-    return this.#listing.idOf(name, () => this.session.toolbox.tools());
+    return this.#toolList.idOf(name, () => this.session.toolbox.tools());
   }
 
   async #call(

@@ -22,7 +22,7 @@ export interface Candidate extends Package {
   skills: string[];
 }
 
-export interface Plan {
+export interface InstallPlan {
   folder: string;
   previous: InstalledPackage | undefined;
   /** This very package is installed, and whole. */
@@ -47,7 +47,7 @@ export async function examine(found: Package, { context }: Runtimes): Promise<Ca
 }
 
 /** Changes nothing. Throws if installing would take what is someone else's: a file, an id or a skill's name. */
-export function planInstall(candidate: Candidate, local: LocalPackages, catalog: Catalog): Plan {
+export function planInstall(candidate: Candidate, local: LocalPackages, catalog: Catalog): InstallPlan {
   const { manifest, skills } = candidate;
   const { folder, installed: previous } = local.locate(manifest.name);
   const isOthers = attempt(() => Deno.lstatSync(folder))?.isDirectory === false ||
@@ -95,7 +95,7 @@ function findTakenIds({ manifest }: Candidate, previous: InstalledPackage | unde
 export async function install(
   candidate: Candidate,
   local: LocalPackages,
-  { runtimes, missing, replan }: { runtimes: Runtimes; missing: MissingNeed[]; replan(): Promise<Plan> },
+  { runtimes, missing, replan }: { runtimes: Runtimes; missing: MissingNeed[]; replan(): Promise<InstallPlan> },
 ): Promise<void> {
   const { folder, kept } = await replan();
   Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });

@@ -5,7 +5,7 @@ import { decodeText } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { UserError } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
-import { explainInvalid, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, formatMismatch } from "../schemas/mismatches.ts";
 import { faultOfPath, findCollision, isPackageName, isVersion, NAME_RULE, VERSION_RULE } from "./names.ts";
 
 export const FORMAT = 1;
@@ -55,7 +55,7 @@ export function parseManifest(bytes: Uint8Array): Manifest {
     throw new UserError(`it is in format ${value.format}, and this release reads ${FORMAT}. Upgrade mcp-discovery.`);
   }
   if (!Check(ManifestSchema, value)) {
-    throw new UserError(`its manifest is not valid: ${formatFault(explainInvalid(value, ManifestSchema)[0])}.`);
+    throw new UserError(`its manifest is not valid: ${formatMismatch(explainInvalid(value, ManifestSchema)[0])}.`);
   }
   const manifest = value as Manifest;
   if (!isPackageName(manifest.name)) throw new UserError(`${quote(manifest.name)} is not a valid name. ${NAME_RULE}`);

@@ -4,7 +4,7 @@ import { isObject, type JsonObject, withPlainNumbers } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
 import { byteLength } from "../base/text.ts";
 import { checkSchema, SchemaError } from "../schemas/check.ts";
-import { explainInvalid, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, formatMismatch } from "../schemas/mismatches.ts";
 import { forgive } from "../schemas/forgive.ts";
 import { type Form, toForm } from "../schemas/form.ts";
 import type { Schema } from "../schemas/schema.ts";
@@ -40,6 +40,6 @@ function checkAnswer(given: JsonObject, form: Form): Outcome {
   const sent = Object.fromEntries(filled.filter(([, value]) => value !== undefined));
   const content = Check(form, sent) ? sent : forgive(sent, form as Schema);
   if (Check(form, content)) return { kind: "value", value: { action: "accept", content } };
-  const faults = explainInvalid(content, form as Schema).map((fault) => `\n- ${formatFault(fault)}`);
+  const faults = explainInvalid(content, form as Schema).map((fault) => `\n- ${formatMismatch(fault)}`);
   return failure(`The answer does not fit the form:${faults.join("")}`);
 }

@@ -109,11 +109,11 @@ export interface Failure {
   message: string;
   /** The tool did not run, as its own schema refused the arguments. The message lists why. */
   isInvalid?: boolean;
-  protocolError?: ProtocolFault;
+  protocolError?: JsonRpcError;
 }
 
 /** What an MCP server answered instead of a result, to be passed on as it is. */
-export interface ProtocolFault {
+export interface JsonRpcError {
   code: number;
   data?: unknown;
 }

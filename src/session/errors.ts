@@ -1,10 +1,10 @@
-import type { ProtocolFault } from "../runtimes/runtime.ts";
+import type { JsonRpcError } from "../runtimes/runtime.ts";
 
 /** Why a call did not succeed, in the word that the call log uses. */
 export type FailureKind = "unknown" | "invalid" | "error" | "timeout" | "cancelled";
 
 export class CallFailure extends Error {
-  constructor(readonly kind: FailureKind, message: string, readonly protocolError?: ProtocolFault) {
+  constructor(readonly kind: FailureKind, message: string, readonly protocolError?: JsonRpcError) {
     super(message);
   }
 }

@@ -5,7 +5,7 @@ import { shorten } from "../base/text.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Tool } from "../catalog/types.ts";
 import type { Exchange } from "../runtimes/exchange.ts";
-import type { ProtocolFault } from "../runtimes/runtime.ts";
+import type { JsonRpcError } from "../runtimes/runtime.ts";
 import { isServed } from "../servers/shared_server.ts";
 import { CallLog } from "./call_log.ts";
 import { CallFailure, type FailureKind, LONGEST_ERROR } from "./errors.ts";
@@ -18,7 +18,7 @@ const MOST_ATTEMPTS = 20;
 
 export type CallResult =
   | (Success & { tool: Tool })
-  | { kind: "error"; message: string; cause: FailureKind; protocolError?: ProtocolFault };
+  | { kind: "error"; message: string; cause: FailureKind; protocolError?: JsonRpcError };
 
 export class Runner {
   readonly #lookup: Lookup;

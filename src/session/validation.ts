@@ -6,7 +6,7 @@ import { byteLength } from "../base/text.ts";
 import type { Tool } from "../catalog/types.ts";
 import { recogniseResult } from "../runtimes/mcp_results.ts";
 import type { Outcome } from "../runtimes/runtime.ts";
-import { explainInvalid, type Fault, findUnknownKeys, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, findUnknownKeys, formatMismatch, type Mismatch } from "../schemas/mismatches.ts";
 import { forgive } from "../schemas/forgive.ts";
 import type { Schema } from "../schemas/schema.ts";
 import { CallFailure } from "./errors.ts";
@@ -33,8 +33,8 @@ function exceeds(text: string, limit: number): boolean {
   return text.length * 3 > limit && byteLength(text) > limit;
 }
 
-function list(faults: Fault[]): string {
-  return faults.map((fault) => `\n- ${formatFault(fault)}`).join("");
+function list(mismatches: Mismatch[]): string {
+  return mismatches.map((mismatch) => `\n- ${formatMismatch(mismatch)}`).join("");
 }
 
 function invalid({ id }: Pick<Tool, "id">, detail: string): CallFailure {
@@ -72,11 +72,13 @@ export function checkArguments(tool: Pick<Tool, "id" | "inputSchema">, sent: unk
   const args = isValid ? plain : forgive(plain, schema);
   // Forgiving parses JSON text, which may hide any depth.
   if (!isValid && isNestedDeeperThan(LIMITS.jsonDepth, args)) throw refuse(` the arguments are ${TOO_DEEP}.`);
-  const faults = [
+  const mismatches = [
     ...findUnknownKeys(args, schema),
     ...isValid || validator.Check(args) ? [] : explainInvalid(args, schema),
   ];
-  if (faults.length > 0) throw refuse(list([...new Map(faults.map((fault) => [formatFault(fault), fault])).values()]));
+  if (mismatches.length > 0) {
+    throw refuse(list([...new Map(mismatches.map((mismatch) => [formatMismatch(mismatch), mismatch])).values()]));
+  }
   return (isValid ? exact : args) as JsonObject;
 }
 

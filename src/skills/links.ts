@@ -7,7 +7,7 @@ import type { Home } from "../home/home.ts";
 import { type LinkRecord, readState, type State, updateState } from "../home/state.ts";
 import { excludeFileOf, type Project } from "../trust/project.ts";
 import { excludeFromGit } from "./git_exclude.ts";
-import type { Links, Plan } from "./plan.ts";
+import type { LinkPlan, Links } from "./plan.ts";
 
 export interface LinkChange {
   action: "link" | "unlink";
@@ -51,7 +51,7 @@ export function changesBetween(existing: Links, wanted: Links): LinkChange[] {
 export function applyChanges(
   home: Home,
   changes: LinkChange[],
-  { links, reserved }: Pick<Plan, "links" | "reserved">,
+  { links, reserved }: Pick<LinkPlan, "links" | "reserved">,
   project?: Project,
 ): { made: LinkChange[]; problems: Problem[] } {
   const made: LinkChange[] = [];

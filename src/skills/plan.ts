@@ -39,7 +39,7 @@ export interface Situation {
   named: string[];
 }
 
-export interface Plan {
+export interface LinkPlan {
   skills: Skill[];
   links: Links;
   /** What is reserved once the links are made. */
@@ -54,10 +54,10 @@ export function sees(reader: Reader, { sightings, linkedInto, outer }: Skill): b
     (!!outer && !!rule.looksInsideSkills && sees(reader, outer));
 }
 
-export function planLinks({ sightings, connected, selection, existing, reserved, named }: Situation): Plan {
+export function planLinks({ sightings, connected, selection, existing, reserved, named }: Situation): LinkPlan {
   const linkFolders = new Set(includesAny(selection) ? connected.map(({ roots }) => roots[0].path) : []);
   const taken = [...reserved, ...sightings.map(({ path }) => path)].filter((path) => linkFolders.has(dirname(path)));
-  const plan: Plan = { skills: [], links: new Map(), reserved: new Set(taken), problems: [] };
+  const plan: LinkPlan = { skills: [], links: new Map(), reserved: new Set(taken), problems: [] };
   const linked = new Set(existing.values());
   const readersOf = (root: Root): Reader[] => connected.filter(({ roots }) => roots.includes(root));
   // A link in a folder that several agents read saves each of them one of its own.

@@ -10,10 +10,10 @@ import type { Project } from "../trust/project.ts";
 import { backUpSkills } from "./backups.ts";
 import { type Findings, findSkills } from "./find.ts";
 import { applyChanges, changesBetween, type LinkChange, ourLinks, reservedPaths } from "./links.ts";
-import { type Plan, planLinks } from "./plan.ts";
+import { type LinkPlan, planLinks } from "./plan.ts";
 import { mapRoots, type Reader, type RootMap } from "./roots.ts";
 
-export interface SkillsReport extends Plan {
+export interface SkillsReport extends LinkPlan {
   /** The agents that are on this machine. */
   readers: Reader[];
   changes: LinkChange[];

@@ -4,7 +4,7 @@ import { randomHex } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
 import { UserError } from "../base/problem.ts";
 import type { Exchange, Question } from "../runtimes/exchange.ts";
-import { explainInvalid, formatFault } from "../schemas/faults.ts";
+import { explainInvalid, formatMismatch } from "../schemas/mismatches.ts";
 import type { Form } from "../schemas/form.ts";
 import type { Schema } from "../schemas/schema.ts";
 import type { Reply } from "./protocol.ts";
@@ -46,7 +46,7 @@ export class PageForms {
     );
     const filled = { ...Object.fromEntries(defaults), ...content };
     if (content && !Check(form.schema, filled)) {
-      throw new UserError(explainInvalid(filled, form.schema).map(formatFault).join("\n"));
+      throw new UserError(explainInvalid(filled, form.schema).map(formatMismatch).join("\n"));
     }
     this.#open.delete(id);
     form.resolve(content ? { action: "accept", content: filled } : { action: "decline" });

@@ -14,7 +14,7 @@ export type KeyPath = string[];
  */
 export interface Format {
   title: string;
-  /** Gives undefined for a file with nothing in it, and throws a `SyntaxFault`. */
+  /** Gives undefined for a file with nothing in it, and throws a `ConfigSyntaxError`. */
   parse(text: string): unknown;
   /** Where the last key of the path that is written out begins. */
   offsetOf(text: string, path: KeyPath): number;
@@ -24,7 +24,7 @@ export interface Format {
   remove(text: string, path: KeyPath): string;
 }
 
-export class SyntaxFault extends Error {
+export class ConfigSyntaxError extends Error {
   constructor(message: string, readonly offset: number) {
     super(message);
   }

@@ -3,7 +3,7 @@ import { type Node, parse, type ParseError, printParseErrorCode, visit } from "j
 import { parseJson } from "../../base/json.ts";
 import { snakeCase } from "../../base/text.ts";
 import { appendMember, type Braces, removeMember } from "./braces.ts";
-import { type Format, type KeyPath, nest, SyntaxFault } from "./format.ts";
+import { ConfigSyntaxError, type Format, type KeyPath, nest } from "./format.ts";
 import { appendLines, indentAt, inline, insert, newlineOf, quote, type Span, splice, startsLine } from "./layout.ts";
 
 type OpenNode = Omit<Node, "length"> & { length: number; parent?: OpenNode; children: OpenNode[] };
@@ -101,7 +101,7 @@ export const json: Format = {
     const errors: ParseError[] = [];
     const value: unknown = parse(text, errors, LENIENT);
     if (errors.length === 0) return value;
-    throw new SyntaxFault(snakeCase(printParseErrorCode(errors[0].error)).replaceAll("_", " "), errors[0].offset);
+    throw new ConfigSyntaxError(snakeCase(printParseErrorCode(errors[0].error)).replaceAll("_", " "), errors[0].offset);
   },
   offsetOf: (text, path) => follow(text, path).at(-1)?.parent?.offset ?? 0,
   set,

@@ -2,7 +2,7 @@
 import { type AST, getStaticTOMLValue, ParseError, parseTOML } from "toml-eslint-parser";
 import { isObject } from "../../base/json.ts";
 import { appendMember, type Braces, HASH_TRIVIA, removeMember } from "./braces.ts";
-import { type Format, type KeyPath, SyntaxFault } from "./format.ts";
+import { ConfigSyntaxError, type Format, type KeyPath } from "./format.ts";
 import {
   appendLines,
   indentAt,
@@ -31,7 +31,7 @@ function parseTree(text: string): AST.TOMLProgram {
   try {
     return parseTOML(text, { tomlVersion: "1.1" });
   } catch (error) {
-    throw error instanceof ParseError ? new SyntaxFault(error.message, error.index) : error;
+    throw error instanceof ParseError ? new ConfigSyntaxError(error.message, error.index) : error;
   }
 }
 

@@ -3,7 +3,7 @@ import type { YAMLMap } from "yaml";
 import { isObject } from "../../base/json.ts";
 import { messageOf } from "../../base/problem.ts";
 import { appendMember, type Braces, HASH_TRIVIA, removeMember } from "./braces.ts";
-import { type Format, type KeyPath, nest, SyntaxFault } from "./format.ts";
+import { ConfigSyntaxError, type Format, type KeyPath, nest } from "./format.ts";
 import {
   appendLines,
   indentAt,
@@ -28,11 +28,11 @@ const label = (key: string): string => `${PLAIN_KEY.test(key) ? key : quote(key)
 function parseTree(text: string): Document.Parsed {
   // PyYAML ends a line at each of these and this parser does not, so the two would read different settings.
   const oddBreak = text.search(/\r(?!\n)|[\x85\u2028\u2029]/);
-  if (oddBreak !== -1) throw new SyntaxFault("lines must end in LF or CRLF", oddBreak);
+  if (oddBreak !== -1) throw new ConfigSyntaxError("lines must end in LF or CRLF", oddBreak);
   // As PyYAML reads it, which is what Hermes uses. A pretty error would quote the file, secrets and all.
   const document = parseDocument(text, { version: "1.1", uniqueKeys: false, prettyErrors: false, logLevel: "error" });
   const [error] = document.errors;
-  if (error) throw new SyntaxFault(error.message, error.pos[0]);
+  if (error) throw new ConfigSyntaxError(error.message, error.pos[0]);
   return document;
 }
 
@@ -111,7 +111,7 @@ export const yaml: Format = {
     try {
       return document.toJS() ?? undefined;
     } catch (error) {
-      throw new SyntaxFault(messageOf(error), 0);
+      throw new ConfigSyntaxError(messageOf(error), 0);
     }
   },
   offsetOf: (text, path) => follow(parseTree(text).contents, path).at(-1)?.member.key.range[0] ?? 0,

@@ -5,7 +5,7 @@ import { UserError } from "../../../base/problem.ts";
 import { guardedPaths } from "../../../trust/guarded.ts";
 import { expandPath } from "../../../home/home.ts";
 import { type Package, readArchive, readArchiveFile } from "../../../packages/archive.ts";
-import { examine, install, type Plan, planInstall } from "../../../packages/install.ts";
+import { examine, install, type InstallPlan, planInstall } from "../../../packages/install.ts";
 import { isPackageName, labelOf } from "../../../packages/names.ts";
 import { findMissingNeeds } from "../../../packages/needs.ts";
 import { Registry } from "../../../packages/registry.ts";
@@ -27,7 +27,7 @@ export async function run({ home, args: [source], options }: Invocation<Options>
   const toolbox = new Toolbox(daemon, {});
   const { runtimes } = toolbox;
   const candidate = await examine(found, runtimes);
-  const planOn = async (local: LocalPackages): Promise<Plan> => {
+  const planOn = async (local: LocalPackages): Promise<InstallPlan> => {
     await daemon.refresh();
     return planInstall(candidate, local, daemon.catalog());
   };

@@ -2,7 +2,7 @@
 import compareVersions from "semver/functions/compare.js";
 import { shorten } from "../../../base/text.ts";
 import { describeRights } from "../../../trust/permissions.ts";
-import type { Candidate, Plan } from "../../../packages/install.ts";
+import type { Candidate, InstallPlan } from "../../../packages/install.ts";
 import { labelOf } from "../../../packages/names.ts";
 import { downloadsOf, type MissingNeed } from "../../../packages/needs.ts";
 
@@ -23,7 +23,7 @@ export interface Preview {
 /** `guarded` is as for `describeRights`. */
 export function previewOf(
   { manifest, toolFiles, skills }: Candidate,
-  { folder, previous }: Plan,
+  { folder, previous }: InstallPlan,
   missing: MissingNeed[],
   guarded: string[],
 ): Preview {

@@ -10,7 +10,7 @@ import { CALL_TOOL, SEARCH_TOOL, searchToolFor } from "./builtins.ts";
 
 const CHECKSUM_ENDING = /_[0-9a-f]{8}$/;
 
-export class Listing {
+export class AgentToolList {
   /** With no agent, it is a client that we know nothing about. */
   constructor(private readonly agent: Agent | undefined, private readonly shortList: ShortList) {}
 
