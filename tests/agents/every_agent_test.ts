@@ -47,7 +47,7 @@ async function useEveryKindOfTool(sandbox, name, model) {
 }
 
 async function writeAndFixATool(model) {
-  const folder = /save tool_NAME\.ts in (.+?):/.exec(model.prompt)[1];
+  const folder = /save tool_NAME\.ts in (.+?) or, for this project only/.exec(model.prompt)[1];
   const source = (body) => `/** Doubles. @mcpTool */\nexport function double(n: number): string {\n  ${body}\n}\n`;
   const write = (body) =>
     model.callByFullName("Write", { file_path: join(folder, "tool_double.ts"), content: source(body) });
