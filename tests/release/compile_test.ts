@@ -24,7 +24,7 @@ sandboxTest("deno compile embeds the staged files, and nothing else", async (box
   assert.deepEqual(differences(binary, folder), []);
 
   const { files, metadata } = readEmbedded(binary);
-  const needed = /^(build|deno\.json|main\.js|mcp_sdk\.js|chunks\/[^/]+\.js|editor\/.+\.m?ts)$/;
+  const needed = /^(build|deno\.json|main\.js|mcp_sdk\.js|chunks\/[^/]+\.js|editor\/.+\.m?ts|page\/[^/]+)$/;
   assert.deepEqual([...files.keys()].filter((name) => !needed.test(name)), []);
   for (const [name, bytes] of files) {
     assert.ok(!new TextDecoder().decode(bytes).includes(REPO), `${name} names ${REPO}`);
