@@ -8,7 +8,7 @@ import { stage } from "../../scripts/release/staging.ts";
 import { findExecutable } from "../../src/base/executables.ts";
 import { REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { exec, expectMainJob, output } from "./support.ts";
+import { exec, expectMainJob, expectPage, output } from "./support.ts";
 
 const STAND_IN = { DENORT_BIN: Deno.execPath() };
 
@@ -75,6 +75,7 @@ sandboxTest("a program that takes itself to be compiled starts itself, and borro
   assert.deepEqual(entry, { command: binary, args: ["serve"] });
   await expectMainJob(box, entry);
   assert.match(Deno.readTextFileSync(`/proc/${box.daemonPid()}/limits`), /^Max open files +(\d+) +\1 /m);
+  await expectPage(box, binary);
 
   const module = () => new Response(`export default "downloaded";`, { headers: { "content-type": "text/javascript" } });
   const server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, module);

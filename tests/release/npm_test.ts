@@ -9,7 +9,7 @@ import { TestClient } from "../support/client.ts";
 import { REPO } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { isAlive, until } from "../support/wait.ts";
-import { exec, expectMainJob, output } from "./support.ts";
+import { exec, expectMainJob, expectPage, output } from "./support.ts";
 
 /** How this machine reaches its registry. */
 const REGISTRY_ACCESS = Object.fromEntries(
@@ -133,6 +133,7 @@ sandboxTest("the npm package works for a user who has no Deno", async (box, t) =
       assert.match(await output(box, [bin("mcp-publish"), "--help"]), /^Usage: mcp-discovery package /);
       assert.equal((await exec(box, [bin("mcp-discovery"), "statsu"])).code, 2);
       await ours("setup", "--yes");
+      await expectPage(box, bin("mcp-discovery"));
       await upgrade(["--ignore-scripts", tarball], async (open) => assert.equal(await open.text("later"), "later"));
       await ours("teardown", "--yes");
     });

@@ -34,3 +34,16 @@ export async function expectMainJob(box, { command, args }, env = {}) {
     await client.close();
   }
 }
+
+/** `ui` serves its page, and every file that the page names. */
+export async function expectPage(box, command) {
+  const options = { args: ["ui", "--no-open"], cwd: box.project, env: box.env, clearEnv: true };
+  await using ui = new Deno.Command(command, { ...options, stdin: "null", stdout: "piped", stderr: "null" }).spawn();
+  const address = new TextDecoder().decode((await ui.stdout.getReader().read()).value).trim();
+  const named = [...(await (await fetch(address)).text()).matchAll(/(?:src|href)="(.+?)"/g)].map(([, path]) => path);
+  assert.deepEqual(named, ["/icon.svg", "/main.css", "/main.js"]);
+  for (const path of named) {
+    const response = await fetch(new URL(path, address));
+    assert.ok(response.ok && (await response.text()).length > 100, path);
+  }
+}

@@ -24,7 +24,7 @@ export function useQuery<N extends Name>(name: N, input: Input<N>, topic: Topic 
       for (isAsking = true; isOutdated && !signal.aborted;) {
         isOutdated = false;
         await request(name, input, { signal }).then(
-          (data) => signal.aborted || setQuery({ data }),
+          (data) => signal.aborted || setQuery((old) => isSame(old, { data }) ? old : { data }),
           (error) => signal.aborted || setQuery(({ data }) => ({ data, error: messageOf(error) })),
         );
       }
@@ -35,6 +35,11 @@ export function useQuery<N extends Name>(name: N, input: Input<N>, topic: Topic 
     return () => stop.abort();
   }, [name, JSON.stringify(input)]);
   return query;
+}
+
+/** Most changes leave most answers as they were, and then nothing needs drawing. */
+function isSame(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
 }
 
 export interface Action {

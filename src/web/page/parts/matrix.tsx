@@ -11,7 +11,7 @@ import { linkTo } from "../place.ts";
 import { Failure, Prose } from "./text.tsx";
 
 /** More are drawn as the user scrolls. */
-const ROWS_AT_ONCE = 50;
+const ROWS_AT_ONCE = 30;
 const WORDS: Record<Reach["state"], string> = { on: "On", off: "Off", own: "Has its own", barred: "Not available" };
 const MOVES: Record<string, [rows: number, columns: number]> = {
   ArrowUp: [-1, 0],
@@ -35,25 +35,29 @@ export interface Row extends Entry {
 }
 
 export function Matrix<T>(
-  { view, noun, headings, items, rowOf, open }: {
+  { view, noun, headings, items, search, rowOf, open }: {
     view: string;
     noun: string;
     headings: string[];
     items: T[];
+    /** When this changes, the list starts from its top again. */
+    search: string;
     rowOf(item: T): Row;
     open?: string;
   },
 ): JSX.Element {
   const { connected } = useSurroundings();
-  const [most, setMost] = useState(ROWS_AT_ONCE);
+  const [drawn, setDrawn] = useState({ search, most: ROWS_AT_ONCE });
+  const most = drawn.search === search ? drawn.most : ROWS_AT_ONCE;
   const end = useRef<HTMLDivElement>(null);
   useEffect(() => {
     const observer = new IntersectionObserver(([{ isIntersecting }]) => {
-      if (isIntersecting && most < items.length) setMost(most + ROWS_AT_ONCE);
+      if (isIntersecting && most < items.length) setDrawn({ search, most: most + ROWS_AT_ONCE });
     });
     observer.observe(end.current!);
     return () => observer.disconnect();
-  }, [most, items.length]);
+  }, [search, most, items.length]);
+  useEffect(() => void end.current!.parentElement!.scrollTo({ top: 0 }), [search]);
   return (
     <div class="scroller">
       <table class="matrix" onKeyDown={moveFocus}>

@@ -47,7 +47,13 @@ export function Servers({ view, open, add }: Place): JSX.Element {
         {!!servers?.length && found?.length === 0 && <Empty title="No server matches">Try fewer words.</Empty>}
         {!!found?.length && (
           <>
-            <Matrix {...{ view, open, rowOf }} noun="Server" headings={["State", "From"]} items={found} />
+            <Matrix
+              {...{ view, open, rowOf }}
+              noun="Server"
+              headings={["State", "From"]}
+              items={found}
+              search={typed}
+            />
             <Legend>{count(found.length, "server")}</Legend>
           </>
         )}

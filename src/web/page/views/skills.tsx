@@ -36,7 +36,7 @@ export function Skills({ view, open }: Place): JSX.Element {
         {!!skills?.length && found?.length === 0 && <Empty title="No skill matches">Try fewer words.</Empty>}
         {!!found?.length && (
           <>
-            <Matrix {...{ view, open, rowOf }} noun="Skill" headings={["From"]} items={found} />
+            <Matrix {...{ view, open, rowOf }} noun="Skill" headings={["From"]} items={found} search={typed} />
             <Legend>{count(found.length, "skill")}</Legend>
           </>
         )}

@@ -69,7 +69,7 @@ export function Tools({ view, open, add, find = "" }: Place): JSX.Element {
         {!!found?.length && (
           <>
             <Matrix
-              key={`${filter} ${typed}`}
+              search={`${filter} ${typed}`}
               {...{ view, open, rowOf }}
               noun="Tool"
               headings={["From"]}
