@@ -39,7 +39,7 @@ sandboxTest("a home that is in use", async (sandbox, t) => {
   const [main, panel] = [page.getByRole("main"), page.locator(".panel")];
   const result = panel.getByRole("status", { name: "Result" });
   const card = (name) => page.getByRole("region", { name, exact: true });
-  const toggle = (name) => page.getByRole("table").getByRole("switch", { name });
+  const toggle = (name) => page.getByRole("table").getByRole("switch", { name, exact: true });
   const settings = () => JSON.parse(Deno.readTextFileSync(join(sandbox.home, "config.json")));
   const codex = await sandbox.connect({ args: ["--agent", "codex"] });
 
@@ -125,6 +125,11 @@ sandboxTest("a home that is in use", async (sandbox, t) => {
     await shows(panel, /for 1 session, in \d+ MB/);
     await press(panel, "Restart");
     await until("another copy answers", async () => await pid() !== before);
+    await press(panel, "Adopt…");
+    await press(panel, "Adopt");
+    await shows(panel, "Your list");
+    assert.ok(settings().mcpServers.mock);
+    await pid();
   });
 
   await t.step(
@@ -192,10 +197,31 @@ sandboxTest("a home that is in use", async (sandbox, t) => {
     await follow(main, "seed");
     await press(panel, "Run");
     await shows(result, /Done in.*\n+3/);
+    await goTo(page, "Servers");
+    await follow(main, "Add a server");
+    await panel.getByRole("radio", { name: "Snippet" }).check();
+    await panel.getByRole("textbox", { name: "Snippet" }).fill(
+      JSON.stringify({ servers: { cache: db.entry({ args: ["cache"] }) } }),
+    );
+    await panel.getByRole("radio", { name: "Only in project" }).check();
+    await press(panel, "Add");
+    await shows(panel, /10 tools[^]*project\/\.mcp\/config\.json/);
     await goTo(page, "Waiting");
     await press(main, "Stop trusting project");
     await shows(card("The project project"), "Not trusted");
     assert.ok(!(await codex.ids()).includes("seed"));
+  });
+
+  await t.step("a config.json that cannot be read is named, and no switch overwrites it", async () => {
+    const good = settings();
+    const path = sandbox.configure('{\n  "pinned_tools": [\n}');
+    await goTo(page, "Overview");
+    await shows(card("Needs attention"), "~/.mcp/config.json:3");
+    await goTo(page, "Tools");
+    await toggle("echo for Codex").click();
+    await shows(main.locator(".remark"), "config.json");
+    assert.equal(Deno.readTextFileSync(path), '{\n  "pinned_tools": [\n}');
+    sandbox.configure(good);
   });
 
   await t.step("every view fits a narrow window", async () => {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { browse } from "../support/login.ts";
 import { Vendor } from "../support/oauth.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { until } from "../support/wait.ts";
@@ -89,13 +90,43 @@ sandboxTest("a first visit, in the page alone", async (sandbox, t) => {
     await checkAccess(page);
   });
 
-  await t.step("sign out, and remove the server", async () => {
+  await t.step("sign in again for the right that it lacked, from a browser that cannot come back", async () => {
     await follow(panel, "notes");
+    await page.evaluate("globalThis.open = () => null");
+    await press(panel, "Sign in again…");
+    await press(panel, "Sign in");
+    const end = await browse(await panel.getByRole("status").getByRole("link").getAttribute("href"));
+    await panel.getByText("It ended on a page that does not load").click();
+    await panel.getByLabel("That page's address").fill(end);
+    await press(panel, "Finish");
+    await panel.locator(".callout").waitFor({ state: "detached" });
+    assert.equal(await claude.text("notes_write"), "Written.");
+  });
+
+  await t.step("sign out, and remove the server", async () => {
     await claude.expectIds([], () => press(panel, "Sign out"));
     await shows(panel, "Needs sign-in");
     await press(panel, "Remove…");
     await press(panel, "Remove notes");
     await shows(main, "No servers yet");
+  });
+
+  await t.step("start a tool of one's own, disconnect an agent, and check the rest", async () => {
+    await goTo(page, "Overview");
+    await follow(main, "New tool");
+    await panel.getByLabel("Name").fill("greet");
+    await codex.expectIds(["greet"], () => press(panel, "Create"));
+    await shows(panel, "~/.mcp/tools/tool_greet.ts");
+    await panel.getByLabel("name", { exact: true }).fill("Ada");
+    await page.keyboard.press("Enter");
+    await shows(panel, "Hello, Ada.");
+
+    await goTo(page, "Overview");
+    await follow(main, "Cursor");
+    await press(panel, "Disconnect Cursor");
+    await shows(main, /Cursor\s+Not connected/);
+    await press(main, "Run the checks");
+    await shows(main, /\d+ of \d+ checks passed[^]*mcp-discovery connect cursor/);
     assert.deepEqual(page.faults, []);
   });
 });

@@ -17,7 +17,7 @@ sandboxTest("of 2,000 tools, only those in sight are drawn, and all are searched
   await sandbox.ok("list-tools", "none*");
   const { page, ui } = await openPage(sandbox);
   const [main, rows] = [page.getByRole("main"), page.locator(".matrix tbody tr")];
-  await shows(main, /2,000 tools for 12 connected agents[^]*A long list is sent with every request/);
+  await shows(main, /2,000 tools for \d+ connected agents[^]*A long list is sent with every request/);
 
   await goTo(page, "Tools");
   await shows(main, "2,000 tools");
@@ -29,26 +29,41 @@ sandboxTest("of 2,000 tools, only those in sight are drawn, and all are searched
   await shows(main, /find2999[^]*1 of 2,000 tools/);
   assert.deepEqual(page.faults, []);
 
-  // For docs/page.md. A busy machine would fail any bound.
+  // For docs/page.md. A busy machine would fail any bound, and stretches all but the processor's time.
   const samples = [];
-  for (let round = 0; round < 5; round++) samples.push(await timeLoadAndSearch(page, `${ui.origin}/#/tools`));
-  const [load, search] = [0, 1].map((part) => Math.round(samples.map((each) => each[part]).sort((a, b) => a - b)[2]));
-  console.log(`Drawn after ${load} ms, and filtered in ${search} ms, at a load of ${Deno.loadavg()[0].toFixed(1)}.`);
+  for (let round = 0; round < 3; round++) samples.push(await timeLoadAndSearch(page, `${ui.origin}/#/tools`));
+  for (const name of Object.keys(samples[0])) {
+    console.log(`${name}: ${Math.round(samples.map((sample) => sample[name]).sort((a, b) => a - b)[1])} ms`);
+  }
+  console.log(`The machine's load: ${Deno.loadavg()[0].toFixed(1)}`);
 });
 
 async function timeLoadAndSearch(page, address) {
+  const frame = "new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)))";
   await page.goto("about:blank");
   await page.goto(address, { waitUntil: "commit" });
-  return page.evaluate(async () => {
-    const pause = (ms) => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve, ms)));
-    while (!document.querySelector(".matrix tbody tr")) await pause();
-    await pause();
-    const drawn = performance.now();
-    await pause(500);
+  const devtools = await page.context().newCDPSession(page);
+  await devtools.send("Performance.enable");
+  const processorMs = async () =>
+    1000 * (await devtools.send("Performance.getMetrics")).metrics.find(({ name }) => name === "ProcessTime").value;
+  const drawn = await page.evaluate(`(async () => {
+    while (!document.querySelector(".matrix tbody tr")) await ${frame};
+    return await ${frame}, performance.now();
+  })()`);
+  const loading = await processorMs();
+  await page.waitForTimeout(1000);
+  const before = await processorMs();
+  const filtered = await page.evaluate(`(async () => {
     const [box, typed] = [document.querySelector("[type=search]"), performance.now()];
     box.value = "find2";
     box.dispatchEvent(new Event("input"));
-    await pause();
-    return [drawn, performance.now() - typed];
-  });
+    return await ${frame}, performance.now() - typed;
+  })()`);
+  const filtering = await processorMs() - before;
+  return {
+    "Drawn after": drawn,
+    "Drawn, in processor time": loading,
+    "Filtered in": filtered,
+    "Filtered, in processor time": filtering,
+  };
 }

@@ -94,7 +94,7 @@ export function useAgentTitle(): (name: string) => string {
 
 /** Writes the user's home as ~, wherever it is in a text. */
 export function useShortPaths(): (text: string) => string {
-  const { userHome } = useSurroundings().about;
+  const userHome = useContext(SurroundingsContext)?.about.userHome ?? "";
   return (text) =>
     userHome.length > 1 ? text.replaceAll(`${userHome}/`, "~/").replaceAll(`${userHome}\\`, "~\\") : text;
 }

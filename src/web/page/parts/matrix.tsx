@@ -83,9 +83,11 @@ export function Matrix<T>(
 function MatrixRow({ row, view, isOpen }: { row: Row; view: string; isOpen: boolean }): JSX.Element {
   const { connected } = useSurroundings();
   const { switchFor, remark } = useSwitches(row, -1);
+  const element = useRef<HTMLTableRowElement>(null);
+  useEffect(() => void (isOpen && element.current!.scrollIntoView({ block: "nearest" })), [isOpen]);
   return (
     <>
-      <tr class={isOpen ? "open" : undefined}>
+      <tr ref={element} class={isOpen ? "open" : undefined}>
         <th scope="row" class="subject">
           <div>
             <a href={linkTo({ view, open: row.key })} aria-current={isOpen || undefined}>{printable(row.name)}</a>

@@ -32,7 +32,7 @@ export function ProjectNote(): JSX.Element | null {
   return waits
     ? (
       <p class="notice">
-        What {lastStep(folder)} adds is left out while it <a href={linkTo({ view: "waiting" })}>waits for you</a>.
+        Something of {lastStep(folder)} is left out, as it <a href={linkTo({ view: "waiting" })}>waits for you</a>.
       </p>
     )
     : <p class="notice dim">This is what agents have in {lastStep(folder)}. A switch applies in every project.</p>;

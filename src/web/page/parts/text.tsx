@@ -18,10 +18,11 @@ export function Prose({ text }: { text: string }): JSX.Element {
 }
 
 export function Failure({ error }: { error?: string | false }): JSX.Element | null {
+  const short = useShortPaths();
   return error
     ? (
       <p class="failure" role="alert">
-        <Prose text={error} />
+        <Prose text={short(error)} />
       </p>
     )
     : null;

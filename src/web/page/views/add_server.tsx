@@ -32,11 +32,12 @@ export function AddServer(): JSX.Element {
   const [folder, scope] = useScope();
   const own = pairs[form] ?? [];
 
-  async function work(): Promise<void> {
+  async function work(signal: AbortSignal): Promise<void> {
     if (own.some(([key, value]) => value && !key.trim())) throw new Error("One of the values has no name.");
     const secrets = Object.fromEntries(own.map(([key, value]) => [key.trim(), value]).filter(([key]) => key));
     const [first] = await request("addServers", { form, name, text: texts[form], secrets, folder });
-    goTo({ view: "servers", open: first });
+    // The user may have gone elsewhere meanwhile.
+    if (!signal.aborted) goTo({ view: "servers", open: first });
   }
   return (
     <Form action={useAction()} work={work} submit="Add">

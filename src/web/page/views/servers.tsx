@@ -9,7 +9,7 @@ import { AgentSwitches, Legend, Matrix, type Row } from "../parts/matrix.tsx";
 import { Panel, Part } from "../parts/panel.tsx";
 import { ProjectNote } from "../parts/project.tsx";
 import { Empty, Facts, Failure, Output, Path, ProblemCard } from "../parts/text.tsx";
-import { goTo, linkTo, type Place } from "../place.ts";
+import { linkTo, type Place } from "../place.ts";
 import { AddServer } from "./add_server.tsx";
 import { Adopt, type Shown, useItems } from "./shared_item.tsx";
 import { SignIn } from "./sign_in.tsx";
@@ -95,7 +95,6 @@ function ServerDetails({ server }: { server: Shown }): JSX.Element {
   // A server may work without a sign-in, or ask for more rights than the last one gave.
   const [isSigningIn, setSigningIn] = useState(false);
   const [isRemoving, setRemoving] = useState(false);
-  const remove = (): Promise<void> => request("removeServer", { name, folder }).then(() => goTo({ view: "servers" }));
   return (
     <>
       <Facts
@@ -137,7 +136,9 @@ function ServerDetails({ server }: { server: Shown }): JSX.Element {
       {isRemoving && (
         <div class="callout row spread">
           <p>Every agent loses it, and its secrets leave .env.</p>
-          <ActionButton kind="danger" work={remove}>Remove {name}</ActionButton>
+          <ActionButton kind="danger" work={() => request("removeServer", { name, folder })}>
+            Remove {name}
+          </ActionButton>
         </div>
       )}
       {toolIds.length > 0 && (

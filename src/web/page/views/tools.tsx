@@ -165,9 +165,9 @@ function NewTool(): JSX.Element {
   const [name, setName] = useState("");
   const [ending, setEnding] = useState<"ts" | "py" | "sh">("ts");
   const [folder, scope] = useScope();
-  async function work(): Promise<void> {
+  async function work(signal: AbortSignal): Promise<void> {
     const id = await request("newTool", { name, ending, folder });
-    goTo({ view: "tools", open: id });
+    if (!signal.aborted) goTo({ view: "tools", open: id });
   }
   return (
     <Form action={useAction()} work={work} submit="Create">
