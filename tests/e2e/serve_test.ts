@@ -133,6 +133,8 @@ sandboxTest("an agent writes a tool, reads its mistake, fixes it and calls it, w
   const search = async (query) => (await client.call("discovery_search", { query })).structuredContent;
   const doubler = (type) => `/** Twice a number. @mcpTool */\nexport const double = (n: ${type}) => 2 * n;`;
 
+  // A search waits only briefly, and under Wine the daemon's first start takes longer.
+  await client.text("other");
   box.save("tool_double.ts", doubler("Numbr"));
   const { tools, problems } = await search("twice");
   assert.deepEqual([tools, problems[0].line], [[], 2]);
