@@ -206,7 +206,8 @@ Deno.test("frontmatter as people save it reads the same", () => {
   ];
   for (const text of variants) {
     const read = readFrontmatter(decodeText(new TextEncoder().encode(text)), "SKILL.md", "notes");
-    assert.deepEqual(read, { name: "notes", isUsable: true, problems: [] }, text);
+    const description = text.includes("Заметки") ? "Заметки: on two lines" : "Does notes.";
+    assert.deepEqual(read, { name: "notes", description, isUsable: true, problems: [] }, text);
   }
 });
 
