@@ -28,6 +28,9 @@ sandboxTest("under review, nothing new or changed runs until it is approved", as
       "waiting",
     ]]);
     assert.match(await client.error("discovery_call", { id: "new" }), /tool_new.ts: .*waiting for approval/);
+    assert.match(await sandbox.ok("status"), /^Problems: 0\nWaiting for approval: 2\n.*tool_new\.ts/m);
+    assert.match(await sandbox.ok("new", "draft"), /Run: mcp-discovery approve .*tool_draft\.ts/);
+    Deno.removeSync(join(sandbox.tools, "tool_draft.ts"));
     const shown = await sandbox.run("approve", "--all");
     assert.equal(shown.code, 1);
     assert(shown.stdout.includes(`${helper} (new, used by ${file})\n+Deno.writeTextFileSync`), shown.stdout);
@@ -36,7 +39,7 @@ sandboxTest("under review, nothing new or changed runs until it is approved", as
   });
 
   await t.step("approving a file brings it to open sessions, and leaves the others waiting", async () => {
-    await client.expectIds(["new", "old"], () => sandbox.ok("approve", "tool_new.ts", "--yes"));
+    await client.expectIds(["new", "old"], () => sandbox.ok("approve", "tool_new.ts", "-y"));
     assert.equal(await client.text("new"), "one");
   });
 

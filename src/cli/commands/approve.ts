@@ -22,7 +22,7 @@ export const command: Command<Options> = {
   args: [{ name: "[file...]", help: "only these, and the helpers that they import" }],
   options: [
     { flags: "--all", help: "ask once, about every waiting file" },
-    { flags: "--yes", help: "do not ask" },
+    { flags: "-y, --yes", help: "do not ask" },
     JSON_OPTION,
   ],
   async run({ home, args, options }) {

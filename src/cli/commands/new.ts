@@ -1,4 +1,6 @@
 import { createTool, idForTool, NAMING_RULE } from "../../manage/new_tool.ts";
+import { isUnderReview } from "../../trust/admit.ts";
+import { waiting } from "../../trust/review.ts";
 import { type Command, UsageError } from "../command.ts";
 import { currentProject, openToolbox, reachDaemon } from "../daemon_access.ts";
 import { print } from "../output.ts";
@@ -19,9 +21,9 @@ export const command: Command<{ python?: boolean; shell?: boolean; project?: boo
     const daemon = await reachDaemon(home);
     const toolbox = await openToolbox(daemon);
     const path = createTool(daemon, id, ending, project && toolbox.daemon);
-    const first = project && !toolbox.daemon.trusted()
-      ? "This project is not trusted yet. Run: mcp-discovery trust\n"
-      : "";
-    print(`Created ${path}\n${first}Try it: mcp-discovery call ${id} --args '{"name": "Ada"}'`);
+    print(`Created ${path}`);
+    if (project && !toolbox.daemon.trusted()) print("This project is not trusted yet. Run: mcp-discovery trust");
+    else if (isUnderReview(path, home)) print(`It waits for approval. Run: ${waiting(path).fix}`);
+    print(`Try it: mcp-discovery call ${id} --args '{"name": "Ada"}'`);
   },
 };

@@ -7,6 +7,7 @@ import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { type Running, whatIsRunning } from "../../manage/running.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { Service } from "../../service/service.ts";
+import { isWaiting } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { currentFolder } from "../daemon_access.ts";
 import { formatTable, print, printJson, printProblems } from "../output.ts";
@@ -52,8 +53,12 @@ export const command: Command<{ json?: boolean }> = {
       if (status.project?.trusted) print(`Project: ${status.project.root}`);
       print(`Tools: ${status.tools}${status.disabled_tools > 0 ? ` (and ${status.disabled_tools} disabled)` : ""}`);
       printRunning(status);
-      print(`Problems: ${status.problems.length}`);
-      printProblems(status.problems);
+      const waiting = status.problems.filter(isWaiting);
+      const problems = status.problems.filter((problem) => !isWaiting(problem));
+      print(`Problems: ${problems.length}`);
+      printProblems(problems);
+      if (waiting.length > 0) print(`Waiting for approval: ${waiting.length}`);
+      printProblems(waiting);
     }
     return running ? 0 : 1;
   },

@@ -24,7 +24,7 @@ export const command: Command<Options> = {
   options: [
     { flags: "--review", help: "have each new or changed tool file wait for `approve`" },
     { flags: "--list", help: "list the trusted projects instead" },
-    { flags: "--yes", help: "do not ask" },
+    { flags: "-y, --yes", help: "do not ask" },
     { flags: "--dry-run", help: "only show what would be trusted" },
     JSON_OPTION,
   ],
