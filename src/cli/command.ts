@@ -20,6 +20,8 @@ export interface Command<Options = never> {
   summary: string;
   /** More for its own `--help`. */
   details?: string;
+  /** Whole command lines, for its `--help` and for when one cannot be parsed. */
+  examples?: string[];
   /** As in `<id>`, `[file...]`, `<this|that>`. Shell completion goes by these words: see completion/complete.ts. */
   args?: { name: string; help: string }[];
   options?: Option[];

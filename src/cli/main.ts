@@ -27,7 +27,8 @@ export async function main(argv: string[]): Promise<never> {
 
   function add(parent: Parser, name: string, command: Command | CommandGroup): void {
     const parser = declare(parent.command(name), command);
-    parser.showHelpAfterError(`See \`${[parent.parent?.name(), parent.name(), name].join(" ").trim()} --help\`.`);
+    const help = `See \`${[parent.parent?.name(), parent.name(), name].join(" ").trim()} --help\`.`;
+    parser.showHelpAfterError(exampleText(command) + help);
     if ("commands" in command) return Object.entries(command.commands).forEach((entry) => add(parser, ...entry));
     parser.action(async () => {
       const home = Home.locate(program.opts().home);
@@ -45,8 +46,14 @@ export async function main(argv: string[]): Promise<never> {
   Deno.exit(exitCode);
 }
 
-function declare(parser: Parser, { summary, details, args = [], options = [] }: Omit<Command, "run">): Parser {
+function exampleText({ examples = [] }: Omit<Command, "run">): string {
+  return examples.map((line) => `Example: ${line}\n`).join("");
+}
+
+function declare(parser: Parser, command: Omit<Command, "run">): Parser {
+  const { summary, details, examples, args = [], options = [] } = command;
   parser.summary(summary).description([summary, details].filter(Boolean).join(".\n\n"));
+  if (examples) parser.addHelpText("after", `\n${exampleText(command).trimEnd()}`);
   for (const { name, help } of args) parser.argument(name, help);
   for (const { flags, help, repeatable } of options) {
     if (repeatable) parser.option(flags, `${help}; may be repeated`, (value, all: string[] = []) => [...all, value]);

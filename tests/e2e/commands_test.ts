@@ -31,7 +31,8 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
     assert.equal(await box.ok("call", "say_hello", "--args", `{"name":"Ada"}`), "Hello, Ada.");
     await fails(1, /Did you mean "?say_hello/, "call", "say_helo");
     await fails(1, /Input validation failed[^]*name/, "call", "say_hello");
-    await fails(2, /See `mcp-discovery call --help`/, "call", "say_hello", "Ada");
+    await fails(2, /Example: .* --args .*\nSee `mcp-discovery call --help`/, "call", "say_hello", "Ada");
+    await fails(2, /Example: .* -- uvx/, "server", "add", "db", "npx", "-y", "some-server");
     await fails(2, /not JSON/, "call", "say_hello", "--args", "{name: Ada}");
   });
 

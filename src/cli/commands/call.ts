@@ -23,8 +23,8 @@ interface Options {
 export const command: Command<Options> = {
   summary: "Run a tool",
   details: "Prints a string result as it is, and any other as JSON. What the tool prints goes to standard error. " +
-    "If it has a question, that is asked in the terminal.\n\n" +
-    `Example: mcp-discovery call greet --args '{"name": "Ada"}'`,
+    "If it has a question, that is asked in the terminal.",
+  examples: [`mcp-discovery call greet --args '{"name": "Ada"}'`],
   args: [{ name: "<id>", help: "the tool's id" }],
   options: [
     { flags: "--args <json>", help: "the arguments as a JSON object, or - to read them from standard input" },

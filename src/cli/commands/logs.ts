@@ -16,7 +16,8 @@ interface Options extends Omit<CallFilter, "since"> {
 
 export const command: Command<Options> = {
   summary: "Show the log: tools found and removed, problems, and what tools print",
-  details: "Each filter implies --calls.\n\nExample: mcp-discovery logs --calls --failed --since 2h",
+  details: "Each filter implies --calls.",
+  examples: ["mcp-discovery logs --calls --failed --since 2h"],
   options: [
     { flags: "-f, --follow", help: "keep printing as the log grows" },
     { flags: "--calls", help: "show the call log instead: who called what and where, and why a call failed" },

@@ -28,11 +28,11 @@ interface Options {
 
 export const command: Command<Options> = {
   summary: "Add a server for all agents, and start it once to see what it offers",
-  details: [
-    "Values of --env and --header, and credentials in the URL or the arguments, go to .env.",
-    "  mcp-discovery server add tracker https://mcp.example.com/mcp",
-    "  mcp-discovery server add db --env TOKEN=abc -- uvx some-server --read-only",
-  ].join("\n"),
+  details: "Values of --env and --header, and credentials in the URL or the arguments, go to .env.",
+  examples: [
+    "mcp-discovery server add tracker https://mcp.example.com/mcp",
+    "mcp-discovery server add db --env TOKEN=abc -- uvx some-server --read-only",
+  ],
   args: [
     { name: "<name>", help: "what its tools' ids begin with" },
     { name: "<target...>", help: "its URL, or -- and then its command and arguments" },
