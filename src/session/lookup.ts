@@ -67,6 +67,8 @@ export class Lookup {
 
   #unavailable(message: string, suspects: Problem[]): CallFailure {
     const problems = suspects.slice(0, PROBLEMS_SHOWN).map(formatProblem);
+    const more = suspects.length - problems.length;
+    if (more > 0) problems.push(`And ${more} more, which \`mcp-discovery check\` lists.`);
     return new CallFailure(
       "unknown",
       [message, ...problems.length > 0 ? ["These problems may be why:", ...problems] : []].join("\n"),

@@ -42,6 +42,9 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
     const [tool] = await box.json("list-tools");
     assert.deepEqual([tool.input_schema.required, tool.output_schema], [["name"], { type: "string" }]);
     assert.equal(tool.source, join(box.tools, "tool_say_hello.ts"));
+    box.configure("{");
+    assert.match((await box.run("list-tools")).stderr, /^.*config\.json:1:\d+: This is not valid JSON/);
+    box.configure({});
   });
 
   await t.step("check, of a file that is not in the tools folder yet", async () => {

@@ -74,7 +74,7 @@ sandboxTest("each mistake is a problem with a place, and costs no other tool", a
   assert.deepEqual(await client.ids(), ["good", "last"]);
   assert.equal(await client.text("good"), "good");
   assert.deepEqual((await client.call("discovery_search")).structuredContent.problems, problems);
-  assert.match((await box.run("call", "weather")).stderr, /may be why:\n.*weather\.ts:2/);
+  assert.match((await box.run("call", "weather")).stderr, /may be why:\n.*weather\.ts:2[^]*\nAnd \d+ more, /);
   const { stdout } = await box.run("status");
   for (const { message } of problems) assert.ok(stdout.includes(message) && box.log().includes(message), message);
 });

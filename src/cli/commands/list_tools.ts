@@ -9,7 +9,7 @@ import { grantedOnly } from "../../trust/permissions.ts";
 import { countProblems } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { openToolbox, reachDaemon } from "../daemon_access.ts";
-import { formatTable, print, printError, printJson } from "../output.ts";
+import { formatTable, print, printError, printJson, printProblems } from "../output.ts";
 
 const WEAK_IMPORTS = "warning: In this build, a hostile confined tool could read any of your files by " +
   "importing it. Install Deno (npm install -g deno) to prevent that.";
@@ -30,6 +30,7 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
     const tools = toolbox.tools().filter(({ id }) => isWanted(id));
     const entries = describeTools(toolbox, tools);
     if (options.json) printJson(options.short ? tools.map(toSummary) : entries.map(toRecord));
+    else if (!toolbox.settings()) printProblems(toolbox.settingsProblems(), printError);
     else if (tools.length === 0 && patterns.length > 0) printError("No id matches. Try `mcp-discovery search WORDS`.");
     else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
     else if (options.short) print(formatTable(tools.map(toSummary).map(({ id, description }) => [id, description])));
