@@ -68,3 +68,19 @@ Deno.test("each mistake in a script is named, with its line", () => {
     assert.deepEqual([tools, problem.line], [[], line], text);
   }
 });
+
+Deno.test("a script that expects its arguments in $1 is warned, and other uses of $1 are not", () => {
+  const warned = (code) => {
+    const { tools, problems } = describe(`# Not $1.\n# @param folder\n# @mcpTool\n${code}\n`);
+    assert.equal(tools.length, 1);
+    return problems.map(({ line, severity }) => `${severity} ${line}`);
+  };
+  for (const code of ['du -sh "$1"', 'folder="${1:-.}"\nls "$folder"', 'FOLDER=$1\nls "$FOLDER"']) {
+    assert.deepEqual(warned(code), ["warning 4"], code);
+  }
+  for (
+    const code of ["./helper | awk '{print $1}'", 'f() {\n  folder=$1\n}\nf "$folder"', 'set -- "$folder"\nfolder=$1']
+  ) {
+    assert.deepEqual(warned(code), [], code);
+  }
+});

@@ -24,7 +24,8 @@ export function describeScript(id: string): Description {
     // A file is empty for an instant whenever an editor saves it in place. Its tool must not flicker.
     if (!comment) return { files, tools: [], problems: isToolFile(id) ? [noTool(id)] : [], broken: text.trim() === "" };
     refuseUnrunnable(script, bytes, text);
-    return { files, tools: [defineTool(script, comment)], problems: [], broken: false };
+    const tool = defineTool(script, comment);
+    return { files, tools: [tool], problems: positionalWarnings(script, tool), broken: false };
   } catch (error) {
     if (error instanceof ProblemError) return brokenDescription(files, error.problem);
     throw error;
@@ -34,6 +35,17 @@ export function describeScript(id: string): Description {
 function noTool(file: string): Problem {
   const hint = "Save it as UTF-8 with `# @mcpTool` in its first comment. If it is a helper, drop tool_ from its name.";
   return { file, line: 1, severity: "warning", message: "This script defines no tool.", hint };
+}
+
+function positionalWarnings(script: Script, { binding }: ToolDefinition): Problem[] {
+  const names = Object.keys((binding as ScriptBinding).defaults);
+  const offset = script.positionalUse(names);
+  if (offset === undefined) return [];
+  const hint = `Arguments arrive as variables: use "$${names[0]}".`;
+  return [{
+    ...script.problemAt(offset, "A script gets nothing in $1, $2 and so on.", hint).problem,
+    severity: "warning",
+  }];
 }
 
 function refuseUnrunnable(script: Script, bytes: Uint8Array, text: string): void {

@@ -53,6 +53,18 @@ export class Script {
     throw this.problemAt(misplaced?.index ?? 0, "The first line does not say which program runs this script.", hint);
   }
 
+  /** Where it reads `$1` in place of one of these arguments, if it seems to. That would be empty, with no error. */
+  positionalUse(names: string[]): number | undefined {
+    const code = this.text.replace(COMMENT, (comment) => comment.replace(/./g, " "));
+    if (names.length === 0 || /\bset\b.* -- /.test(code)) return undefined;
+    const name = `(${names.join("|")})`;
+    // An indented line may be in a function, which has a $1 of its own.
+    const use = new RegExp(`\\b${name}\\b`).test(code)
+      ? new RegExp(`^${name}="?\\$\\{?[1-9]`, "m")
+      : /^[^\s'][^'\n]*\$\{?1/m;
+    return use.exec(code)?.index;
+  }
+
   /** Running it would give it all of the user's rights, which is not what its author asked for. */
   refusePermissions(): void {
     const offset = this.text.search(/^[ \t]*#+[ \t]*@permissions?\b/im);
