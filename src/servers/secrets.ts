@@ -30,7 +30,9 @@ export function redactorFor(
   filledIn: Environment,
   tokens: string[] = [],
 ): Redactor {
-  const own = [...Object.entries(filledIn), ...valuesOf(endpoint)].flatMap(withPieces);
+  const own = [...Object.entries(filledIn), ...valuesOf(endpoint).filter((named) => !isPlainPath(named))].flatMap(
+    withPieces,
+  );
   const credentials = [...own, ...Object.entries(inherited).flatMap(withPieces)].filter(isCredential);
   return { output: hider([...own, ...credentials], tokens), listing: hider(credentials, tokens) };
 }
@@ -80,6 +82,11 @@ function piecesOfUrl(url: URL | null): Named[] {
 
 function looksGenerated(value: string): boolean {
   return /^[\w.+=~-]{16,}$/.test(value) && /\d/.test(value) && /[a-z]/i.test(value);
+}
+
+/** One that does not exist, such as a README's /path/to/folder, is what the server's error is about. */
+function isPlainPath([name, value]: Named): boolean {
+  return /^(~|\.\.?)?\/[\w./-]+$/.test(value) && !value.split("/").some((step) => isCredential([name, step]));
 }
 
 function isCredential([name, value]: Named): boolean {

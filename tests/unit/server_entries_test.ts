@@ -337,6 +337,11 @@ Deno.test("secrets are hidden in every spelling, and a listing keeps its ordinar
   Deno.mkdirSync(spaced);
   const missing = `No such file: ${spaced}/plan.md`;
   assert.equal(redactorFor({ ...local, args: [spaced] }, {}, {}).output(missing), missing);
+  const paths = ["/path/to/folder", "/hook/a1b2c3d4e5f6a7b8", "--token", "/abc/def", "/from/env"];
+  assert.equal(
+    redactorFor({ ...local, args: paths }, {}, { V: "/from/env" }).output(paths.join(" ")),
+    "/path/to/folder [hidden] --token [hidden] [hidden]",
+  );
   const remote = {
     transport: "http",
     url: "https://h/a1b2c3d4e5f6a7b8/mcp?key=abcd",
