@@ -6,6 +6,7 @@ import { attempt, isWithin, openLock, resolveLinks, statOf } from "../base/files
 import { matcher } from "../base/glob.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { messageOf, type Problem, ProblemError, UserError } from "../base/problem.ts";
+import { shellWord } from "../base/text.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
 import { readState } from "../home/state.ts";
@@ -13,7 +14,7 @@ import { type Server, takeInventory } from "../servers/inventory.ts";
 import { isOwn, serverOwners } from "../servers/own_list.ts";
 import type { Skill } from "../skills/plan.ts";
 import { inspectSkills, syncSkills } from "../skills/sync.ts";
-import { savedSelection, sharedServers } from "./overview.ts";
+import { overviewOf, savedSelection, sharedServers } from "./overview.ts";
 import { saveServer } from "./own_servers.ts";
 import type { Action, Plan } from "./plan.ts";
 import { portableEntry } from "./portable_entry.ts";
@@ -25,12 +26,14 @@ interface Candidate {
   isAdopted: boolean;
   /** Why it cannot be adopted, as the end of a sentence that begins with its name. */
   obstacle?: string;
-  action: Action;
+  action?: Action;
 }
 
 /** One that cannot be adopted is a problem if it was asked for by its name, and otherwise only a note. */
 export async function planAdopting(home: Home, kind: ShareKind, patterns: string[]): Promise<Plan> {
-  const candidates = kind === "servers" ? await serverCandidates(home) : skillCandidates(home);
+  const candidates = kind === "servers"
+    ? [...await serverCandidates(home), ...await localScopeCandidates(home)]
+    : skillCandidates(home);
   const known = candidates.flatMap(({ aliases }) => aliases);
   const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !known.includes(pattern));
   if (typo !== undefined) {
@@ -40,16 +43,21 @@ export async function planAdopting(home: Home, kind: ShareKind, patterns: string
   const plan = { actions: [] as Action[], notes: [] as string[], problems: [] as Problem[] };
   const named = candidates.filter(({ aliases }) => aliases.some(matcher(patterns)));
   for (const [name, namesakes] of Map.groupBy(named, (candidate) => candidate.name)) {
-    const { file, obstacle, action, aliases } = namesakes.find((each) => !each.obstacle) ?? namesakes[0];
-    if (namesakes.some(({ isAdopted }) => isAdopted)) plan.notes.push(`${name} is in ${home.root} already.`);
-    else if (!obstacle) plan.actions.push(action);
-    else if (!aliases.some((alias) => patterns.includes(alias))) {
-      plan.notes.push(`${name} is left out: it ${obstacle}.`);
-    } else {plan.problems.push({
-        file,
-        message: `Cannot adopt ${name}: it ${obstacle}.`,
-        hint: "It was left as it is.",
-      });}
+    const chosen = namesakes.find((each) => each.isAdopted) ?? namesakes.find((each) => !each.obstacle) ?? namesakes[0];
+    const { file, obstacle, action, aliases, isAdopted } = chosen;
+    if (isAdopted) plan.notes.push(`${name} is in ${home.root} already.`);
+    else if (action && !obstacle) plan.actions.push(action);
+    else if (aliases.some((alias) => patterns.includes(alias))) {
+      plan.problems.push({ file, message: `Cannot adopt ${name}: it ${obstacle}.`, hint: "It was left as it is." });
+    } else plan.notes.push(`${name} is left out: it ${obstacle}.`);
+
+    // Unwarned, the user would delete these from their agents too.
+    for (const other of namesakes.filter((each) => each !== chosen)) {
+      const reason = other.obstacle
+        ? `it ${other.obstacle}`
+        : `${file} has one of that name. If they differ, rename one`;
+      plan.notes.push(`${name}, in ${other.file}, is left out: ${reason}.`);
+    }
   }
   return plan;
 }
@@ -67,8 +75,18 @@ async function serverCandidates(home: Home): Promise<Candidate[]> {
       file,
       isAdopted: isOwn(server.origin),
       obstacle: serverObstacle(server),
-      action: { description: `Copy the server ${name} of ${agent} to ${home.config}, with its secrets in .env`, apply },
+      action: { description: `Copy the server ${name} of ${agent} to ${home.config}, with any secrets in .env`, apply },
     };
+  });
+}
+
+/** Plain `claude mcp add` writes these. In the user's list, one would reach every project. */
+async function localScopeCandidates(home: Home): Promise<Candidate[]> {
+  const { items } = await overviewOf(home, "servers");
+  return items.filter(({ project }) => project).map(({ name, aliases, path, project }) => {
+    const share = `mcp-discovery share servers ${shellWord(name)}`;
+    const obstacle = `is for ${project} only. Keep its entry; \`${share}\` gives it to the other agents there`;
+    return { name, aliases, file: path, isAdopted: false, obstacle };
   });
 }
 

@@ -1,6 +1,6 @@
 // Who has what: every skill and server on the machine, as `share` and `doctor` show them.
 import { basename, dirname, isAbsolute } from "node:path";
-import { AGENTS } from "../agents/registry.ts";
+import { knownAgents } from "../agents/known_agents.ts";
 import { findExecutable } from "../base/executables.ts";
 import { isWithin, statOf } from "../base/files.ts";
 import { type Problem, ProblemError } from "../base/problem.ts";
@@ -53,6 +53,8 @@ export interface Item {
 
   // The rest is for servers only.
   toolIds?: string[];
+  /** The tools that nobody gets from us, and whose entries for it say so. */
+  hidden?: { tools: number; by: string[] };
   prompts?: number;
   resources?: number;
   isSelected?: boolean;
@@ -210,7 +212,12 @@ export async function projectServersOverview(home: Home, project: Project): Prom
 
 function describeInventory(home: Home, state: State, { servers, unreadable, problems }: Inventory): Overview {
   const namesakes = Map.groupBy(servers.flatMap(({ entries }) => entries), ({ name }) => name);
-  const items = servers.flatMap((server) => serverItem(home, state, server, namesakes.get(server.origin.name)!));
+  // Several agents read a project's .mcp.json, and most of them are not on this machine.
+  const owners = new Set(servers.flatMap(({ entries }) => entries.map(({ agent }) => agent)));
+  const agents = knownAgents(state).flatMap(({ agent: { name }, isFound }) => isFound || owners.has(name) ? name : []);
+  const items = servers.flatMap((server) =>
+    serverItem(home, state, agents, server, namesakes.get(server.origin.name)!)
+  );
   return { items, problems: [...unreadable, ...problems], faults: items.flatMap((item) => item.problems!) };
 }
 
@@ -218,6 +225,7 @@ function describeInventory(home: Home, state: State, { servers, unreadable, prob
 function serverItem(
   home: Home,
   state: State,
+  agents: string[],
   { origin, entries, isSelected, shared, withheld }: Server,
   namesakes: ServerEntry[],
 ): Item[] {
@@ -240,13 +248,14 @@ function serverItem(
     isSelected,
     isOwn: isOwn(origin),
     isShared: !!shared && !(fault && !toolIds?.length),
-    agents: AGENTS.map(({ name }) => name).filter(hasIt),
-    keptBy: AGENTS.map(({ name }) => name).filter((name) =>
-      [...entries, ...namesakes].some((entry) => isLoadedBy(entry, name))
-    ),
+    agents: agents.filter(hasIt),
+    keptBy: agents.filter((name) => [...entries, ...namesakes].some((entry) => isLoadedBy(entry, name))),
     note: withheld ?? fault?.reason.replace(/(\. It printed)?:[^]*/, ""),
     tools: toolIds?.length,
     toolIds,
+    hidden: toolIds && listing && toolIds.length < listing.tools.length
+      ? { tools: listing.tools.length - toolIds.length, by: entries.filter(hidesTools).map(sourceOf) }
+      : undefined,
     prompts: listing?.offer?.prompts.length,
     resources: listing?.offer?.resources.length,
     runs: origin.definition && summaryOf(origin.definition),
@@ -258,6 +267,10 @@ function serverItem(
       ? [...listingProblems(shared.reference, listing), ...fault?.needs ? missingProgram(home, origin) : []]
       : [],
   }];
+}
+
+function hidesTools({ isEnabled, filter }: ServerEntry): boolean {
+  return isEnabled && filter.some(([, isShown]) => !isShown);
 }
 
 function isLoadedBy({ agent, otherReaders = [] }: ServerEntry, name: string): boolean {

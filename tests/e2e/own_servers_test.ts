@@ -70,6 +70,33 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
     assert.match((await restart(box.project)).stdout, /10 tools/);
   });
 
+  await t.step("`server add` says who hides tools, and `adopt` what it leaves out", async () => {
+    const bare = { command: "env", args: [`DENO_DIR=${env.DENO_DIR}`, command, ...args] };
+    box.save(
+      join(box.userHome, ".claude.json"),
+      JSON.stringify({
+        mcpServers: { twin: { command: "one" } },
+        projects: { [box.project]: { mcpServers: { here: { command: "three" } } } },
+      }),
+    );
+    const mcpServers = { twin: { command: "two" }, picky: { ...bare, includeTools: ["echo"] } };
+    box.save(join(box.userHome, ".gemini/settings.json"), JSON.stringify({ mcpServers }));
+    const added = await box.ok("server", "add", "few", "--", bare.command, ...bare.args);
+    assert.match(added, /It has 1 tool: few_echo\.\nIts entry in gemini hides 9 more/);
+    const plan = await box.ok("adopt", "servers", "--all", "--dry-run");
+    assert.match(plan, /^twin, in .*settings\.json, is left out: .*\.claude\.json has one of that name/m);
+    assert.match(plan, /^here is left out: it is for .* only.*share servers here/m);
+  });
+
+  await t.step("`share` names no agent that is not on the machine", async () => {
+    box.save(join(box.project, ".mcp.json"), JSON.stringify({ mcpServers: { teams: { command: "four" } } }));
+    await box.ok("trust", "-y");
+    const { servers } = await box.json("share");
+    assert.deepEqual(servers.find(({ name }) => name === "teams").agents, ["claude-code"]);
+    await box.ok("untrust");
+    Deno.removeSync(join(box.project, ".mcp.json"));
+  });
+
   await t.step("a pasted snippet works at once, and a bad one costs nothing else", async () => {
     box.configure(`{ "disabled_tools": ["pasted_echo"], "mcpServers": {
       "number": 3,

@@ -64,17 +64,19 @@ export const command: Command<Options> = {
     const item = items.find((each) => each.isOwn && each.name === name);
     if (!item) throw new UsageError(`That is mcp-discovery itself. Run \`${removal}\`.`);
 
-    const { toolIds, problems = [], keptBy = [], needsSignIn, prompts = 0, resources = 0 } = item;
+    const { toolIds, problems = [], keptBy = [], needsSignIn, prompts = 0, resources = 0, hidden } = item;
     const code = problems.some(isError) && !toolIds?.length && !needsSignIn ? 1 : 0;
     if (options.json) return printJson({ ...serverRecord(item), variables }), code;
     if (!toolIds) print("It is still starting. `mcp-discovery server list` shows how that went.");
     else if (code === 0 && !needsSignIn) {
       print(`It has ${plural(toolIds.length, "tool")}${toolIds.length > 0 ? `: ${inBrief(toolIds)}` : ""}.`);
-      if (prompts + resources > 0) {
-        print(`It also has ${plural(prompts, "prompt")} and ${plural(resources, "resource")}.`);
-      }
+      if (hidden) print(`Its entry in ${hidden.by.join(", ")} hides ${hidden.tools} more, from every agent.`);
+      const others = [prompts && plural(prompts, "prompt"), resources && plural(resources, "resource")].filter(Boolean);
+      if (others.length > 0) print(`It also has ${others.join(" and ")}.`);
     }
-    if (keptBy.length > 0) print(`Not given to ${keptBy.join(", ")}, where it or another of its name is configured.`);
+    if (keptBy.length > 0) {
+      print(`Not given to ${keptBy.join(", ")}, whose own config has this server, or one of its name.`);
+    }
     printProblems(problems, printError);
     if (code !== 0) printError(`It stays in the list. To take it out: \`${removal}\`.`);
     return code;
