@@ -43,7 +43,7 @@ export class Hub {
 
   constructor(private readonly home: Home, listener: Deno.UnixListener) {
     this.#log = openLog(home);
-    this.#backend = new Backend(new DaemonClient(home), new SpareChild());
+    this.#backend = new Backend(new DaemonClient(home), new SpareChild(home));
     this.#socketPath = join(home.run, socketName());
     this.#socketInode = statOf(this.#socketPath)?.ino;
     // A fault in serving one session must not end the others.

@@ -1,3 +1,4 @@
+import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { type Child, startChild } from "./child.ts";
 import type { Launch } from "./process_tree.ts";
@@ -18,9 +19,12 @@ export class SpareChild {
   #spare?: Spare;
   #timer?: ReturnType<typeof setTimeout>;
 
+  constructor(private readonly home: Home) {}
+
   prepare(launch: Launch): void {
     const key = JSON.stringify(launch);
-    if (this.#spare?.key === key) return;
+    // A child would make a deleted home again, for its cache.
+    if (this.#spare?.key === key || !this.home.exists()) return;
     this.discard();
     const child = startChild(launch, (text): void => spare.log?.(text));
     const spare: Spare = this.#spare = { key, child, said: [] };
