@@ -79,7 +79,12 @@ Deno.test("a script that expects its arguments in $1 is warned, and other uses o
     assert.deepEqual(warned(code), ["warning 4"], code);
   }
   for (
-    const code of ["./helper | awk '{print $1}'", 'f() {\n  folder=$1\n}\nf "$folder"', 'set -- "$folder"\nfolder=$1']
+    const code of [
+      "./helper | awk '{print $1}'",
+      'say() { echo "$1"; }',
+      'f() {\n  folder=$1\n}\nf "$folder"',
+      'set -- "$folder"\nfolder=$1',
+    ]
   ) {
     assert.deepEqual(warned(code), [], code);
   }

@@ -58,10 +58,9 @@ export class Script {
     const code = this.text.replace(COMMENT, (comment) => comment.replace(/./g, " "));
     if (names.length === 0 || /\bset\b.* -- /.test(code)) return undefined;
     const name = `(${names.join("|")})`;
-    // An indented line may be in a function, which has a $1 of its own.
-    const use = new RegExp(`\\b${name}\\b`).test(code)
-      ? new RegExp(`^${name}="?\\$\\{?[1-9]`, "m")
-      : /^[^\s'][^'\n]*\$\{?1/m;
+    // A function has a $1 of its own, as has awk, so indented lines and what follows `()` or a single quote are skipped.
+    const overwritten = new RegExp(`^${name}="?\\$\\{?[1-9]`, "m");
+    const use = new RegExp(`\\b${name}\\b`).test(code) ? overwritten : /^(?!\s|function )((?!\(\))[^'\n])*\$\{?1/m;
     return use.exec(code)?.index;
   }
 
