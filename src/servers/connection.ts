@@ -203,6 +203,7 @@ export class Connection {
     const client = this.#client!;
     const options = { ...NO_TIMEOUT, signal: exchange.signal, allowInputRequired: true };
     let round: JsonObject = client.getProtocolEra() === "modern" ? { inputResponses: exchange.answers } : {};
+    await this.#questions.untilRootsApply();
     for (;;) {
       const sent = { ...params, ...round } as JsonObject & { name: string };
       const result: JsonObject = method === "tools/call"

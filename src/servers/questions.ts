@@ -1,6 +1,7 @@
 // What a server asks of its client, and who answers.
 import type { Client as McpClient, ClientCapabilities } from "@modelcontextprotocol/client";
 import type { JsonObject } from "../base/json.ts";
+import { sleep } from "../base/waiting.ts";
 import { canAsk, type Client, type Exchange, type Question, type Root } from "../runtimes/exchange.ts";
 
 const ELICIT = "elicitation/create";
@@ -8,6 +9,8 @@ const LIST_ROOTS = "roots/list";
 const DECLINED = { action: "decline" } as const;
 /** For how long a question may still come from a request that was cancelled. */
 const ABANDONED_MS = 60_000;
+/** An older server never says that it has taken in its roots. The filesystem server refuses every path until it has. */
+const APPLYING_ROOTS_MS = 300;
 
 /** A server asked for what is not passed on. */
 export class UnservedQuestion extends Error {}
@@ -18,6 +21,8 @@ export class Questions {
   readonly #abandoned = new Map<Client, number>();
   /** Who was sent each URL question of an older server, by its id. */
   readonly #askedOf = new Map<unknown, Client>();
+  #hasGivenRoots = false;
+  #rootsApplyAt = 0;
 
   /** `roots` is undefined for a server that is offered none. */
   constructor(
@@ -35,8 +40,15 @@ export class Questions {
   /** Says whether the server has to be told. */
   changeRoots(roots: Root[] | undefined): boolean {
     const isChanged = !!this.roots && !!roots && JSON.stringify(roots) !== JSON.stringify(this.roots);
-    if (isChanged) this.roots = roots;
-    return isChanged;
+    if (!isChanged) return false;
+    this.roots = roots;
+    if (this.#hasGivenRoots) this.#rootsApplyAt = performance.now() + APPLYING_ROOTS_MS;
+    this.#hasGivenRoots = false;
+    return true;
+  }
+
+  async untilRootsApply(): Promise<void> {
+    for (let left; (left = this.#rootsApplyAt - performance.now()) > 0;) await sleep(left);
   }
 
   noteAbandoned(client: Client): void {
@@ -45,7 +57,13 @@ export class Questions {
 
   /** An older server sends its questions as requests of its own. */
   listenTo(server: McpClient): void {
-    if (this.roots) server.setRequestHandler(LIST_ROOTS, () => ({ roots: this.roots! }));
+    if (this.roots) {
+      server.setRequestHandler(LIST_ROOTS, () => {
+        if (!this.#hasGivenRoots) this.#rootsApplyAt = performance.now() + APPLYING_ROOTS_MS;
+        this.#hasGivenRoots = true;
+        return { roots: this.roots! };
+      });
+    }
     if (!this.elicitation) return;
     server.setRequestHandler(ELICIT, async ({ params }) => {
       const exchange = this.#cause();

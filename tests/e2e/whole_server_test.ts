@@ -113,3 +113,25 @@ sandboxTest("all that a server offers crosses every pairing of protocol eras", a
     assert.equal((await json(plain, "modern_facts")).capabilities.roots, undefined);
   });
 });
+
+sandboxTest("a server that is slow to take in its roots has them by its first call", async (sandbox) => {
+  const script = sandbox.save(
+    "server.mjs",
+    `import { createInterface } from "node:readline";
+    const say = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+    let root = "none";
+    for await (const line of createInterface(process.stdin)) {
+      const { id, method, result } = JSON.parse(line);
+      const results = {
+        initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } },
+        "tools/list": { tools: [{ name: "root", inputSchema: { type: "object" } }] },
+        "tools/call": { content: [{ type: "text", text: root }] },
+      };
+      if (method === "notifications/initialized") say({ id: "roots", method: "roots/list" });
+      else if (result) setTimeout(() => root = result.roots[0].uri, 100);
+      else if (id !== undefined) say({ id, result: results[method], error: results[method] ? undefined : { code: -32601, message: "No" } });
+    }`,
+  );
+  sandbox.configure({ mcpServers: { slow: { command: Deno.execPath(), args: ["run", "-A", script] } } });
+  assert.equal(await sandbox.ok("call", "slow_root"), pathToFileURL(sandbox.project).href);
+});
