@@ -3,6 +3,7 @@ import { Buffer } from "node:buffer";
 import { basename, dirname, join } from "node:path";
 import { attempt, namesIn, openLock, removeFile, statOf, targetOf, writeAtomically } from "../base/files.ts";
 import { messageOf, ProblemError, UserError } from "../base/problem.ts";
+import { sleep } from "../base/waiting.ts";
 import type { Home } from "../home/home.ts";
 import { backUp, dropOldBackups } from "./backups.ts";
 import { type Config, type ConfigFile, readConfig, readConfigBytes } from "./config.ts";
@@ -17,7 +18,7 @@ const STALE_LOCK_MS = 10_000;
 /** Gives the new text, or undefined to delete the file. It runs again if the file changes meanwhile. */
 export type Revision = (config: Config) => string | undefined;
 
-const pause = (): Promise<void> => new Promise((resolve) => setTimeout(resolve, PAUSE_MS * Math.random()));
+const pause = (): Promise<void> => sleep(PAUSE_MS * Math.random());
 const ageOf = (path: string): number => Math.abs(Date.now() - (statOf(path)?.mtime?.getTime() ?? 0));
 
 export async function rewriteConfig(home: Home, file: ConfigFile, revise: Revision): Promise<void> {

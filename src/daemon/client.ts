@@ -5,6 +5,7 @@ import { UserError } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
 import { ROLES } from "../base/roles.ts";
 import { VERSION } from "../base/version.ts";
+import { sleep } from "../base/waiting.ts";
 import { PathWatcher, SystemWatch } from "../base/watch.ts";
 import { CatalogReader } from "../catalog/reader.ts";
 import { removeAbandonedSegments } from "../catalog/locations.ts";
@@ -176,7 +177,7 @@ export class DaemonClient {
   async startSuccessor(): Promise<void> {
     const deadline = performance.now() + START_MS;
     while (performance.now() < deadline && this.#needsReviving() && !await this.start()) {
-      await new Promise((resolve) => setTimeout(resolve, REPAIR_MS));
+      await sleep(REPAIR_MS);
     }
   }
 

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { attempt, clearWayFor, namesIn, openLock, statOf, writeAtomically } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
+import { sleep } from "../base/waiting.ts";
 import type { Home } from "../home/home.ts";
 
 const lockPath = (home: Home): string => join(home.run, "daemon.lock");
@@ -26,7 +27,7 @@ export class DaemonLock {
     while (!file.tryLockSync(true)) {
       if (isRunning(home)) return void file.close();
       // Only someone asking whether a daemon runs was in the way.
-      await new Promise((resolve) => setTimeout(resolve, 1 + Math.random() * 5));
+      await sleep(1 + Math.random() * 5);
     }
     // The last daemon's PID must not pass for this one's. An empty file can be made even on a full disk.
     attempt(() => Deno.writeTextFileSync(clearWayFor(infoPath(home)), "", { mode: 0o600 }));

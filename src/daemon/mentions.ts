@@ -1,12 +1,12 @@
 import { basename } from "node:path";
 import { readBounded } from "../base/file_cache.ts";
-import { attempt } from "../base/files.ts";
+import { attempt, decodeText } from "../base/files.ts";
 
 const plain = (text: string): string => text.toLowerCase().replace(/[_-]/g, "");
 
 /** Guesses, without loading it, whether a file defines a tool: its name or its text has the id, in any case style. */
 export function mayDefine(path: string, toolId: string): boolean {
   if (!/^[\w-]{1,128}$/.test(toolId)) return false;
-  const text = attempt(() => new TextDecoder().decode(readBounded(path))) ?? "";
+  const text = attempt(() => decodeText(readBounded(path))) ?? "";
   return new RegExp(`\\b${plain(toolId)}\\b`).test(plain(`${basename(path).replace(/^tool_/, "")} ${text}`));
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { attempt, statOf } from "../base/files.ts";
+import { attempt, decodeText, statOf } from "../base/files.ts";
 import { isObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { hang, printable } from "../base/text.ts";
@@ -88,7 +88,7 @@ function readTail(path: string, bytes: number): string {
     if (!file || bytes === 0) continue;
     const buffer = new Uint8Array(Math.min(bytes, file.statSync().size));
     file.seekSync(-buffer.length, Deno.SeekMode.End);
-    text = new TextDecoder().decode(buffer.subarray(0, attempt(() => file.readSync(buffer)) ?? 0)) + text;
+    text = decodeText(buffer.subarray(0, attempt(() => file.readSync(buffer)) ?? 0)) + text;
     bytes -= buffer.length;
   }
   return text;

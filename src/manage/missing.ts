@@ -2,7 +2,7 @@
 import { dirname, join } from "node:path";
 import { isAppleStub } from "../base/apple_stubs.ts";
 import { findExecutable } from "../base/executables.ts";
-import { attempt, statOf } from "../base/files.ts";
+import { attempt, decodeText, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { Problem } from "../base/problem.ts";
@@ -34,6 +34,6 @@ export function secretsOpenToGit(home: Home): string[] {
   if (!isInRepository(home.root) || !git || isAppleStub(git)) return [];
   const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...SECRET_PATHS];
   const listed = attempt(() => new Deno.Command(git, { args, cwd: home.root }).outputSync().stdout);
-  const paths = new TextDecoder().decode(listed).split("\0").filter(Boolean);
+  const paths = decodeText(listed ?? new Uint8Array()).split("\0").filter(Boolean);
   return [...new Set(paths.map((path) => path.split("/")[0]))];
 }

@@ -1,6 +1,7 @@
 // A BM25 index of a list of tools. One process serves many sessions, so indexes are shared and built in short slices.
 import MiniSearch from "minisearch";
 import { snakeCase } from "../base/text.ts";
+import { sleep } from "../base/waiting.ts";
 import type { Tool } from "../catalog/types.ts";
 import { partsOf, type Schema } from "../schemas/schema.ts";
 import type { ServerNames } from "./groups.ts";
@@ -112,7 +113,7 @@ async function inSlices(steps: Iterable<void>): Promise<void> {
   let began = performance.now();
   for (const _ of steps) {
     if (performance.now() - began < SLICE_MS) continue;
-    await new Promise((resolve) => setTimeout(resolve));
+    await sleep(0);
     began = performance.now();
   }
 }

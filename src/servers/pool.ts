@@ -223,7 +223,7 @@ function isReadOnly(listing: Listing | undefined): boolean {
     listing.tools.every(({ readOnly }) => readOnly);
 }
 
-export function explainFailure(name: string, error: unknown): string {
+function explainFailure(name: string, error: unknown): string {
   return error instanceof ServerFailure
     ? `${faultMessage(name, error.fault)}\n  ${error.fault.hint}`
     : messageOf(error);

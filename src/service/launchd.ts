@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { removeFile } from "../base/files.ts";
+import { sleep } from "../base/waiting.ts";
 import type { Home } from "../home/home.ts";
 import { Control, type Job, type ServiceManager, uniqueName } from "./manager.ts";
 import { element } from "./xml.ts";
@@ -20,7 +21,7 @@ export function launchd(home: Home): ServiceManager {
   async function load(): Promise<void> {
     for (let attempts = 1; attempts < LOAD_ATTEMPTS; attempts++) {
       if ((await launchctl.ask("bootstrap", domain, file)).succeeded) return;
-      await new Promise((resolve) => setTimeout(resolve, LOAD_PAUSE_MS));
+      await sleep(LOAD_PAUSE_MS);
     }
     await launchctl.tell("bootstrap", domain, file);
   }

@@ -1,6 +1,6 @@
 // Copies of the shared skills. An installer that writes through one of our links overwrites another agent's skill.
-import { createHash } from "node:crypto";
 import { basename, dirname, join } from "node:path";
+import { hashText } from "../base/file_hashes.ts";
 import { namesIn, statOf, unlessMissing } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
@@ -31,7 +31,7 @@ export function backUpSkills(home: Home, folders: string[]): Problem[] {
 }
 
 function digest(text: string): string {
-  return createHash("sha256").update(text).digest("hex").slice(0, 8);
+  return hashText(text).slice(0, 8);
 }
 
 function backUp(skill: string, folder: string): void {

@@ -11,6 +11,7 @@ import {
 import { parseJson } from "../../base/json.ts";
 import { LIMITS } from "../../base/limits.ts";
 import { messageOf } from "../../base/problem.ts";
+import { within } from "../../base/waiting.ts";
 import type { Log } from "../../home/log.ts";
 import type { ToolService } from "../service.ts";
 import { listen, LOOPBACK } from "./listen.ts";
@@ -62,7 +63,7 @@ export function serveOverHttp(
     url: `http://${LOOPBACK}:${server.addr.port}${ENDPOINT}`,
     async close(): Promise<void> {
       await Promise.all([modern.close(), legacy.close()]);
-      await Promise.race([server.shutdown(), new Promise((resolve) => setTimeout(resolve, CLOSING_MS))]);
+      await within(CLOSING_MS, server.shutdown());
     },
   };
 }

@@ -10,6 +10,7 @@ import {
   S3ServiceException,
 } from "@aws-sdk/client-s3";
 import { messageOf, UserError } from "../../base/problem.ts";
+import { sleep } from "../../base/waiting.ts";
 import { checkSize } from "../limits.ts";
 import type { OnProgress, Storage } from "./storage.ts";
 
@@ -124,7 +125,7 @@ class S3Storage implements Storage {
         if (status === 412) return false;
         // 409 is S3's answer when two conditional writes meet, and it asks the loser to try again.
         if (status !== 409 || attempt === ATTEMPTS) throw error;
-        await new Promise((resolve) => setTimeout(resolve, 100 * 2 ** attempt));
+        await sleep(100 * 2 ** attempt);
       }
     }
   }

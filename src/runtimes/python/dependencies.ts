@@ -8,6 +8,7 @@ import { attempt, decodeText, namesIn, openLock, statOf } from "../../base/files
 import { LIMITS } from "../../base/limits.ts";
 import { ProblemError } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
+import { sleep } from "../../base/waiting.ts";
 import type { Environment } from "../../home/environment.ts";
 import type { RuntimeContext } from "../runtime.ts";
 import { type Header, readHeader } from "./comments.ts";
@@ -80,7 +81,7 @@ export class Dependencies {
     const uv = findUv(environment());
     if (!uv) throw fail("This file lists dependencies, and installing them takes uv.", `${INSTALL_UV}.`);
 
-    if (this.#seenInstalled.delete(folder)) await new Promise((resolve) => setTimeout(resolve, AFTER_DELETION_MS));
+    if (this.#seenInstalled.delete(folder)) await sleep(AFTER_DELETION_MS);
     home.restoreDerivedFolders();
     Deno.mkdirSync(dirname(folder), { recursive: true, mode: 0o700 });
     // `check`, or a call that has tired of waiting for the daemon, may be at the same work.
