@@ -14,6 +14,11 @@ export function spellOut(code: string): string {
   return code.replaceAll("\r\n", "\n").replace(hidden, (character) => escape(character.codePointAt(0)!.toString(16)));
 }
 
+/** Spells out line breaks and tabs too, so that no name or argument can pass for a line of its own. */
+export function oneLine(text: string): string {
+  return spellOut(text.replaceAll("\r", "\\r").replaceAll("\n", "\\n").replaceAll("\t", "\\t"));
+}
+
 /** Indents every line but the first, so that no line of the text can pass for a record of its own. */
 export function hang(text: string, indent: string): string {
   return text.replaceAll("\n", `\n${indent}`);

@@ -1,4 +1,4 @@
-import { plural, spellOut } from "../../base/text.ts";
+import { oneLine, plural } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { inBrief } from "../../manage/sharing.ts";
 import { listTrusted, trustProject } from "../../manage/trust.ts";
@@ -115,9 +115,4 @@ function serverLines(server: ShownServer, isTrusted: boolean): string[] {
 
 function formatPath({ path, leads_outside }: ShownPath): string {
   return leads_outside ? `${path} (a link that leads outside the project, to ${leads_outside})` : path;
-}
-
-/** So that no name or argument can pass for a line of its own. */
-function oneLine(text: string): string {
-  return spellOut(text.replaceAll("\r", "\\r").replaceAll("\n", "\\n").replaceAll("\t", "\\t"));
 }

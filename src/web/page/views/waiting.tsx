@@ -1,7 +1,7 @@
 // Projects to trust and files to approve. All of it is what strangers wrote, so whatever would not show is spelt out.
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import { spellOut } from "../../../base/text.ts";
+import { oneLine } from "../../../base/text.ts";
 import type { ShownPath, ShownServer, TrustPreview } from "../../../manage/trust_preview.ts";
 import type { Waiting as AllWaiting } from "../../../manage/waiting.ts";
 import { request } from "../api.ts";
@@ -188,9 +188,4 @@ function FileToApprove({ latest }: { latest: AllWaiting["files"][number] }): JSX
       )}
     </Card>
   );
-}
-
-/** So that no name or argument can pass for a line of its own. */
-function oneLine(text: string): string {
-  return spellOut(text.replaceAll("\r", "\\r").replaceAll("\n", "\\n").replaceAll("\t", "\\t"));
 }
