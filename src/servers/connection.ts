@@ -14,7 +14,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { formatPlace, messageOf } from "../base/problem.ts";
+import { formatPlace } from "../base/problem.ts";
 import { hang, shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { sleep, within } from "../base/waiting.ts";
@@ -29,7 +29,7 @@ import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from ".
 import { fetchLists, type Lists } from "./lists.ts";
 import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
 import { Questions, UnservedQuestion } from "./questions.ts";
-import { remoteFetch, restoreDigits } from "./remote_fetch.ts";
+import { innerMessageOf, remoteFetch, restoreDigits } from "./remote_fetch.ts";
 import { ServerProcess } from "./server_process.ts";
 import { Subscriptions } from "./subscriptions.ts";
 
@@ -299,8 +299,7 @@ export class Connection {
   #causeOf(error: unknown): string {
     // The body of a refusal is usually a page of HTML.
     if (statusOf(error) !== undefined) return `it answered with HTTP status ${statusOf(error)}`;
-    const cause = messageOf(Object(error).cause ?? error).replace(/^error sending request.*\(Connect\): /, "");
-    return shorten(this.options.redact(cause).replace(/\s+/g, " "), 500);
+    return shorten(this.options.redact(innerMessageOf(error)).replace(/\s+/g, " "), 500);
   }
 
   #noticeBreak(error: Error): void {

@@ -3,6 +3,7 @@
 import { attempt, randomHex } from "../base/files.ts";
 import { isObject, isRawJson, type JsonObject, mayHoldLongInteger, parseKeepingDigits } from "../base/json.ts";
 import { formatBytes, LIMITS } from "../base/limits.ts";
+import { messageOf } from "../base/problem.ts";
 import type { Environment } from "../home/environment.ts";
 import { BoundedLines } from "../process/bounded_lines.ts";
 
@@ -40,6 +41,11 @@ export function restoreDigits(result: JsonObject): JsonObject {
   if (!json?.includes(DIGITS_MARK)) return result;
   const restored = parseKeepingDigits(json.replace(new RegExp(`"${DIGITS_MARK}(-?\\d+)"`, "g"), "$1"), STRUCTURED);
   return { ...result, ...(restored as { result: JsonObject }).result };
+}
+
+/** What lies behind a request's error, without the address that `fetch` puts first. */
+export function innerMessageOf(error: unknown): string {
+  return messageOf(Object(error).cause ?? error).replace(/^error sending request.*\(Connect\): /, "");
 }
 
 export function tooLongAnswer(

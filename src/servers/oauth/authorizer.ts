@@ -10,11 +10,11 @@ import {
   type FetchLike,
   OAuthError,
 } from "@modelcontextprotocol/client";
-import { messageOf } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import type { RemoteServer } from "../definition.ts";
 import { type Fault, ServerFailure } from "../failure.ts";
+import { innerMessageOf } from "../remote_fetch.ts";
 import { signInFault } from "./faults.ts";
 import { renewGrant } from "./grants.ts";
 import { type Challenge, type Grant, TokenFile } from "./token_file.ts";
@@ -152,7 +152,7 @@ export class Authorizer {
 /** A parser's message quotes what it could not parse, which here would be tokens. */
 export function causeOf(error: unknown): string {
   if (error instanceof SyntaxError || Object(error).name === "ZodError") return "the answer could not be understood";
-  return shorten(messageOf(Object(error).cause ?? error).replace(/^error sending request.*\(Connect\): /, ""), 300);
+  return shorten(innerMessageOf(error), 300);
 }
 
 export function challengeIn(response: Response): Challenge {
