@@ -14,8 +14,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { isNestedDeeperThan, isObject, type JsonObject } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
-import { formatPlace } from "../base/problem.ts";
-import { hang, shorten } from "../base/text.ts";
+import { shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
 import { sleep, within } from "../base/waiting.ts";
 import type { Environment } from "../home/environment.ts";
@@ -27,6 +26,7 @@ import type { Endpoint } from "./definition.ts";
 import { type Fault, ServerFailure } from "./failure.ts";
 import { greetLocal, greetRemote, isDenial, type Negotiation, statusOf } from "./handshake.ts";
 import { fetchLists, type Lists } from "./lists.ts";
+import { faultOf, Loss } from "./loss.ts";
 import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
 import { Questions, UnservedQuestion } from "./questions.ts";
 import { innerMessageOf, remoteFetch, restoreDigits } from "./remote_fetch.ts";
@@ -42,7 +42,6 @@ const ANY_OBJECT = {
 /** Between the rounds of a request that asks nothing, and only wants to be repeated. */
 const ROUND_PAUSE_MS = 250;
 const PULSE_MS = 5000;
-const TRY_AGAIN = "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
 const NOT_FOUND = "Give its command's full path, or run `mcp-discovery setup` in a shell that finds the command.";
 
 export interface ConnectionOptions {
@@ -73,9 +72,7 @@ export class Connection {
   readonly #exchanges = new Map<unknown, Exchange>();
   readonly #questions: Questions;
   readonly #definitions = new Map<string, McpTool>();
-  /** What is waiting for the server, to be told if it is lost. */
-  readonly #waiting = new Set<(failure: ServerFailure) => void>();
-  #fault?: Fault;
+  readonly #loss = new Loss();
   #client?: Client;
   #process?: ServerProcess;
   #remote?: ReturnType<typeof remoteFetch>;
@@ -89,7 +86,7 @@ export class Connection {
   }
 
   get isUsable(): boolean {
-    return !this.#fault && !this.#isClosed;
+    return !this.#loss.hasHappened && !this.#isClosed;
   }
 
   get serverName(): string | undefined {
@@ -105,7 +102,7 @@ export class Connection {
     const giveUp = (): void => void this.#lose(`did not list its tools within ${seconds} s`);
     const timer = setTimeout(giveUp, seconds * 1000);
     try {
-      return await this.#unlessLost(this.#greet().then(() => this.list()));
+      return await this.#loss.race(this.#greet().then(() => this.list()));
     } catch (error) {
       throw this.#explain(error, this.#process ? "could not be started" : "could not be reached");
     } finally {
@@ -137,7 +134,7 @@ export class Connection {
       const sent = { ...params, _meta: { ...exchange.meta, ...abilities, progressToken } };
       return {
         kind: "result",
-        result: withoutServerInfo(await this.#unlessLost(this.#converse(method, sent, exchange))),
+        result: withoutServerInfo(await this.#loss.race(this.#converse(method, sent, exchange))),
       };
     } catch (error) {
       if (signal.aborted) return { kind: "error", message: "The call was cancelled." };
@@ -163,7 +160,7 @@ export class Connection {
 
   /** Has the server tell of changes to just these resources. */
   follow(uris: Set<string>): Promise<void> {
-    return this.#unlessLost((this.#subscriptions ??= new Subscriptions(this.#client!)).follow(uris));
+    return this.#loss.race((this.#subscriptions ??= new Subscriptions(this.#client!)).follow(uris));
   }
 
   offerRoots(roots: Root[] | undefined): void {
@@ -176,7 +173,7 @@ export class Connection {
   /** Gives up on a server that does not answer a simple question. Any answer will do, even an error. */
   checkPulse(): Promise<void> {
     const asking = (): Promise<boolean> =>
-      this.#unlessLost(this.#listPage("tools/list", {}))
+      this.#loss.race(this.#listPage("tools/list", {}))
         .then(
           () => true,
           (error) => error instanceof ProtocolError || isDenial(error) || statusOf(error) !== undefined,
@@ -279,19 +276,10 @@ export class Connection {
     }
   }
 
-  #unlessLost<T>(promise: Promise<T>): Promise<T> {
-    return new Promise((resolve, reject) => {
-      if (this.#fault) reject(new ServerFailure(this.#fault));
-      this.#waiting.add(reject);
-      promise.then(resolve, reject).finally(() => this.#waiting.delete(reject));
-    });
-  }
-
   #explain(error: unknown, what: string): ServerFailure {
     if (isDenial(error)) {
-      this.#fault ??= error instanceof ServerFailure
-        ? error.fault
-        : this.options.authorizer?.faultFor(statusOf(error)!);
+      const denial = error instanceof ServerFailure ? error.fault : this.options.authorizer?.faultFor(statusOf(error)!);
+      if (denial) return this.#declare(denial);
     }
     return this.#lose(`${what}: ${this.#causeOf(error)}`);
   }
@@ -313,19 +301,13 @@ export class Connection {
     }
   }
 
-  /** The first reason stands. */
-  #lose(reason: string, details: Partial<Fault> = {}): ServerFailure {
-    const { lastOutput: output, loadProblem: problem } = this.#process ?? {};
-    if (problem) {
-      this.#fault ??= { reason: `failed at ${formatPlace(problem)}: ${problem.message}`, hint: problem.hint, problem };
-    }
-    const fault = this.#fault ??= {
-      reason: output ? hang(`${reason}. It printed:\n${output}`, "    ") : reason,
-      hint: TRY_AGAIN,
-      ...details,
-    };
+  #lose(reason: string, details?: Partial<Fault>): ServerFailure {
+    return this.#declare(faultOf(reason, this.#process, details));
+  }
+
+  #declare(latest: Fault): ServerFailure {
+    const fault = this.#loss.declare(latest);
     if (!this.#isClosed) this.#lost.resolve(fault);
-    for (const reject of this.#waiting) reject(new ServerFailure(fault));
     return new ServerFailure(fault);
   }
 }
