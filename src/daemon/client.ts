@@ -1,6 +1,5 @@
 // What other processes use to read the list, follow it, and start or stop the daemon.
 import { attempt, statOf } from "../base/files.ts";
-import { LIMITS } from "../base/limits.ts";
 import { UserError } from "../base/problem.ts";
 import { neutralFolder, selfCommand } from "../base/program.ts";
 import { ROLES } from "../base/roles.ts";
@@ -17,6 +16,7 @@ import { SettingsFile } from "../home/settings.ts";
 import { projectsRunFolder } from "../projects/holds.ts";
 import { listsFolder } from "../projects/list.ts";
 import { trustPath } from "../trust/record.ts";
+import { type Answer, Asker, type RefreshOptions } from "./asker.ts";
 import {
   daemonState,
   isRunning,
@@ -26,35 +26,19 @@ import {
   removeDaemonInfo,
   untilNotRunning,
 } from "./lock.ts";
-import { closeRequest, type Loading, readProgress, type Request, sendRequest } from "./requests.ts";
+import { closeRequest, type Request, sendRequest } from "./requests.ts";
 import { isOlder } from "./upgrade.ts";
+
+export type { Answer, RefreshOptions };
 
 const START_MS = 10_000;
 const STOP_MS = 3000;
 /** Longer than a daemon takes to put back its own files. */
 const REPAIR_MS = 600;
 const MOST_ASKINGS = 3;
-/** Long enough for a file that hangs to be found out. */
-const REFRESH_MS = (LIMITS.loadSeconds + 5) * 1000;
 /** Events wake a wait. This is for what raises none, such as a lock being freed. */
 const RECHECK_MS = 25;
 const LONGEST_REVIVAL_PAUSE_MS = 10_000;
-
-export interface RefreshOptions {
-  /** Stops waiting as soon as the list is good enough. */
-  until?(catalog: Catalog): boolean;
-  timeoutMs?: number;
-  /** Gives up when the daemon has shown no sign of life for this long. Silence during earlier requests counts. */
-  silenceMs?: number;
-}
-
-export type Answer =
-  | { state: "current" }
-  | { state: "loading"; loading: Loading }
-  /** The daemon runs, but is frozen or far behind. */
-  | { state: "silent" }
-  /** It has been stopped, or cannot start. */
-  | { state: "absent" };
 
 export function cannotStart(home: Home): string {
   return `The daemon could not start. See ${logPath(home)}, or run \`mcp-discovery start --foreground\`.`;
@@ -64,15 +48,15 @@ export class DaemonClient {
   /** What a daemon that this starts takes its basics from, if not from this process. */
   variables?: Environment;
   readonly #reader: CatalogReader;
+  readonly #asker: Asker;
   readonly #listeners = new Set<() => void>();
   #watcher?: PathWatcher;
   #starting?: Promise<boolean>;
   #wasStopped = false;
-  /** A request that was given up on. It is left in place, as the daemon is back once it is answered. */
-  #unheard?: { path: string; since: number; pid: number | undefined; at: number | undefined };
 
   constructor(readonly home: Home) {
     this.#reader = new CatalogReader(home);
+    this.#asker = new Asker(home, this.#reader, (condition, timeoutMs) => this.#waitFor(condition, timeoutMs));
   }
 
   catalog(): Catalog {
@@ -114,7 +98,7 @@ export class DaemonClient {
   /** Stops the daemon, and says whether there was one. */
   async stop(): Promise<boolean> {
     const { home } = this;
-    await this.#letLockBeMended();
+    await this.#letLockBeRemade();
     const hasEnded = (): boolean => !isRunning(home);
     const wasRunning = !hasEnded();
     // A daemon that has only just won the lock has yet to write its PID, so ask again.
@@ -142,7 +126,7 @@ export class DaemonClient {
     // A daemon that dies, is upgraded or loses `run/` has not answered, so the next one is asked.
     for (let asked = 0; asked < MOST_ASKINGS; asked++) {
       if (!isRunning(this.home) && !await (this.#starting ?? (this.#needsReviving() && this.start()))) break;
-      const answer = await this.#askOnce(request, options);
+      const answer = await this.#asker.ask(request, options);
       this.#reader.reload();
       if (answer.state !== "absent") return answer;
     }
@@ -186,45 +170,6 @@ export class DaemonClient {
     this.#reader.close();
   }
 
-  async #askOnce(
-    request: Request,
-    { until, timeoutMs = REFRESH_MS, silenceMs = Infinity }: RefreshOptions,
-  ): Promise<Answer> {
-    const { home } = this;
-    let since = this.#silentSince() ?? performance.now();
-    const isSilent = (): boolean => performance.now() - since >= silenceMs;
-    if (isSilent()) return { state: "silent" };
-    const path = attempt(() => sendRequest(home, { ...request, seen: this.#reader.reload().version }));
-    if (path === undefined) return { state: "absent" };
-
-    let progress: ReturnType<typeof readProgress>;
-    const isGoodEnough = (): boolean => until?.(this.#reader.reload()) ?? false;
-    const isOver = (): boolean => {
-      const latest = readProgress(path);
-      if (latest && latest.at !== progress?.at) [progress, since] = [latest, performance.now()];
-      return !statOf(path) || isGoodEnough() || !isRunning(home) || isSilent();
-    };
-    await this.#waitFor(isOver, timeoutMs);
-    const answer: Answer = (!statOf(path) && isRunning(home)) || isGoodEnough()
-      ? { state: "current" }
-      : !isRunning(home)
-      ? { state: "absent" }
-      : progress && !isSilent()
-      ? { state: "loading", loading: progress.loading }
-      : { state: "silent" };
-    if (answer.state !== "silent" || this.#silentSince() !== undefined) closeRequest(path);
-    else this.#unheard = { path, since, pid: readDaemonInfo(home)?.pid, at: progress?.at };
-    return answer;
-  }
-
-  #silentSince(): number | undefined {
-    if (!this.#unheard) return undefined;
-    const { path, since, pid, at } = this.#unheard;
-    const isStillSilent = statOf(path) && readProgress(path)?.at === at && readDaemonInfo(this.home)?.pid === pid;
-    if (!isStillSilent) this.#unheard = undefined;
-    return this.#unheard && since;
-  }
-
   #needsReviving(): boolean {
     const state = daemonState(this.home);
     // Deleting `run/` says nothing of what the user wants, so the last thing known stands.
@@ -238,14 +183,14 @@ export class DaemonClient {
   }
 
   /** A daemon whose lock file was deleted cannot be seen until it has made another. */
-  async #letLockBeMended(): Promise<void> {
+  async #letLockBeRemade(): Promise<void> {
     const isKnown = (): boolean => daemonState(this.home) !== "unknown";
     if (statOf(logPath(this.home))) await this.#waitFor(isKnown, REPAIR_MS);
   }
 
   async #start(): Promise<boolean> {
     const { home } = this;
-    await this.#letLockBeMended();
+    await this.#letLockBeRemade();
     if (!home.exists()) return false;
     home.restoreDerivedFolders();
     using turn = openStartLock(home);
