@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { sandboxTest } from "../support/sandbox.ts";
-import { MockServer } from "../support/sharing.ts";
+import { MockServer, saveClaudeServers } from "../support/sharing.ts";
 import { rawSession } from "./support/raw_session.ts";
 
 const ID = "9223372036854775807";
@@ -22,14 +22,15 @@ sandboxTest("a large number is a number, and a 64-bit integer keeps its digits",
       });
     },
   );
-  box.configure({
-    mcpServers: { mock: new MockServer(box, "mock").entry(), remote: { url: `http://127.0.0.1:${addr.port}/` } },
-  });
+  const remote = { type: "http", url: `http://127.0.0.1:${addr.port}/` };
+  saveClaudeServers(box, { mock: new MockServer(box, "mock").entry(), remote });
+  box.configure({ share: { servers: { include: ["*"] } } });
   box.save("tool_half.ts", `/** @mcpTool */ export function half(n: number): number { return n / 2; }`);
   box.save(
     "tool_next.py",
     `from mcp_sdk import mcp_tool\n@mcp_tool\ndef before(n: int) -> dict[str, int]: return {"id": n - 1}\n`,
   );
+  box.save("tool_now.py", `from mcp_sdk import mcp_tool\n@mcp_tool\ndef now() -> int: return ${ID}\n`);
   await box.ok("check");
   const session = await rawSession(box);
 
@@ -37,15 +38,22 @@ sandboxTest("a large number is a number, and a 64-bit integer keeps its digits",
     "in TypeScript",
     async () => assert.match(await session.call("half", `{"n":1.8e18}`), /"900000000000000000"/),
   );
-  await t.step("in Python", async () => {
+  await t.step("from Python", async () => assert.match(await session.call("now"), new RegExp(`"text":"${ID}"`)));
+  await t.step("through Python", async () => {
     assert.match(await session.call("before", `{"n":${ID}}`), /"structuredContent":\{"id":9223372036854775806\}/);
     assert.match(await box.ok("call", "before", "--args", `{"n":${ID}}`), /"id": 9223372036854775806/);
   });
-  await t.step("to and from a server", async () => {
+  await t.step("to a server", async () => {
     assert.match(await session.call("mock_echo", `{"count":1.8e18}`), /count\W+1800000000000000000/);
+  });
+  await t.step("from a local server", async () => {
     const result = `{"content":[],"structuredContent":{"id":${ID},"size":1800000000000000000}}`;
-    assert.ok((await session.call("mock_reply", `{"raw":${JSON.stringify(result)}}`)).includes(result));
-    assert.ok((await session.call("remote_id")).includes(`"structuredContent":{"id":${ID}}`));
+    const answer = await session.call("mock_reply", `{"raw":${JSON.stringify(result)}}`);
+    assert.ok(answer.includes(result), answer);
+  });
+  await t.step("from a remote server", async () => {
+    const answer = await session.call("remote_id");
+    assert.ok(answer.includes(`"structuredContent":{"id":${ID}}`), answer);
   });
 });
 

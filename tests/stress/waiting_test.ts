@@ -44,9 +44,9 @@ for (const { name, ending } of [TYPESCRIPT, PYTHON]) {
     cancellation.abort();
     await client.list();
     box.save(gate, "");
-    assert.deepEqual(await Promise.all([first, ...rest]), [..."abcde"]);
+    const answers = await Promise.all([first, ...rest].map((call) => call.catch(String)));
     await cancelled;
-    assert.equal(Deno.readTextFileSync(journal), "abcde");
+    assert.deepEqual({ answers, started: Deno.readTextFileSync(journal) }, { answers: [..."abcde"], started: "abcde" });
   });
 }
 
