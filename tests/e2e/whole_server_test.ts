@@ -119,16 +119,16 @@ sandboxTest("a server that is slow to take in its roots has them by its first ca
     "server.mjs",
     `import { createInterface } from "node:readline";
     const say = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
-    let root = "none";
+    let root, askedAt;
     for await (const line of createInterface(process.stdin)) {
       const { id, method, result } = JSON.parse(line);
       const results = {
         initialize: { protocolVersion: "2025-06-18", capabilities: { tools: {} }, serverInfo: { name: "a", version: "1" } },
         "tools/list": { tools: [{ name: "root", inputSchema: { type: "object" } }] },
-        "tools/call": { content: [{ type: "text", text: root }] },
+        "tools/call": { content: [{ type: "text", text: performance.now() - askedAt > 280 ? root : "none yet" }] },
       };
-      if (method === "notifications/initialized") say({ id: "roots", method: "roots/list" });
-      else if (result) setTimeout(() => root = result.roots[0].uri, 100);
+      if (method === "notifications/initialized") askedAt = performance.now(), say({ id: "roots", method: "roots/list" });
+      else if (result) root = result.roots[0].uri;
       else if (id !== undefined) say({ id, result: results[method], error: results[method] ? undefined : { code: -32601, message: "No" } });
     }`,
   );
