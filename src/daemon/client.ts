@@ -29,8 +29,6 @@ import {
 import { closeRequest, type Request, sendRequest } from "./requests.ts";
 import { isOlder } from "./upgrade.ts";
 
-export type { Answer, RefreshOptions };
-
 const START_MS = 10_000;
 const STOP_MS = 3000;
 /** Longer than a daemon takes to put back its own files. */

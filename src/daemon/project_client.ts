@@ -10,7 +10,8 @@ import { overlay } from "../projects/overlay.ts";
 import { waitingNotice } from "../projects/waiting.ts";
 import type { Project } from "../trust/project.ts";
 import { trustOf } from "../trust/record.ts";
-import type { Answer, DaemonClient, RefreshOptions } from "./client.ts";
+import type { Answer, RefreshOptions } from "./asker.ts";
+import type { DaemonClient } from "./client.ts";
 import type { Request } from "./requests.ts";
 
 /** It reads the record of trust at each use, so `untrust` takes effect with no daemon. */

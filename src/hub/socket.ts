@@ -22,7 +22,7 @@ export function socketsIn(runFolder: string): string[] {
 }
 
 /** A socket's path may be only about 100 bytes long, so it is given from within its folder. */
-export function fromWithin<T>(folder: string, useSocket: () => T): T {
+function fromWithin<T>(folder: string, useSocket: () => T): T {
   const before = attempt(() => Deno.cwd());
   Deno.chdir(folder);
   try {

@@ -8,7 +8,7 @@ const canIsolate = await isolated("true").then(({ success }) => success, () => f
 for (const scarcity of ["a full disk", "full shared memory", "the watch limit", "the limit on watchers"]) {
   Deno.test({
     name: `it works through ${scarcity}, and heals after${canIsolate ? "" : " (needs user namespaces)"}`,
-    ignore: !canIsolate && Deno.uid() !== 0,
+    ignore: !canIsolate && Deno.uid() !== 0 && !Deno.env.get("CI"),
     async fn() {
       const script = join(import.meta.dirname, "support", "scarcities.ts");
       const { success, stderr } = await isolated(Deno.execPath(), "run", "-A", script, scarcity);
