@@ -21,6 +21,8 @@ else if (first === ROLES.releasedKeeper) (await import("./src/servers/released_k
 else if (first === ROLES.sdk) (await import("./src/cli/sdk_main.ts")).main();
 else if (first === ROLES.complete) await (await import("./src/cli/completion/complete.ts")).main(rest);
 else {
-  if (Deno.args.includes("serve")) await (await import("./src/hub/relay.ts")).relay(Deno.args);
+  if (Deno.args.includes("serve")) {
+    await (await import("./src/hub/relay.ts")).relay(Deno.args, () => import("./src/hub/standalone.ts"));
+  }
   await (await import("./src/cli/main.ts")).main(Deno.args);
 }

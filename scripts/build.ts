@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import * as esbuild from "esbuild";
 import { hashBytes } from "../src/base/file_hashes.ts";
 import { attempt, unlessMissing } from "../src/base/files.ts";
-import { LEAN_STARTUP } from "./lean_startup.ts";
+import { LEAN_PROGRAM, LEAN_RELAY } from "./lean_startup.ts";
 
 const root = join(import.meta.dirname!, "..");
 const dist = join(root, "dist");
@@ -85,7 +85,8 @@ async function pageFiles(): Promise<Files> {
 }
 
 const files: Files = [
-  ...await bundle(["main.ts"], { splitting: true, chunkNames: "chunks/[name]-[hash]", plugins: LEAN_STARTUP }),
+  ...await bundle(["main.ts"], { splitting: true, chunkNames: "chunks/[name]-[hash]", plugins: LEAN_PROGRAM }),
+  ...await bundle(["src/hub/relay.ts"], { outdir: join(dist, "chunks"), plugins: LEAN_RELAY }),
   ...await bundle(["sdk/typescript/mcp_sdk.ts"]),
   ...await editorFiles(),
   ...await pageFiles(),

@@ -1,5 +1,5 @@
-// Keeps the MCP SDK from loading what the program never uses. Each plugin takes about a tenth off the start of the hub
-// and of a standalone `serve`. They know the SDK's layout, so each fails the build when that changes.
+// Keeps each start from loading what it never uses. The plugins know the layout of other code, so each fails the build
+// when that changes.
 import { dirname } from "node:path";
 import { parse } from "acorn";
 import type { Plugin, PluginBuild } from "esbuild";
@@ -7,7 +7,7 @@ import type { Plugin, PluginBuild } from "esbuild";
 /** Gives the function that a plugin calls when it has done its work. A build in which it never does fails. */
 function mustMatch(build: PluginBuild, what: string): () => void {
   let hasMatched = false;
-  const text = `Found no ${what}. Fit scripts/lean_startup.ts to this version of the MCP SDK.`;
+  const text = `Found no ${what}. Fit scripts/lean_startup.ts to the change.`;
   build.onEnd(() => ({ errors: hasMatched ? [] : [{ text }] }));
   return () => hasMatched = true;
 }
@@ -63,4 +63,32 @@ function markConstantsPure(code: string): string {
   );
 }
 
-export const LEAN_STARTUP: Plugin[] = [serverWithoutNode, onlyUsedSchemas];
+/** The program loads the relay from a bundle of its own. */
+const relayApart: Plugin = {
+  name: "relay-apart",
+  setup(build): void {
+    const matched = mustMatch(build, "import of the relay");
+    build.onResolve({ filter: /\/hub\/relay\.ts$/ }, () => (matched(), { path: "./chunks/relay.js", external: true }));
+  },
+};
+
+/** The first of Node's modules takes Deno half as long to load as its own start. Windows has no relay. */
+const relayWithoutNode: Plugin = {
+  name: "relay-without-node",
+  setup(build): void {
+    const namespace = "node-os";
+    build.onResolve({ filter: /^node:/ }, ({ path, resolveDir, kind }) => {
+      if (path === "node:path") return build.resolve("path-browserify", { resolveDir, kind });
+      return path === "node:os"
+        ? { path, namespace }
+        : { errors: [{ text: `${path} would slow every session's start.` }] };
+    });
+    build.onLoad({ filter: /./, namespace }, () => ({
+      contents: `export const homedir = () => Deno.env.get("HOME") || process.getBuiltinModule("node:os").homedir();`,
+    }));
+  },
+};
+
+/** Each of the first two takes about a tenth off the start of the hub. */
+export const LEAN_PROGRAM: Plugin[] = [serverWithoutNode, onlyUsedSchemas, relayApart];
+export const LEAN_RELAY: Plugin[] = [relayWithoutNode];

@@ -16,6 +16,9 @@ const CLOSING_MS = 3000;
 /** A session that has lost this many hubs may be what ends them. */
 const MOST_HUBS = 20;
 
+/** The relay is bundled apart from the rest of the program, so it cannot import this itself. */
+type LoadStandalone = () => Promise<typeof import("./standalone.ts")>;
+
 interface Upstream {
   channel: Channel;
   /** Says that no more will be sent. The channel ends once the session has been put away. */
@@ -26,7 +29,7 @@ interface Upstream {
  * Serves the agent until it goes, and exits. Returns, with nothing read, if these arguments are not a plain `serve` or
  * no hub will have it: the command line's own parser then takes over, to run the session here or say what is wrong.
  */
-export async function relay(args: string[]): Promise<void> {
+export async function relay(args: string[], loadStandalone: LoadStandalone): Promise<void> {
   const parsed = HAS_HUB ? parseServe(args) : undefined;
   if (!parsed) return;
   const { home: root, ...flags } = parsed;
@@ -77,7 +80,7 @@ export async function relay(args: string[]): Promise<void> {
     channel.close();
     for (const line of conversation.failCalls()) client.send(line);
     upstream = (hubs < MOST_HUBS ? await hubFor(home, { ...opening, isResumed: true }) : undefined) ??
-      await runHere(home, opening);
+      await runHere(home, opening, loadStandalone);
   }
 }
 
@@ -91,8 +94,8 @@ async function hubFor(home: Home, opening: SessionOpening): Promise<Upstream | u
 }
 
 /** For a session whose hub has died and cannot be replaced. */
-async function runHere(home: Home, { flags, launchedIn }: SessionOpening): Promise<Upstream> {
-  const { serveStandalone } = await import("./standalone.ts");
+async function runHere(home: Home, { flags, launchedIn }: SessionOpening, load: LoadStandalone): Promise<Upstream> {
+  const { serveStandalone } = await load();
   const [near, far] = memoryPipes();
   serveStandalone(home, flags, { pipe: far, launchedIn, isResumed: true }).then(far.close);
   return { channel: new Channel(near, Infinity, { onLine: () => {} }), finish: near.close };

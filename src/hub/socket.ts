@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { attempt, namesIn } from "../base/files.ts";
 import { buildId } from "../base/program.ts";
-import { within } from "../base/waiting.ts";
+import { unlessAborted } from "../base/waiting.ts";
 import { Channel } from "../process/channel.ts";
 import { socketPipe } from "../process/pipes.ts";
 
@@ -65,7 +65,10 @@ export class HubLink {
   /** The hub's next message. Undefined if it has gone, or does not answer. */
   async hear<Message>(): Promise<Message | undefined> {
     const heard = new Promise<void>((resolve) => this.#onHeard = resolve);
-    if (this.#heard.length === 0) await within(ANSWER_MS, Promise.race([heard, this.channel.ended]));
+    if (this.#heard.length === 0) {
+      // Not `within`: Deno's first `setTimeout` loads Node's timers, which would be a fifth of a session's start.
+      await unlessAborted(Promise.race([heard, this.channel.ended]), AbortSignal.timeout(ANSWER_MS)).catch(() => {});
+    }
     return attempt(() => JSON.parse(this.#heard.shift()!));
   }
 }
