@@ -31,7 +31,7 @@ jobs:
 
       - name: Choose the end-to-end tests. On Windows, those that need no POSIX
         run: |
-          if [[ $RUNNER_OS == Windows ]]; then grep ^tests/ tests/windows/suite.txt; else echo tests/e2e; fi \
+          if [[ $RUNNER_OS == Windows ]]; then grep ^tests/ tests/windows/suite.txt; else printf '%s\n' tests/e2e tests/servers; fi \
             >"$RUNNER_TEMP/suite"
 
       - name: End-to-end tests on Deno, as the npm package runs

@@ -8,4 +8,5 @@ trap 'rm -rf "$scratch"' EXIT
 export MCP_DISCOVERY_BIN=$scratch/staged MCP_DISCOVERY_TEST_DENO_DIR=$scratch/deno
 deno run -A scripts/compile.ts --stage-only "$MCP_DISCOVERY_BIN"
 
-bash tests/support/loopback_only.sh deno test -A --no-check --parallel "${@:-tests/e2e}"
+(($# > 0)) || set -- tests/e2e tests/servers
+bash tests/support/loopback_only.sh deno test -A --no-check --parallel "$@"

@@ -1,0 +1,3 @@
+source .ci/install.sh
+need ps procps
+deno task test:servers

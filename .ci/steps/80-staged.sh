@@ -1,0 +1,8 @@
+source .ci/install.sh
+need ps procps
+need rsync rsync
+need unshare util-linux
+need ip iproute2
+# Between them, these load every role and every file that the program carries.
+deno task test:staged tests/e2e/{main_job,behaviour,confinement,examples,agent_sdk,hub,http,scripts,package_pack}_test.ts \
+  tests/servers/{server_file,sign_in}_test.ts
