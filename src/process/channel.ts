@@ -68,8 +68,13 @@ export class Channel {
       if (this.#isOpen && line.trim() !== "") this.listener.onLine(line);
     }, (id) => this.listener.onTooLong?.(id));
 
-    // A pipe that breaks has ended. How the process ended says why.
-    for (let chunk; this.#isOpen && (chunk = await this.pipe.read().catch(() => undefined));) {
+    while (this.#isOpen) {
+      const askedAt = performance.now();
+      // A pipe that breaks has ended. How the process ended says why.
+      const chunk = await this.pipe.read().catch(() => undefined);
+      if (!chunk) break;
+      // Time that the sender let pass counts as a pause, or any long conversation would add up to a flood.
+      pauseMs = Math.max(0, pauseMs - (performance.now() - askedAt));
       lines.push(chunk);
       // One line a read is a conversation, not a flood.
       pauseMs = Math.max(0, pauseMs - 1 / LINES_PER_MS + chunk.length / BYTES_PER_MS);

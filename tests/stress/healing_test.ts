@@ -10,14 +10,11 @@ import { isRunning } from "../../src/daemon/lock.ts";
 import { Home } from "../../src/home/home.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { IS_FULL_RUN, report, rounds, sample } from "../support/stress.ts";
-import { until } from "../support/wait.ts";
+import { remove, until } from "../support/wait.ts";
 import { PYTHON } from "./support/languages.ts";
 import { daemonsOf, isGone, publishedIn, segmentFileOf, segmentsOf, sleep } from "./support/observe.ts";
 
 /** The daemon may be writing there, which can fail a removal. */
-const remove = (path) =>
-  until(`${path} is removed`, () => !statOf(path) || !Deno.removeSync(path, { recursive: true }));
-
 function filesUnder(path) {
   return statOf(path)?.isDirectory ? namesIn(path).flatMap((name) => filesUnder(join(path, name))) : [path];
 }

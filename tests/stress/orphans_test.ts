@@ -6,7 +6,7 @@ import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { saveSkill } from "../support/sharing.ts";
 import { report, rounds, sample } from "../support/stress.ts";
-import { until } from "../support/wait.ts";
+import { remove, until } from "../support/wait.ts";
 import { LANGUAGES, TYPESCRIPT } from "./support/languages.ts";
 import { daemonsOf, descendantsOf, hubsOf, isGone, isWaitingForLock, segmentsOf, sleep } from "./support/observe.ts";
 
@@ -163,7 +163,7 @@ sandboxTest("a new daemon removes old segments and files, though nothing points 
   await box.ok("start");
   const [old] = segmentsOf(box);
   Deno.kill(box.daemonPid(), "SIGKILL");
-  Deno.removeSync(join(box.home, "run"), { recursive: true });
+  await remove(join(box.home, "run"));
   const leftover = box.save(join(box.home, "cache", ".catalog.bin.0badcafe.tmp"), "");
   Deno.utimeSync(leftover, 1e9, 1e9);
   await box.ok("start");

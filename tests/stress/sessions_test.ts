@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { TestClient } from "../support/client.ts";
 import { program } from "../support/program.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
-import { until } from "../support/wait.ts";
+import { remove, until } from "../support/wait.ts";
 import { hubsOf } from "./support/observe.ts";
 import { rawSession } from "./support/raw_session.ts";
 
@@ -92,7 +92,7 @@ sandboxTest("deleting run/ costs an open session nothing, and the next one gets 
   box.save("tool_count.ts", toolFile("count", "return [++count, Deno.ppid];", "let count = 0;"));
   const open = await box.connect();
   const [, hub] = JSON.parse(await open.text("count"));
-  Deno.removeSync(join(box.home, "run"), { recursive: true });
+  await remove(join(box.home, "run"));
   const later = await box.connect();
   assert.ok(hubsOf(box).includes(JSON.parse(await later.text("count"))[1]));
   assert.deepEqual(JSON.parse(await open.text("count")), [2, hub]);

@@ -1,3 +1,5 @@
+import { statOf } from "../../src/base/files.ts";
+
 const PATIENCE_MS = 30_000;
 
 /** Waits until a condition gives something truthy, and returns that. A condition that throws is not yet met. */
@@ -13,6 +15,10 @@ export async function until(what, condition, patienceMs = PATIENCE_MS) {
     if (Date.now() > deadline) throw new Error(`Gave up waiting until ${what}`, { cause });
   }
 }
+
+/** For a folder that a running process may be writing in. */
+export const remove = (path) =>
+  until(`${path} is removed`, () => !statOf(path) || !Deno.removeSync(path, { recursive: true }));
 
 /** A zombie counts as gone: in a container, nothing may ever collect it. */
 export function isAlive(pid) {
