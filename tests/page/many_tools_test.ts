@@ -29,7 +29,7 @@ sandboxTest("of 2,000 tools, only those in sight are drawn, and all are searched
   await shows(main, /find2999[^]*1 of 2,000 tools/);
   assert.deepEqual(page.faults, []);
 
-  // For docs/page.md. A busy machine would fail any bound, and stretches all but the processor's time.
+  // For docs/performance.md. A busy machine would fail any bound, and stretches all but the processor's time.
   const samples = [];
   for (let round = 0; round < 3; round++) samples.push(await timeLoadAndSearch(page, `${ui.origin}/#/tools`));
   for (const name of Object.keys(samples[0])) {

@@ -15,7 +15,7 @@ export const sample = (arbitrary, count) => fc.sample(arbitrary, { seed: SEED, n
 /** Checks a fast-check property. A failure is shrunk to its smallest case. */
 export const check = (property, numRuns, options = {}) => fc.assert(property, { seed: SEED, numRuns, ...options });
 
-/** Prints what was counted, for docs/reliability.md. */
+/** Prints what was counted in a full run. */
 export function report(counts) {
   if (IS_FULL_RUN) console.log(JSON.stringify(counts));
 }
