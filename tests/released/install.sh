@@ -4,6 +4,9 @@ set -euo pipefail
 cd "$(dirname "$0")/../.."
 commit=73092c4
 folder=$PWD/.tools/released
+# Two suites that need it may start at once.
+exec 9<tests/released/install.sh
+flock 9
 [[ "$(cat "$folder/.commit" 2>/dev/null)" == "$commit" ]] && exit
 git cat-file -e "$commit^{commit}" 2>/dev/null ||
   { echo "These tests build commit $commit, which this clone lacks. Run: git fetch --unshallow"; exit 1; }
