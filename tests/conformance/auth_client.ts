@@ -13,14 +13,15 @@ const clientMetadataUrl = Deno.env.get("MCP_CONFORMANCE_SCENARIO") === "auth/bas
   ? "https://conformance-test.local/client-metadata.json"
   : undefined;
 
+/** On failure, gives all that the user was told: one server of the suite stops answering after three requests. */
 async function signInAndCall(sandbox) {
-  let printed;
+  let printed = "";
   for (let signIns = 1; signIns <= MOST_SIGN_INS; signIns++) {
     let { code, stderr } = await logIn(sandbox, "suite");
     if (code === 0) ({ code, stderr } = await sandbox.run("call", "suite_test-tool"));
     if (code === 0) return `Called after sign-in ${signIns}`;
-    printed = stderr;
-    if (!printed.includes("mcp-discovery server login suite")) break;
+    printed += stderr;
+    if (!stderr.includes("mcp-discovery server login suite")) break;
   }
   return printed;
 }
