@@ -16,6 +16,8 @@ export interface Owner extends AgentPaths {
   /** The part of the config that is this owner's, if not all. */
   partOf?(config: JsonObject): unknown;
   otherReaders?: string[];
+  /** Our own list's `.env`. Its values decide whether an agent has the same server. */
+  dotenv?: string;
 }
 
 export interface Declaration extends EntryContext {
@@ -34,7 +36,8 @@ export function entryFiles(owner: Owner): string[] {
   dialect?.plugins?.(owner, files);
   const profiles = dialect?.profiles?.(owner.config, files).map(({ config }) => config) ?? [];
   const sides = dialect?.sideFiles?.(owner) ?? [];
-  return [...new Set([owner.config, ...configsOf(owner), ...profiles, ...sides, ...files.paths])];
+  const dotenv = owner.dotenv ? [owner.dotenv] : [];
+  return [...new Set([owner.config, ...configsOf(owner), ...profiles, ...sides, ...files.paths, ...dotenv])];
 }
 
 /** Each has a name of its own. Leaves out our own entry. Throws a `ProblemError` for a file that cannot be read. */

@@ -42,7 +42,7 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
     filter,
     startSeconds,
     callSeconds,
-    variablesFile,
+    variablesFile: owner.dotenv ? { path: owner.dotenv } : variablesFile,
   };
   try {
     const definition = readDefinition(owner, declaration, particulars);

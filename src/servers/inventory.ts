@@ -5,6 +5,7 @@ import type { Owner } from "./declarations.ts";
 import { definingProject, listingKey, type ServerEntry } from "./definition.ts";
 import { readEntries } from "./entries.ts";
 import { isOwn, ownListProblems } from "./own_list.ts";
+import { groupSame } from "./sameness.ts";
 import type { ServerReference, SharedServer } from "./shared_server.ts";
 
 export interface Server {
@@ -129,19 +130,6 @@ export async function readAll(owners: Owner[]): Promise<Readings> {
     }
   }
   return { entries, unreadable, problems };
-}
-
-/** Each agent runs a plugin from its own copy, so the definitions of one plugin's server differ by their paths. */
-function sameness({ plugin, name, definition, identity }: ServerEntry): string {
-  return plugin && definition?.transport === "stdio" ? `${plugin}/${name}` : identity;
-}
-
-/** Two of the user's own stay apart even if they are the same, as for two accounts at one address. */
-function groupSame(entries: ServerEntry[]): ServerEntry[][] {
-  return [...Map.groupBy(entries, sameness).values()].flatMap((same) => {
-    const [, ...further] = same.filter(isOwn);
-    return [same.filter((entry) => !further.includes(entry)), ...further.map((entry) => [entry])];
-  }).sort(([a], [b]) => Number(isOwn(b)) - Number(isOwn(a)));
 }
 
 function referenceTo(origin: ServerEntry, enabled: ServerEntry[]): ServerReference {

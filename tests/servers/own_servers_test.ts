@@ -124,3 +124,48 @@ sandboxTest("the user's own servers reach every open session", async (box, t) =>
     assert.deepEqual(holders, [config]);
   });
 });
+
+sandboxTest("an adopted server is still its agents' one, though its secrets have moved to .env", async (box) => {
+  const entry = new MockServer(box, "mock").entry();
+  const withToken = (TOKEN) => ({ ...entry, env: { ...entry.env, TOKEN } });
+  saveClaudeServers(box, { github: withToken("ghp_0123456789abcdef") });
+  const saveInGemini = (gh) =>
+    box.save(join(box.userHome, ".gemini/settings.json"), JSON.stringify({ mcpServers: { gh } }));
+  saveInGemini(withToken("ghp_0123456789abcdef"));
+  await box.ok("adopt", "servers", "github");
+  assert.doesNotMatch(Deno.readTextFileSync(join(box.home, "config.json")), /ghp_/);
+
+  const again = await box.ok("adopt", "servers", "--all", "--dry-run");
+  assert.match(again, /github is in .* already/);
+  assert.doesNotMatch(again, /left out|Copy/);
+  assert.deepEqual((await box.json("share", "servers")).servers.map(({ name }) => name), ["github"]);
+  const gemini = await box.connect({ args: ["--agent", "gemini"] });
+  const has = async (client) => (await client.ids()).includes("github_echo");
+  assert(await has(await box.connect({ args: ["--agent", "codex"] })));
+  assert(!await has(gemini), "Gemini has it under another name");
+
+  // With another token it may be another account.
+  const dotenv = join(box.home, ".env");
+  box.save(dotenv, Deno.readTextFileSync(dotenv).replace("ghp_0", "ghp_x"));
+  await until("Gemini is given ours", () => has(gemini));
+});
+
+sandboxTest("`server add` takes the --transport of the command lines in servers' READMEs", async (box) => {
+  const { command, args, env } = new MockServer(box, "mock").entry();
+  const local = ["--env", `DENO_DIR=${env.DENO_DIR}`, "--", command, ...args];
+  assert.match(await box.ok("server", "add", "--transport", "stdio", "db", ...local), /It has 10 tools/);
+  const refusals = [
+    [["-t", "http", "x", ...local], /--transport http is for a URL/],
+    [["-t", "stdio", "x", "https://example.com"], /--transport stdio is for a command/],
+    [["-t", "ws", "x", "https://example.com"], /stdio, http or sse/],
+  ];
+  for (const [words, message] of refusals) assert.match((await box.run("server", "add", ...words)).stderr, message);
+
+  const methods = [];
+  await using server = Deno.serve({ hostname: "127.0.0.1", port: 0, onListen() {} }, ({ method }) => {
+    methods.push(method);
+    return new Response(null, { status: 500 });
+  });
+  await box.run("server", "add", "--transport", "sse", "old", `http://127.0.0.1:${server.addr.port}/sse`);
+  assert.deepEqual([...new Set(methods)], ["GET"]);
+});

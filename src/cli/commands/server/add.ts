@@ -22,6 +22,7 @@ const URL_START = "A server's URL begins with https:// or http://.";
 interface Options {
   env?: string[];
   header?: string[];
+  transport?: string;
   project?: boolean;
   json?: boolean;
 }
@@ -40,6 +41,7 @@ export const command: Command<Options> = {
   options: [
     { flags: "-e, --env <K=V>", help: "a variable for its command", repeatable: true },
     { flags: "-H, --header <header>", help: `a header for its URL, as "Name: value"`, repeatable: true },
+    { flags: "-t, --transport <kind>", help: "stdio, http or sse; without it, the target decides" },
     { flags: "--project", help: "add it to this project's .mcp/config.json, for use in this project only" },
     JSON_OPTION,
   ],
@@ -83,10 +85,15 @@ export const command: Command<Options> = {
   },
 };
 
-function parseServer([first, ...args]: string[], { env = [], header = [] }: Options, project?: Project): JsonObject {
+function parseServer([first, ...args]: string[], options: Options, project?: Project): JsonObject {
+  const { env = [], header = [], transport } = options;
+  if (transport !== undefined && !["stdio", "http", "sse"].includes(transport)) {
+    throw new UsageError("--transport takes stdio, http or sse.");
+  }
   if (!/^[a-z][a-z\d+]+:\/\//i.test(first)) {
     if (first.startsWith("{")) throw new UsageError(`Paste a snippet of JSON under "mcpServers" in config.json.`);
     if (SCHEMELESS_URL.test(first) && !statOf(first)) throw new UsageError(URL_START);
+    if (transport && transport !== "stdio") throw new UsageError(`--transport ${transport} is for a URL. ${URL_START}`);
     if (header.length > 0) throw new UsageError("--header is for a URL. Give a command its secrets with --env.");
     // A relative path would otherwise start at the folder of whichever agent calls it.
     return {
@@ -96,9 +103,11 @@ function parseServer([first, ...args]: string[], { env = [], header = [] }: Opti
     };
   }
   if (!/^https?:/i.test(first)) throw new UsageError(URL_START);
+  if (transport === "stdio") throw new UsageError("--transport stdio is for a command. Leave it out.");
   if (args.length > 0) throw new UsageError("A URL takes no arguments.");
   if (env.length > 0) throw new UsageError("--env is for a command. Give a URL its secrets with --header.");
-  return { url: first, headers: parsePairs(header, /^([\w-]+):\s*(.*?)\s*$/, `--header takes "Name: value".`) };
+  const headers = parsePairs(header, /^([\w-]+):\s*(.*?)\s*$/, `--header takes "Name: value".`);
+  return { type: transport === "sse" ? transport : undefined, url: first, headers };
 }
 
 /** A folder is left alone: "." is the usual way to name the agent's own. */
