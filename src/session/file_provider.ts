@@ -5,6 +5,7 @@ import { formatProblem } from "../base/problem.ts";
 import { shorten } from "../base/text.ts";
 import { unlessAborted } from "../base/waiting.ts";
 import type { Source } from "../catalog/types.ts";
+import { openLog } from "../home/log.ts";
 import { failure, type HostOptions, type Outcome } from "../runtimes/runtime.ts";
 import { admit } from "../trust/admit.ts";
 import { placesOfGrants } from "../trust/imposed.ts";
@@ -24,7 +25,9 @@ export class FileProvider implements Provider {
     idleHosts: IdleHosts,
     private readonly options: Omit<HostOptions, "environment" | "cwd">,
   ) {
-    this.#hosts = new HostPool(idleHosts, (fault) => toolbox.log(shorten(fault, LONGEST_ERROR)));
+    // Not the toolbox's log, which `call` shows: a call that meets a fault has it as its error.
+    const log = openLog(toolbox.daemon.home);
+    this.#hosts = new HostPool(idleHosts, (fault) => log(shorten(fault, LONGEST_ERROR)));
     this.#checker = new Checker(toolbox.daemon.home, toolbox.log);
   }
 

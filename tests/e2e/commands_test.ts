@@ -34,6 +34,11 @@ sandboxTest("the commands, in the order that a new user meets them", async (box,
     await fails(2, /Example: .* --args .*\nSee `mcp-discovery call --help`/, "call", "say_hello", "Ada");
     await fails(2, /Example: .* -- uvx/, "server", "add", "db", "npx", "-y", "some-server");
     await fails(2, /not JSON/, "call", "say_hello", "--args", "{name: Ada}");
+
+    const quits = box.save("tool_quits.ts", "/** Quits. @mcpTool */\nexport function quits(): void { Deno.exit(3); }");
+    assert.match((await box.run("call", "quits")).stderr, /^error: The process .* 3\.\n$/);
+    assert.match(box.log(), /The process that runs .*tool_quits/);
+    Deno.removeSync(quits);
   });
 
   await t.step("list-tools", async () => {
