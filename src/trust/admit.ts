@@ -73,7 +73,11 @@ export function awaitingApproval(source: ToolFiles, home: Home, audit?: Audit): 
 
 /** Whether `admit` gave this problem. */
 export function isRefusal(problem: Problem): boolean {
-  return isExposure(problem) || isWaiting(problem) || problem.code === "untrusted";
+  return isExposure(problem) || isWaiting(problem) || isUntrusted(problem);
+}
+
+export function isUntrusted({ code }: Problem): boolean {
+  return code === "untrusted";
 }
 
 /** It may be shown to a model, so the message must hold nothing that the project wrote. */

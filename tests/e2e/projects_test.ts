@@ -27,6 +27,7 @@ sandboxTest("a project's tools and settings follow its folder, while it is trust
     assert.match(answer, /mcp-discovery trust/);
     assert.doesNotMatch(answer, /lint/);
     assert.ok(client.sdk.getInstructions().includes(`${join(repo.root, ".mcp", "tools")} once the user has run`));
+    assert.match(await box.ok("status", { cwd: repo.cwd }), /^Problems: 0\nWaiting for trust: 1\n/m);
   });
 
   await t.step("trust reaches the open session, and the project's .env reaches only its own tools", async () => {

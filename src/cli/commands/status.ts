@@ -7,6 +7,7 @@ import { SettingsFile, toolsFolders } from "../../home/settings.ts";
 import { type Running, whatIsRunning } from "../../manage/running.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { Service } from "../../service/service.ts";
+import { isUntrusted } from "../../trust/admit.ts";
 import { isWaiting } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
 import { currentFolder } from "../daemon_access.ts";
@@ -53,12 +54,16 @@ export const command: Command<{ json?: boolean }> = {
       if (status.project?.trusted) print(`Project: ${status.project.root}`);
       print(`Tools: ${status.tools}${status.disabled_tools > 0 ? ` (and ${status.disabled_tools} disabled)` : ""}`);
       printRunning(status);
-      const waiting = status.problems.filter(isWaiting);
-      const problems = status.problems.filter((problem) => !isWaiting(problem));
+      const { problems = [], ...waiting } = Object.groupBy(
+        status.problems,
+        (problem) => isWaiting(problem) ? "approval" : isUntrusted(problem) ? "trust" : "problems",
+      );
       print(`Problems: ${problems.length}`);
       printProblems(problems);
-      if (waiting.length > 0) print(`Waiting for approval: ${waiting.length}`);
-      printProblems(waiting);
+      for (const [what, those] of Object.entries(waiting)) {
+        print(`Waiting for ${what}: ${those.length}`);
+        printProblems(those);
+      }
     }
     return running ? 0 : 1;
   },
