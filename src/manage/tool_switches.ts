@@ -2,9 +2,11 @@
 import { matcher } from "../base/glob.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/problem.ts";
+import { shellWord } from "../base/text.ts";
 import { accessOf } from "../home/access.ts";
 import { SettingsFile } from "../home/settings.ts";
 import { editSettings } from "../home/settings_edit.ts";
+import { idPrefix } from "../servers/shared_server.ts";
 import type { Toolbox } from "../session/toolbox.ts";
 import { ownCommand } from "./doctor/check.ts";
 
@@ -23,7 +25,11 @@ export function matchingIds({ daemon }: Toolbox, patterns: string[], known: stri
   const { tools, disabledTools } = daemon.catalog();
   const ids = [...tools, ...disabledTools].map(({ id }) => id);
   const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !ids.includes(pattern) && !known.includes(pattern));
-  if (typo !== undefined) throw new UserError(`There is no tool "${typo}".${didYouMean(typo, ids)}`);
+  if (typo !== undefined) {
+    const all = `${idPrefix(typo)}*`;
+    const hint = ids.some(matcher([all])) ? ` For all that begin so, write ${shellWord(all)}.` : didYouMean(typo, ids);
+    throw new UserError(`There is no tool "${typo}".${hint}`);
+  }
   return ids.filter(matcher(patterns)).sort();
 }
 

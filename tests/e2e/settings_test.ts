@@ -22,6 +22,9 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
   await t.step("disable and enable, for all agents or one", async () => {
     await codex.expectIds(["git_log"], () => box.ok("disable", "*_push"));
     assert.equal((await box.run("call", "git_push")).code, 1);
+    assert.match((await box.run("list-tools", "*push")).stderr, /^git_push is disabled/);
+    assert.match((await box.run("disable", "git")).stderr, /no tool "git"\. For all that begin so, write 'git_\*'/);
+    assert.match((await box.run("call", "log")).stderr, /Did you mean "git_log"\?/);
     await codex.expectIds([], () => box.ok("disable", "git_log", "--agent", "codex"));
     assert.equal(await box.ok("call", "git_log"), "git_log");
     assert.match((await box.run("enable", "git_push")).stderr, /enable '\*_push'/);

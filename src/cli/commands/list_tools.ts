@@ -5,6 +5,7 @@ import { hang, shorten } from "../../base/text.ts";
 import type { Tool } from "../../catalog/types.ts";
 import { describeTools, type ToolEntry } from "../../manage/tool_list.ts";
 import { labelOf } from "../../packages/names.ts";
+import type { Toolbox } from "../../session/toolbox.ts";
 import { grantedOnly } from "../../trust/permissions.ts";
 import { countProblems } from "../../trust/review.ts";
 import { type Command, JSON_OPTION } from "../command.ts";
@@ -24,15 +25,15 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
     { flags: "--short", help: "one line each: the id and the start of the description" },
     JSON_OPTION,
   ],
-  async run({ home, args: patterns, options }) {
+  async run({ home, args, options }) {
     const toolbox = await openToolbox(await reachDaemon(home), options.agent);
-    const isWanted = matcher(patterns.length > 0 ? patterns : ["*"]);
+    const patterns = args.length > 0 ? args : ["*"];
+    const isWanted = matcher(patterns);
     const tools = toolbox.tools().filter(({ id }) => isWanted(id));
     const entries = describeTools(toolbox, tools);
     if (options.json) printJson(options.short ? tools.map(toSummary) : entries.map(toRecord));
     else if (!toolbox.settings()) printProblems(toolbox.settingsProblems(), printError);
-    else if (tools.length === 0 && patterns.length > 0) printError("No id matches. Try `mcp-discovery search WORDS`.");
-    else if (tools.length === 0) printError("No tools. Make one with `mcp-discovery new NAME`.");
+    else if (tools.length === 0) printError(whyNone(toolbox, patterns));
     else if (options.short) print(formatTable(tools.map(toSummary).map(({ id, description }) => [id, description])));
     else print(entries.map(toBlock).join("\n"));
 
@@ -42,6 +43,16 @@ export const command: Command<{ agent?: string; short?: boolean; json?: boolean 
     if (problems.length > 0) printError(`${countProblems(problems)}. See \`mcp-discovery check\`.`);
   },
 };
+
+function whyNone(toolbox: Toolbox, patterns: string[]): string {
+  const { tools, disabledTools } = toolbox.daemon.catalog();
+  const all = [...tools, ...disabledTools].map(({ id }) => id);
+  if (all.length === 0) return "No tools. Make one with `mcp-discovery new NAME`.";
+  const denied = all.filter(matcher(patterns)).filter((id) => toolbox.denialOf(id)).sort();
+  if (denied.length === 0) return "No id matches. Try `mcp-discovery search WORDS`.";
+  const others = denied.length > 1 ? ` ${denied.length - 1} more cannot be used either.` : "";
+  return `${denied[0]} ${toolbox.denialOf(denied[0])}.${others}`;
+}
 
 function isoTime({ lastModified }: Tool): string {
   return new Date(lastModified / 1000).toISOString();
