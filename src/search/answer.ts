@@ -4,6 +4,7 @@ import { statOf } from "../base/files.ts";
 import type { Problem } from "../base/problem.ts";
 import { byteLength, shorten } from "../base/text.ts";
 import type { Tool } from "../catalog/types.ts";
+import { idPrefix } from "../servers/shared_server.ts";
 import { groupTools, type ServerNames } from "./groups.ts";
 import { rank, type Searchable } from "./rank.ts";
 import { termsOf } from "./terms.ts";
@@ -156,7 +157,7 @@ function bearsOn(
 function mapOf(tools: Tool[], servers: ServerNames, bytes: number): MapEntry[] {
   const budget = new Budget(bytes);
   const groups = groupTools(tools, servers).map(([group, members]) => {
-    const prefix = members.every(({ id }) => id.startsWith(`${group}_`)) ? `${group}_` : "";
+    const prefix = members.every(({ id }) => id.startsWith(idPrefix(group))) ? idPrefix(group) : "";
     const entry: MapEntry = { group, count: members.length, prefix, names: [] };
     return { entry, names: members.map(({ id }) => id.slice(prefix.length)) };
   }).filter(({ entry, names }) => {

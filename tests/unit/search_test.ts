@@ -115,3 +115,11 @@ Deno.test("places go to pinned tools, own files, the project's, the most used, a
     ["aws_thing_3", "mine", "jira_thing_1", "aws_thing_2", "aws_thing_0", "jira_thing_0", "aws_thing_1"],
   );
 });
+
+Deno.test("the map names once the prefix of a server whose name is not fit for an id", async () => {
+  const tools = ["Dev_Tools_click", "Dev_Tools_drag"].map((id) => tool(id, "Acts.", { server: "dev" }));
+  const scope = { tools, servers: new Map([["dev", "Dev Tools"]]), problems: [], toolsDirs: [], since: 1000 };
+  assert.deepEqual((await answer("zebra", scope)).map, [
+    { group: "Dev Tools", count: 2, prefix: "Dev_Tools_", names: ["click", "drag"] },
+  ]);
+});
