@@ -65,7 +65,8 @@ export function spawnTree(
   const ended = new Promise<Ending>((resolve) => {
     root.on("error", (error: Error & { code?: string }) => {
       // On Windows it may be a shell that started, and then found no such command.
-      if (root.pid === undefined || error.code === "ENOENT") resolve({ code: "not-started", cause: error.message });
+      if (error.code === "ENOENT") resolve({ code: "not-started", cause: `${command} was not found` });
+      else if (root.pid === undefined) resolve({ code: "not-started", cause: error.message });
     });
     // Not "close": the root's own children may hold its pipes open.
     root.on("exit", (status, signal) => {

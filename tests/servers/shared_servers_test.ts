@@ -135,7 +135,7 @@ sandboxTest("a bad server costs only its own tools, and no secret is stored", as
   await t.step("each is reported, and this program is not its own server", async () => {
     const expected = [
       /^A tool of the server "messy" is left out. The input schema of messy_bad is not of type "object"/,
-      /^The server "absent" could not start/,
+      /^The server "absent" could not start \(\S+ was not found\)/,
       /^The server "crash" exited with code 3. It printed:\n +cannot log in with \[hidden\]$/,
       /^The server "mute" did not list its tools within 1 s/,
     ];
