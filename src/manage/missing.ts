@@ -6,7 +6,6 @@ import { attempt, decodeText, statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { didYouMean } from "../base/nearest.ts";
 import type { Problem } from "../base/problem.ts";
-import { SECRET_PATHS } from "../home/gitignore.ts";
 import type { Home } from "../home/home.ts";
 import type { Selection, ShareKind } from "../home/selection.ts";
 import type { Item } from "./overview.ts";
@@ -26,14 +25,25 @@ export function unmatchedNames(home: Home, kind: ShareKind, selection: Selection
   }));
 }
 
-/** The files with secrets that git has been given or would take. None if the home is in no repository. */
-export function secretsOpenToGit(home: Home): string[] {
+/** Those of these names in a folder that git has been given or would take. None outside a repository. */
+export function openToGit(cwd: string, names: string[]): string[] {
   const isInRepository = (folder: string): boolean =>
     !!statOf(join(folder, ".git")) || (dirname(folder) !== folder && isInRepository(dirname(folder)));
   const git = findExecutable("git", Deno.env.get("PATH"));
-  if (!isInRepository(home.root) || !git || isAppleStub(git)) return [];
-  const args = ["ls-files", "-z", "--cached", "--others", "--exclude-standard", "--", ...SECRET_PATHS];
-  const listed = attempt(() => new Deno.Command(git, { args, cwd: home.root }).outputSync().stdout);
+  if (!isInRepository(cwd) || !git || isAppleStub(git)) return [];
+  // A repository's config may name a program as its monitor.
+  const args = [
+    "-c",
+    "core.fsmonitor=",
+    "ls-files",
+    "-z",
+    "--cached",
+    "--others",
+    "--exclude-standard",
+    "--",
+    ...names,
+  ];
+  const listed = attempt(() => new Deno.Command(git, { args, cwd }).outputSync().stdout);
   const paths = decodeText(listed ?? new Uint8Array()).split("\0").filter(Boolean);
   return [...new Set(paths.map((path) => path.split("/")[0]))];
 }

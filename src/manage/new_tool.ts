@@ -26,6 +26,7 @@ export function createTool(daemon: DaemonClient, id: string, ending: string, inP
 
   const folder = project?.tools ?? new Toolbox(daemon, {}).toolsFolder();
   const path = join(folder, `tool_${id}.${ending}`);
+  project?.create();
   Deno.mkdirSync(folder, { recursive: true, mode: project ? 0o755 : 0o700 });
   try {
     Deno.writeTextFileSync(path, TEMPLATES[ending](id), {

@@ -1,7 +1,6 @@
 // Adds servers to the user's own list, or to a project's, and removes them, with their secrets in `.env`.
-import { join } from "node:path";
 import { ENTRY_NAME } from "../agents/agent.ts";
-import { attempt, isWithin, targetOf } from "../base/files.ts";
+import { isWithin, targetOf } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
 import { didYouMean } from "../base/nearest.ts";
 import { UserError } from "../base/problem.ts";
@@ -80,7 +79,7 @@ function editList(
     if (!isObject(list)) throw new UserError(`"${OWN_KEY}" in ${place.config} is not a set of names and servers.`);
     const dotenv = new DotenvEdit(place);
     const changed = change(list, dotenv);
-    if (project) prepareFolder(project);
+    if (project) project.create();
     dotenv.save();
     return changed;
   }, place.config);
@@ -90,10 +89,4 @@ function editList(
 function refuseLinksOutside({ root, config, dotenv }: Project): void {
   const path = [config, dotenv].find((path) => !isWithin(targetOf(path), root));
   if (path) throw new UserError(`${path} leads outside the project, to ${targetOf(path)}. Nothing was changed.`);
-}
-
-/** The config is for committing, and the secrets beside it are not. */
-function prepareFolder({ folder }: Project): void {
-  Deno.mkdirSync(folder, { recursive: true, mode: 0o755 });
-  attempt(() => Deno.writeTextFileSync(join(folder, ".gitignore"), ".env\n", { createNew: true }));
 }

@@ -6,7 +6,7 @@ import { attempt, decodeText, statOf } from "../base/files.ts";
 import { formatPlace, isError, type Problem } from "../base/problem.ts";
 import { type Dotenv, type Environment, parseDotenv, STRAY_LINE } from "../home/dotenv.ts";
 import { expandPath, type Home } from "../home/home.ts";
-import type { Project } from "../trust/project.ts";
+import { Project } from "../trust/project.ts";
 import type { Definition, Endpoint } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import { mapSettings } from "./oauth/settings.ts";
@@ -109,12 +109,13 @@ export function resolve(definition: Definition, ownersFile: VariablesFile | unde
   };
 }
 
-function unsetFailure(needs: string[], { dotenv }: Home | Project, mistake: Problem | undefined): ServerFailure {
+function unsetFailure(needs: string[], place: Home | Project, mistake: Problem | undefined): ServerFailure {
   const [variables, are] = needs.length === 1 ? ["variable", "is"] : ["variables", "are"];
   const suspect = mistake ? ` See also ${formatPlace(mistake)}: ${mistake.message}` : "";
+  const where = place instanceof Project ? `${place.dotenv}, and have git ignore that file` : place.dotenv;
   return new ServerFailure({
     reason: `needs the ${variables} ${needs.join(", ")}, which ${are} not set`,
-    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${dotenv}.${suspect}`,
+    hint: `Add ${needs.map((name) => `${name}=...`).join(" and ")} to ${where}.${suspect}`,
     needs,
   });
 }

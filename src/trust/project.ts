@@ -23,6 +23,12 @@ export class Project {
     this.config = join(this.folder, "config.json");
     this.dotenv = join(this.folder, ".env");
   }
+
+  /** The folder is for committing, and the secrets in it are not. */
+  create(): void {
+    Deno.mkdirSync(this.folder, { recursive: true, mode: 0o755 });
+    attempt(() => Deno.writeTextFileSync(join(this.folder, ".gitignore"), ".env\n", { createNew: true }));
+  }
 }
 
 /** The nearest folder at or above this one that has `.mcp/` or `.git`, else the folder itself. */

@@ -1,8 +1,12 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { configIn } from "../support/agents.ts";
+import { git } from "../support/git.ts";
 import { program } from "../support/program.ts";
+import { repository } from "../support/projects.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
+import { MockServer } from "../support/sharing.ts";
 
 sandboxTest("doctor follows the chain for each agent, and its commands fix what fails", async (box, t) => {
   const [codex, cursor] = ["codex", "cursor"].map((name) => box.save(configIn(box, name).config, ""));
@@ -66,4 +70,25 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
     assert.match(stdout, /FAILED tool files: [^]*tool_broken\.ts:1/);
     assert.match(stdout, /FAILED duplicate ids: "a" in .*tool_twin\.ts is hidden by .*tool_a\.ts/);
   });
+});
+
+sandboxTest("doctor tells a project's servers from its tool files, and finds its secrets open to git", async (box) => {
+  const { root, cwd, save } = repository(box, "repo");
+  git(root, "init", "--quiet");
+  Deno.chmodSync(save("monitor", "#!/bin/sh\n: > monitored\n"), 0o755);
+  git(root, "config", "core.fsmonitor", join(root, "monitor"));
+  save(".mcp.json", { mcpServers: { db: new MockServer(box, "db").entry({ env: { URL: "${DB_URL}" } }) } });
+  box.save("tool_a.ts", toolFile("a"));
+  await box.ok("trust", "--yes", { cwd });
+  const doctor = async () => (await box.run("doctor", { cwd })).stdout;
+  assert.match(await doctor(), /^tool files +ok[^]*FAILED shared servers: [^]*DB_URL=.*have git ignore that file/m);
+
+  save(".mcp/.env", "DB_URL=secret\n");
+  const report = await doctor();
+  assert.match(report, /^tool files +ok +1 tool, no problems\n[^]*^shared servers +ok +1 of 1 shared/m);
+  assert.match(report, /warning folders: git does not ignore .*repo.\.mcp.\.env/);
+
+  await box.ok("new", "deploy", "--project", { cwd });
+  assert.match(await doctor(), /^folders +ok/m);
+  assert.equal(existsSync(join(root, "monitored")), false);
 });

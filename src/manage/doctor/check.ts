@@ -3,6 +3,8 @@ import type { DaemonClient } from "../../daemon/client.ts";
 import { homeFlags } from "../../home/flags.ts";
 import type { Home } from "../../home/home.ts";
 import type { State } from "../../home/state.ts";
+import { findProject, type Project } from "../../trust/project.ts";
+import { trustOf } from "../../trust/record.ts";
 
 export interface Verdict {
   /** Only "failed" makes the exit code 1. */
@@ -23,6 +25,11 @@ export interface DoctorContext {
   daemon: DaemonClient;
   /** Its project is checked too. */
   folder?: string;
+}
+
+export function trustedProject({ home, folder }: DoctorContext): Project | undefined {
+  const project = folder === undefined ? undefined : findProject(folder, home);
+  return project && trustOf(project, home) ? project : undefined;
 }
 
 /** Looks at one link of the chain. One that throws has failed. */

@@ -1,15 +1,27 @@
 import { join } from "node:path";
 import { attempt, statOf } from "../../base/files.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
+import { SECRET_PATHS } from "../../home/gitignore.ts";
 import { Audit, findLeak, homeExposures } from "../../home/ownership.ts";
 import { inspectState } from "../../home/state.ts";
-import { secretsOpenToGit } from "../missing.ts";
-import { type DoctorContext, failed, ok, ownCommand, shellCommand, type Verdict, warning } from "./check.ts";
+import { openToGit } from "../missing.ts";
+import {
+  type DoctorContext,
+  failed,
+  ok,
+  ownCommand,
+  shellCommand,
+  trustedProject,
+  type Verdict,
+  warning,
+} from "./check.ts";
 
 const verdictOn = (problem: Problem): Verdict => failed(`${problem.file}: ${problem.message}`, problem.fix!);
 
 /** Whoever can write a tool runs code as the user, and .env and the backups hold secrets. */
-export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
+export function checkFolders(context: DoctorContext): Verdict[] {
+  const { home, daemon } = context;
+  const project = trustedProject(context);
   const { toolsDirs } = daemon.catalog();
   const missing = toolsDirs.filter((folder) => !statOf(folder))
     .map((folder) => warning(`${folder} does not exist`, shellCommand("mkdir", "-p", folder)));
@@ -22,16 +34,21 @@ export function checkFolders({ home, daemon }: DoctorContext): Verdict[] {
     ...findLeak(home.root)
       ? [warning(`Other users can read ${home.root}`, shellCommand("chmod", "go-rwx", home.root))]
       : [],
-    ...secretsOpenToGit(home).map((name) =>
-      warning(
-        `git does not ignore ${join(home.root, name)}, which holds secrets. Put it in .gitignore`,
-        shellCommand("git", "-C", home.root, "rm", "-r", "--cached", "--ignore-unmatch", name),
-      )
-    ),
+    ...secretsOpenToGit(home.root, SECRET_PATHS),
+    ...project ? secretsOpenToGit(project.folder, [".env"]) : [],
     ...unreadable,
     ...missing,
   ];
   return verdicts.length > 0 ? verdicts : [ok(`${home.root} is private`)];
+}
+
+function secretsOpenToGit(folder: string, names: string[]): Verdict[] {
+  return openToGit(folder, names).map((name) =>
+    warning(
+      `git does not ignore ${join(folder, name)}, which holds secrets. Put it in .gitignore`,
+      shellCommand("git", "-C", folder, "rm", "-r", "--cached", "--ignore-unmatch", name),
+    )
+  );
 }
 
 export function checkState({ home }: DoctorContext): Verdict {

@@ -2,9 +2,9 @@ import { formatProblem, type Problem } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import type { ShareKind } from "../../home/selection.ts";
 import { unmatchedNames } from "../missing.ts";
-import { isInUse, type Overview, overviewOf, savedSelection } from "../overview.ts";
+import { comesWithProject, isInUse, type Overview, overviewIn, savedSelection } from "../overview.ts";
 import { refreshServers } from "../refresh.ts";
-import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
+import { type DoctorContext, failed, ok, ownCommand, trustedProject, type Verdict, warning } from "./check.ts";
 
 const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview | undefined>>>();
 
@@ -12,9 +12,11 @@ const overviews = new WeakMap<DoctorContext, Promise<Record<ShareKind, Overview 
 function look(context: DoctorContext): Promise<Record<ShareKind, Overview | undefined>> {
   const { home, daemon } = context;
   const lookAt = async (kind: ShareKind): Promise<Overview | undefined> => {
-    if (!isInUse(home, kind)) return undefined;
-    await (kind === "servers" ? refreshServers(daemon) : daemon.refresh());
-    const overview = await overviewOf(home, kind);
+    const project = trustedProject(context);
+    if (!isInUse(home, kind) && !project) return undefined;
+    await (kind === "servers" ? refreshServers(daemon, undefined, project?.root) : daemon.refresh());
+    const overview = await overviewIn(home, kind, project);
+    if (!isInUse(home, kind) && !overview.items.some(comesWithProject)) return undefined;
     overview.problems.push(...unmatchedNames(home, kind, savedSelection(home, kind), overview.items));
     return overview;
   };

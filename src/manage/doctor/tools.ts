@@ -3,6 +3,7 @@ import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
 import { SettingsFile } from "../../home/settings.ts";
+import { isUpstream } from "../../servers/shared_server.ts";
 import { Toolbox } from "../../session/toolbox.ts";
 import { countProblems } from "../../trust/review.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
@@ -14,7 +15,9 @@ export async function checkToolFiles(context: DoctorContext): Promise<Verdict> {
   const toolbox = new Toolbox(daemon, { cwd: context.folder });
   await toolbox.daemon.refresh();
   const problems = toolbox.problems().filter((problem) => !elsewhere.has(formatProblem(problem)));
-  const tools = plural(toolbox.daemon.catalog().tools.length, "tool");
+  const catalog = toolbox.daemon.catalog();
+  const servers = new Set(catalog.sources.filter(isUpstream).map(({ id }) => id));
+  const tools = plural(catalog.tools.filter(({ source }) => !servers.has(source)).length, "tool");
   if (problems.length === 0) return ok(`${tools}, no problems`);
   const lines = [`${tools}, ${countProblems(problems)}`, ...problems.map(formatProblem)];
   return (problems.some(isError) ? failed : warning)(
@@ -37,8 +40,7 @@ export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
 export function checkAgentNames({ home }: DoctorContext): Verdict[] {
   const known = AGENTS.map(({ name }) => name);
   return Object.keys(new SettingsFile(home).read().settings?.agents ?? {}).flatMap((typed) => {
-    const begun = known.find((name) => name.startsWith(typed.toLowerCase()));
-    const suggestion = begun ? ` Did you mean "${begun}"?` : didYouMean(typed, known);
+    const suggestion = didYouMean(typed, known);
     if (agentNamed(typed) || !suggestion) return [];
     return [warning(`The settings for "${typed}" apply to no known agent\nThey are in ${home.config}.${suggestion}`)];
   });
