@@ -169,3 +169,13 @@ sandboxTest("`server add` takes the --transport of the command lines in servers'
   await box.run("server", "add", "--transport", "sse", "old", `http://127.0.0.1:${server.addr.port}/sse`);
   assert.deepEqual([...new Set(methods)], ["GET"]);
 });
+
+sandboxTest("`teardown` names the servers that no agent will have any more", async (box) => {
+  const [kept, moved] = ["kept", "moved"].map((name) => new MockServer(box, name).entry());
+  saveClaudeServers(box, { kept, moved });
+  await box.ok("adopt", "servers", "--all");
+  saveClaudeServers(box, { kept });
+  await box.ok("setup", "--yes");
+  assert.match(await box.ok("teardown", "--yes"), /they all lose them: moved\. Copy/);
+  assert.doesNotMatch(await box.ok("teardown"), /lose/);
+});

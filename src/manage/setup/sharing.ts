@@ -129,5 +129,14 @@ export const serversStep: Step = {
       notes: own,
     };
   },
-  teardown: ({ home }) => ({ actions: planStopping(home, "servers") }),
+  async teardown({ home, state }) {
+    const { items } = await overviewOf(home, "servers").catch(() => ({ items: [] }));
+    // Whoever adopted a server was told to delete the agent's own entry.
+    const lost = items.filter(({ isOwn, keptBy }) => isOwn && !keptBy?.length);
+    const isFelt = lost.length > 0 && Object.keys(state.agents).length > 0;
+    const note = `No agent has its own entry for these servers, so they all lose them: ${
+      lost.map(({ name }) => name).join(", ")
+    }. Copy those that you need from ${home.config}, with their secrets from ${home.dotenv}.`;
+    return { actions: planStopping(home, "servers"), notes: isFelt ? [note] : [] };
+  },
 };
