@@ -34,6 +34,7 @@ let loads = 0;
 let reloads = 0;
 let hasFailed = false;
 let hasOpenFiles = false;
+let openAtStart: number | undefined;
 let approval: PromiseWithResolvers<Extract<DescribeRequest, { proceed: true }>>;
 
 export function main([ownKey]: string[]): void {
@@ -96,7 +97,8 @@ async function describe(
   send({ type: "loading", files, suspect: suspectOf(graph) });
   const { folder = ".", review } = await approval.promise;
   checkImports(confinement ? undefined : review);
-  const openBefore = countOpenFiles();
+  openAtStart ??= countOpenFiles();
+  const descriptors = namesIn("/dev/fd").length;
   loads++;
   let loaded: Loaded;
   try {
@@ -109,7 +111,8 @@ async function describe(
     hasFailed = true;
     return brokenDescription(files, explainLoadFailure(error, graph));
   } finally {
-    hasOpenFiles ||= countOpenFiles() > openBefore;
+    // Counting files takes a third of a small file's time, so the descriptors are counted first.
+    hasOpenFiles ||= namesIn("/dev/fd").length > descriptors && countOpenFiles() > openAtStart;
     // Windows lets nobody rename or delete a folder that a process is in.
     if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
