@@ -1,6 +1,6 @@
 import { basename, dirname, relative, sep } from "node:path";
 import { MISSING_HASH } from "../base/file_hashes.ts";
-import { decodeText, isWithin } from "../base/files.ts";
+import { decodeText, isWithin, statOf } from "../base/files.ts";
 import { isError, type Problem, ProblemError, UserError } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
 import type { DescribedSource } from "../catalog/types.ts";
@@ -20,8 +20,12 @@ import { listNeeds } from "./needs.ts";
 import { ownPythonFiles, pythonImportRoot } from "./python.ts";
 import type { Selection } from "./selection.ts";
 
-/** Nothing in the result depends on where, when or by whom it was made. */
-export async function pack(release: Release, selection: Selection, runtimes: Runtimes): Promise<Package> {
+/** Nothing in the package depends on where, when or by whom it was made. `unused` were beside its tools. */
+export async function pack(
+  release: Release,
+  selection: Selection,
+  runtimes: Runtimes,
+): Promise<Package & { unused: string[] }> {
   if (selection.toolFiles.length + selection.skillFiles.size === 0) {
     throw new UserError("There is nothing to pack. Name a tool_ file, or a skill's folder.");
   }
@@ -59,7 +63,12 @@ export async function pack(release: Release, selection: Selection, runtimes: Run
         ...executable && { executable },
       })),
     };
-    return { manifest, files };
+    const taken = new Set(origins.values());
+    return {
+      manifest,
+      files,
+      unused: selection.besideTools.filter((file) => !taken.has(file) && statOf(file)?.isFile),
+    };
   } catch (error) {
     if (error instanceof ProblemError) throw refusal("Cannot pack these tools.", [error.problem]);
     throw error instanceof UserError ? new UserError(`Cannot pack these files: ${error.message}`) : error;

@@ -169,3 +169,14 @@ sandboxTest("a folder is a registry", async (sandbox) => {
   assert.equal(await sandbox.ok("call", "say"), first.code === 0 ? "a" : "b");
   assert.match((await sandbox.run("package", "install", "kit@1.9.0", "--from", registry)).stdout, /^Downgrade kit/);
 });
+
+sandboxTest("an upgrade names the skills that it takes away", async (sandbox) => {
+  await sandbox.ok(
+    "package",
+    "install",
+    await savePackage(sandbox, kit("one", { "skills/tidy/SKILL.md": skillFile("tidy") })),
+    "--yes",
+  );
+  const next = await savePackage(sandbox, kit("two"), { version: "2.0.0" });
+  assert.match(await sandbox.ok("package", "install", next, "--yes"), /^Skills that it no longer has:\n {2}tidy\n\S/m);
+});

@@ -36,6 +36,11 @@ sandboxTest("pack", async (sandbox, t) => {
   const first = save("first", Object.entries(PROJECT));
   Deno.chmodSync(join(first, "greeting/scripts/wave.sh"), 0o755);
 
+  await t.step("names what it leaves in a folder of tools", async () => {
+    const { stderr } = await pack(save("whole", Object.entries(PROJECT)), ".", "greeting");
+    assert.match(stderr, /^Left out [^,]*data\.csv, [^,]*unused\.ts\. Name any that a tool reads\.$/m);
+  });
+
   await t.step("takes the tools, their helpers, named files and skills, and no .env", async () => {
     const { stdout, stderr } = await pack(first, "tool_greet.ts", "data.csv", "greeting");
     assert.match(stdout, /Packed 1 tool and 1 skill into kit-1\.0\.0\.mcp\.tgz/, stderr);

@@ -3,6 +3,7 @@ import { writeAtomically } from "../../../base/files.ts";
 import { plural } from "../../../base/text.ts";
 import { DaemonClient } from "../../../daemon/client.ts";
 import { expandPath } from "../../../home/home.ts";
+import { inBrief } from "../../../manage/sharing.ts";
 import { sha256, writeArchive } from "../../../packages/archive.ts";
 import { pathsOf } from "../../../packages/manifest.ts";
 import { fileNameOf, isPackageName, isVersion, NAME_RULE, VERSION_RULE } from "../../../packages/names.ts";
@@ -34,6 +35,7 @@ export async function run({ home, args, options: { name, version, json } }: Invo
   const { manifest } = packed;
   const [tools, files] = [manifest.tools.map(({ id }) => id), pathsOf(manifest)];
   for (const path of selection.leftOut) printError(`Left out ${path}`);
+  if (packed.unused.length > 0) printError(`Left out ${inBrief(packed.unused.sort())}. Name any that a tool reads.`);
   if (json) return printJson({ name, version, file, sha256: sha256(archive), tools, skills: manifest.skills, files });
   for (const path of files) print(`  ${path}`);
   const skills = manifest.skills.length > 0 ? ` and ${plural(manifest.skills.length, "skill")}` : "";

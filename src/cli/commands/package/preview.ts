@@ -3,7 +3,8 @@ import compareVersions from "semver/functions/compare.js";
 import { shorten } from "../../../base/text.ts";
 import { describeRights } from "../../../trust/permissions.ts";
 import type { Candidate, InstallPlan } from "../../../packages/install.ts";
-import { labelOf } from "../../../packages/names.ts";
+import { pathsOf } from "../../../packages/manifest.ts";
+import { labelOf, skillsIn } from "../../../packages/names.ts";
 import { downloadsOf, type MissingNeed } from "../../../packages/needs.ts";
 
 const DESCRIPTION_LENGTH = 100;
@@ -16,6 +17,7 @@ export interface Preview {
   tools: { id: string; description: string; file: string; confined: boolean; rights: string }[];
   removed_tools: string[];
   skills: string[];
+  removed_skills: string[];
   downloads: string[];
   missing: { what: string; hint: string }[];
 }
@@ -40,13 +42,14 @@ export function previewOf(
     }),
     removed_tools: previous?.manifest.tools.map(({ id }) => id).filter((id) => !ids.has(id)) ?? [],
     skills,
+    removed_skills: skillsIn(previous ? pathsOf(previous.manifest) : []).filter((name) => !skills.includes(name)),
     downloads: downloadsOf(toolFiles),
     missing: missing.map(({ what, hint }) => ({ what, hint })),
   };
 }
 
 export function formatPreview(preview: Preview): string {
-  const { tools, removed_tools, skills, downloads, missing } = preview;
+  const { tools, removed_tools, skills, removed_skills, downloads, missing } = preview;
   const section = (title: string, lines: string[]): string[] =>
     // The author's words stay on their own line, where they cannot pass for ours.
     lines.length === 0 ? [] : [`${title}:`, ...lines.map((line) => `  ${line.replace(/[\n\u2028\u2029]/g, " ")}`)];
@@ -59,6 +62,7 @@ export function formatPreview(preview: Preview): string {
     ...section("Tools", toolLines),
     ...section("Tools that it no longer has", removed_tools),
     ...section("Skills, which agents read as instructions", skills),
+    ...section("Skills that it no longer has", removed_skills),
     ...section("Downloaded when the tools load", downloads),
     ...section("Missing", missing.map(({ what, hint }) => `${what}. ${hint}`)),
   ].join("\n");
