@@ -24,9 +24,11 @@ export function imposedOn(id: string, home: Home, audit?: Audit): Imposed | unde
   // A link must not take a file out from under its entry, so both where it was found and where it leads count.
   const paths = [id, resolveLinks(id)];
   const names = namesIn(folders, paths);
-  const isNamedBy = (glob: string): boolean =>
-    (isFixedPath(glob) ? paths : names).map((name) => withSlashes(name).replace(STAGED_PREFIX, ""))
-      .some(matcher([withSlashes(isFixedPath(glob) ? expandPath(glob) : normalize(glob))]));
+  const isNamedBy = (glob: string): boolean => {
+    const pattern = withSlashes(isFixedPath(glob) ? expandPath(glob) : normalize(glob)).replace(/\/$/, "");
+    return (isFixedPath(glob) ? paths : names).map((name) => withSlashes(name).replace(STAGED_PREFIX, ""))
+      .some(matcher([pattern, pattern === "." ? "*" : `${pattern}/*`]));
+  };
   const entries = Object.entries(settings.permissions).filter(([glob]) => isNamedBy(glob));
   return entries.length > 0 ? Object.fromEntries(entries) : undefined;
 }

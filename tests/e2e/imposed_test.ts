@@ -51,3 +51,14 @@ sandboxTest("permissions in config.json confine a file, whatever it says itself"
     assert.deepEqual(lines, [`${file} now has read="${secret}" run=*`, `${file} now has all of your rights`]);
   });
 });
+
+sandboxTest("an entry may name a folder, and doctor points out one that names nothing", async (sandbox) => {
+  sandbox.save("drafts/deep/tool_a.ts", toolFile("a"));
+  sandbox.save("drafts_old/tool_b.ts", toolFile("b"));
+  for (const folder of ["drafts", "drafts/", "./drafts", join(sandbox.tools, "drafts")]) {
+    sandbox.configure({ permissions: { [folder]: "none", "draft/*": "none" } });
+    assert.deepEqual((await sandbox.json("list-tools")).map(({ confined }) => confined), [true, false], folder);
+  }
+  const found = (await sandbox.json("doctor")).checks.filter(({ check }) => check === "permissions");
+  assert.deepEqual(found.map(({ detail }) => detail.split(" names")[0]), [`"draft/*"`]);
+});

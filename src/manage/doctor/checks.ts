@@ -5,7 +5,7 @@ import { checkFolders, checkState } from "./home.ts";
 import { checkService } from "./service.ts";
 import { checkSharing } from "./sharing.ts";
 import { checkPython } from "./python.ts";
-import { checkAgentNames, checkDuplicates, checkToolFiles } from "./tools.ts";
+import { checkAgentNames, checkDuplicates, checkPermissions, checkToolFiles } from "./tools.ts";
 
 /** By name, in the order in which they run. Those after the daemon's can count on a current list. */
 export const CHECKS: Record<string, Check> = {
@@ -18,6 +18,7 @@ export const CHECKS: Record<string, Check> = {
   "tool files": checkToolFiles,
   "duplicate ids": checkDuplicates,
   "agent names": checkAgentNames,
+  "permissions": checkPermissions,
   "shared skills": checkSharing("skills"),
   "shared servers": checkSharing("servers"),
   "agents": checkAgents,

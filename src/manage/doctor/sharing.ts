@@ -41,7 +41,8 @@ export function checkSharing(kind: ShareKind): (context: DoctorContext) => Promi
     const all = [...faults, ...problems];
     if (all.length === 0) return ok(summary);
     const detail = [`${summary}, ${plural(all.length, "problem")}`, ...all.map(formatProblem)].join("\n");
-    const fix = faults.find((fault) => fault.fix)?.fix ?? ownCommand(context.home, "share", kind);
+    const fix = faults.find((fault) => fault.fix)?.fix ??
+      ownCommand(context.home, ...faults.length > 0 ? ["server", "list"] : ["share", kind]);
     return (faults.length > 0 ? failed : warning)(detail, fix);
   };
 }

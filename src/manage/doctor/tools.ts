@@ -2,9 +2,11 @@ import { agentNamed, AGENTS } from "../../agents/registry.ts";
 import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem, isError } from "../../base/problem.ts";
 import { plural } from "../../base/text.ts";
+import { Audit } from "../../home/ownership.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { isUpstream } from "../../servers/shared_server.ts";
 import { Toolbox } from "../../session/toolbox.ts";
+import { imposedOn } from "../../trust/imposed.ts";
 import { countProblems } from "../../trust/review.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 import { sharingProblems } from "./sharing.ts";
@@ -34,6 +36,20 @@ export function checkDuplicates({ home, daemon }: DoctorContext): Verdict[] {
     failed(`"${id}" in ${source} is hidden by ${holders.get(id)}\nRename one of the two.`, ownCommand(home, "check"))
   );
   return verdicts.length > 0 ? verdicts : [ok("None")];
+}
+
+/** An entry may be for files that are yet to come, so it is no problem. But a misspelt one confines nothing. */
+export async function checkPermissions({ home, daemon, folder }: DoctorContext): Promise<Verdict[]> {
+  const globs = Object.keys(new SettingsFile(home).read().settings?.permissions ?? {});
+  if (globs.length === 0) return [];
+  const { daemon: here } = new Toolbox(daemon, { cwd: folder });
+  await here.refresh();
+  const audit = new Audit();
+  const files = here.catalog().sources.filter((source) => !isUpstream(source));
+  const used = new Set(files.flatMap(({ id }) => Object.keys(imposedOn(id, home, audit) ?? {})));
+  return globs.filter((glob) => !used.has(glob)).map((glob) =>
+    warning(`"${glob}" names no tool file, and so confines none\nIt is in the permissions of ${home.config}.`)
+  );
 }
 
 /** Any client may have a name of its own, but an allowlist under "claude" was meant for "claude-code". */
