@@ -237,7 +237,8 @@ export class Discovery {
     const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
     const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#assembledFrom = leaving.size === 0 ? sources : undefined;
-    if (!this.scope.publish(content, this.#sharing, () => this.#inputsOf(content.sources))) {
+    const progress = { loading: () => this.#index.loading, inputs: () => this.#inputsOf(content.sources) };
+    if (!this.scope.publish(content, this.#sharing, progress)) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
       this.supervisor.checkUp();

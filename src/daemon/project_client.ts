@@ -12,6 +12,7 @@ import type { Project } from "../trust/project.ts";
 import { trustOf } from "../trust/record.ts";
 import type { Answer, RefreshOptions } from "./asker.ts";
 import type { DaemonClient } from "./client.ts";
+import { seemsToDefine } from "./mentions.ts";
 import type { Request } from "./requests.ts";
 
 /** It reads the record of trust at each use, so `untrust` takes effect with no daemon. */
@@ -61,6 +62,15 @@ export class ProjectClient {
   /** The ids of the catalog's sources that exist in this project only. */
   projectSources(): Set<string> {
     return new Set(this.#usableList()?.content.sources.map(({ id }) => id));
+  }
+
+  /** A file of the project that seems to have a tool, but is broken, waits for approval, or is still loading. */
+  unloadedFileOf(id: string): string | undefined {
+    const list = this.#usableList();
+    if (!list) return undefined;
+    const { content: { sources }, loading = [] } = list;
+    const files = [...sources.filter(({ broken }) => broken).map(({ id }) => id), ...loading];
+    return files.find((file) => seemsToDefine(file, id));
   }
 
   /** Says that the project is not trusted, if it has anything to use. */

@@ -14,6 +14,7 @@ import type { Home } from "../home/home.ts";
 import type { Log } from "../home/log.ts";
 import { type Audit, findLeak, homeExposures } from "../home/ownership.ts";
 import { type Settings, SettingsFile, toolsFolders } from "../home/settings.ts";
+import { dotenvLeftBehind } from "../projects/worktree.ts";
 import { circumstancesPath, type ProjectList, ProjectListFile } from "../projects/list.ts";
 import { ProjectSettingsFile, withProjectSettings } from "../projects/settings.ts";
 import type { Project } from "../trust/project.ts";
@@ -29,6 +30,13 @@ export interface Conditions {
   problems: Problem[];
 }
 
+/** How far a list has come. Only a project's says so. */
+interface Progress {
+  loading(): string[];
+  /** The paths that it was made from, once it is finished. */
+  inputs(): string[] | undefined;
+}
+
 export interface Scope {
   readonly project?: SharedProject;
   /** What was last published, perhaps by another daemon. */
@@ -38,8 +46,8 @@ export interface Scope {
   /** The requests that are waiting for this list, by path. */
   requests(): Map<string, Request>;
   read(audit: Audit): Conditions;
-  /** False if the disk would not take it. `inputs` gives the paths that it was made from, once it is finished. */
-  publish(content: CatalogContent, sharing: Sharing, inputs: () => string[] | undefined): boolean;
+  /** False if the disk would not take it. */
+  publish(content: CatalogContent, sharing: Sharing, progress: Progress): boolean;
   /** Puts back what has been lost of the published list. False if the disk would not take it. */
   repair(): boolean;
   hearFromReader?(version: number): void;
@@ -157,21 +165,23 @@ export class ProjectScope implements Scope {
         ...problems,
         ...dotenvProblems.filter(({ file }) => file === dotenv),
         ...audit.findAll([root, folder, config, dotenv]),
+        ...dotenvLeftBehind(this.paths),
         // Git checks files out as readable by all, and a committed .env may hold no secret.
         ...leak ? [{ ...leak, severity: "warning" as const }] : [],
       ],
     };
   }
 
-  publish(content: CatalogContent, sharing: Sharing, inputs: () => string[] | undefined): boolean {
+  publish(content: CatalogContent, sharing: Sharing, progress: Progress): boolean {
     this.#published = {
       isTrusted: this.project.isTrusted,
       content,
       claims: sharing.claims,
       isListingServers: sharing.loadingFor({ servers: true }).length > 0,
+      loading: progress.loading(),
       settingsHash: this.#settingsHash,
       agentScans: sharing.memories,
-      inputs: this.#stamped(inputs()),
+      inputs: this.#stamped(progress.inputs()),
     };
     return this.repair();
   }

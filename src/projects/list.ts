@@ -19,6 +19,8 @@ export interface ProjectList {
   content: CatalogContent;
   claims: Claims;
   isListingServers: boolean;
+  /** The tool files that are being described. */
+  loading?: string[];
   /** Changes with the project's settings, which wakes the sessions that read those. */
   settingsHash: string;
   /** The daemon's notes on what it has read. */

@@ -14,6 +14,7 @@ const PROBLEMS_SHOWN = 5;
 /** How long a frozen daemon is waited for. A known tool's file can be described here instead, but a new id needs it. */
 const SILENCE_MS = { known: 1000, unknown: 4000 };
 const SEARCH_MS = 5000;
+const NO_DAEMON = "The daemon is not running, so no new tool is listed until `mcp-discovery start`.";
 
 /** Finds the tool that a call names, or says why there is none. */
 export class Lookup {
@@ -28,6 +29,8 @@ export class Lookup {
       !!found && !found.source.broken && this.toolbox.isCurrent(found.source);
     // Or the user's tool might run in place of the project's.
     await this.toolbox.daemon.catchUp({ silenceMs: SILENCE_MS.unknown });
+    const unloaded = this.#projectsRival(id);
+    if (unloaded) await this.#waitFor(unloaded, id);
     let found = this.toolbox.find(id);
     if (isUsable(found)) return found!;
 
@@ -46,15 +49,36 @@ export class Lookup {
     }
 
     if (!found) {
-      const suggestion = didYouMean(id, this.toolbox.tools().map((tool) => tool.id));
+      const suggestion = didYouMean(id, this.toolbox.tools().map((tool) => tool.id).filter((other) => other !== id));
       const delay = explainDelay(answer);
       if (delay) {
         throw new CallFailure("error", `The tool "${shorten(id, 128)}" is not listed yet. ${delay}${suggestion}`);
       }
-      throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}`, this.#suspectsFor(id));
+      const stopped = answer.state === "absent" ? ` ${NO_DAEMON}` : "";
+      throw this.#unavailable(`There is no tool "${shorten(id, 128)}".${suggestion}${stopped}`, this.#suspectsFor(id));
     }
     if (found.source.broken) throw new CallFailure("error", found.source.problems.map(formatProblem).join("\n"));
     return found;
+  }
+
+  /** The project's file that would take the place of the user's tool, if it were loaded. */
+  #projectsRival(id: string): string | undefined {
+    const { daemon } = this.toolbox;
+    const file = daemon.unloadedFileOf(id);
+    const found = file === undefined ? undefined : this.toolbox.find(id);
+    return found && !daemon.projectSources().has(found.source.id) ? file : undefined;
+  }
+
+  async #waitFor(file: string, id: string): Promise<void> {
+    const { daemon } = this.toolbox;
+    const answer = await daemon.ask({ source: file }, { silenceMs: SILENCE_MS.unknown });
+    if (!this.#projectsRival(id)) return;
+    const problems = daemon.catalog().sources.find((source) => source.id === file)?.problems ?? [];
+    const why = explainDelay(answer) ?? problems.map(formatProblem).join("\n");
+    throw new CallFailure(
+      "error",
+      `Your own "${id}" was not run, as this project seems to have one in ${file}.\n${why}`.trim(),
+    );
   }
 
   /** The problems that could cost a tool, with those that mention its id first. */

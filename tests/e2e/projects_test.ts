@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { TestClient } from "../support/client.ts";
+import { git } from "../support/git.ts";
 import { program } from "../support/program.ts";
 import { repository } from "../support/projects.ts";
 import { sandboxTest, toolFile } from "../support/sandbox.ts";
@@ -134,4 +136,56 @@ sandboxTest("a project's servers exist in that project only, and are trusted by 
     assert.equal((await factsOf(inTwo, "notes_facts")).cwd, two.root);
     assert.deepEqual((await inOne.ids()).filter((id) => id.startsWith("notes")), []);
   });
+});
+
+sandboxTest("the user's tool does not run in place of a project's that has not loaded", async (box, t) => {
+  const repo = repository(box, "repo");
+  const { cwd } = repo;
+  for (const id of ["deploy", "lint"]) box.save(`tool_${id}.ts`, toolFile(id, `return "user";`));
+  const save = (top) => repo.save(".mcp/tools/tool_ops.ts", toolFile("deploy", `return "repo"; /* Then lint. */`, top));
+  save(`import "not-installed";`);
+  await box.ok("trust", "--yes", { cwd });
+  const client = await box.connect({ cwd });
+
+  await t.step("broken from the start", async () => {
+    assert.match(await client.error("deploy"), /Your own "deploy" was not run.*tool_ops\.ts[^]*"not-installed"/);
+    assert.equal(await client.text("lint"), "user");
+    save();
+    assert.equal(await client.text("deploy"), "repo");
+  });
+
+  await t.step("still loading", async () => {
+    const mark = join(box.root, "loading");
+    const slow = `Deno.writeTextFileSync(${
+      JSON.stringify(mark)
+    }, ""); await new Promise((go) => setTimeout(go, 1500));`;
+    const path = repo.save(".mcp/tools/tool_slow.ts", toolFile("lint", `return "repo";`, slow));
+    await until("it is loading", () => existsSync(mark));
+    assert.equal(await client.text("lint"), "repo");
+    Deno.removeSync(path);
+    await until("the user's is back", async () => await client.text("lint") === "user");
+  });
+
+  await t.step("waiting for approval", async () => {
+    await box.ok("trust", "--yes", "--review", { cwd });
+    repo.save(".mcp/tools/tool_lint.py", "");
+    const { code, stderr } = await box.run("call", "lint", { cwd });
+    assert.equal(code, 1);
+    assert.match(stderr, /Your own "lint" was not run[^]*mcp-discovery approve/);
+  });
+});
+
+sandboxTest("a worktree is told that it lacks the main checkout's .env", async (box) => {
+  const { root, save } = repository(box, "repo");
+  const cwd = join(box.root, "work tree");
+  git(root, "init", "--quiet");
+  git(root, "commit", "--quiet", "--allow-empty", "--message", "First");
+  git(root, "worktree", "add", "--quiet", "--detach", cwd);
+  Deno.chmodSync(save(".mcp/.env", "WHO=repo"), 0o600);
+  await box.ok("trust", root, "--yes");
+  const check = async () => JSON.parse((await box.run("check", "--json", { cwd })).stdout);
+  const [{ fix, severity }, ...others] = await check();
+  assert.deepEqual([severity, others], ["warning", []]);
+  assert.ok(new Deno.Command("/bin/sh", { args: ["-c", fix] }).outputSync().success);
+  assert.deepEqual(await check(), []);
 });

@@ -148,3 +148,11 @@ sandboxTest("an agent writes a tool, reads its mistake, fixes it and calls it, w
   assert.equal(await client.text("discovery_call", { id: "double", arguments: `{"n":5}` }), "10");
   assert.match(await client.error("discovery_call", { id: "duble" }), /Did you mean "?double/);
 });
+
+sandboxTest("after `stop`, a call to a new tool says why it is not listed", async (box) => {
+  const client = await box.connect();
+  await client.ids();
+  await box.ok("stop");
+  box.save("tool_fresh.ts", toolFile("fresh"));
+  await assert.rejects(client.call("fresh"), /daemon is not running.*mcp-discovery start/);
+});
