@@ -57,7 +57,7 @@ export interface Dialect {
   profiles?(config: string, files: PluginFiles): Profile[];
   /** The configs that it merges, each over the ones before. Left out: its one config. */
   mergedConfigs?(paths: AgentPaths): string[];
-  /** Other files, in its config's format, that can switch servers or tools off. */
+  /** Other files, in its config's format unless named `.toml`, that can switch servers or tools off. */
   sideFiles?(paths: AgentPaths): string[];
   /** References other than variables. Each captures a `file`, or a `foreign` kind that we cannot fill in. */
   references?: RegExp[];
@@ -92,6 +92,21 @@ export function filterOf(only: string[] | undefined, except: string[] = []): Too
 export function unprefixed(pattern: string, prefix: string): string[] {
   if (pattern.startsWith(prefix)) return [pattern.slice(prefix.length)];
   return pattern.endsWith("*") && matcher([pattern])(prefix) ? ["*"] : [];
+}
+
+/** The tools of a server that rules such as `mcp__SERVER` and `mcp__SERVER__TOOL` name. */
+export function toolsInRules(rules: string[], serverName: string): string[] {
+  const server = `mcp__${serverName.replace(/[^\w-]/g, "_")}`;
+  return rules.flatMap((rule) => rule === server ? ["*"] : unprefixed(rule, `${server}__`));
+}
+
+/** Shows only what both show. Each pattern of `limit` is a whole name, or `*`. */
+export function narrowed(filter: ToolFilter, limit: ToolFilter): ToolFilter {
+  const shows = (rules: ToolFilter, name: string): boolean =>
+    rules.findLast(([pattern]) => matcher([pattern])(name))?.[1] ?? true;
+  const named = limit.filter(([name]) => name !== "*")
+    .map(([name]): ToolFilter[number] => [name, shows(limit, name) && shows(filter, name)]);
+  return [...shows(limit, "*") ? filter : filterOf([]), ...named];
 }
 
 export function seconds(value: unknown, perSecond = 1): number | undefined {

@@ -71,7 +71,9 @@ export async function readDeclarations(owner: Owner): Promise<Declaration[]> {
     }
   }
   const others = [...found.values()].filter(({ name, entry }) => !isThisProgram(name, entry));
-  const sides = others.length > 0 ? await Promise.all(dialect?.sideFiles?.(owner).map(read) ?? []) : [];
+  const readSide = async (file: string): Promise<JsonObject> =>
+    file.endsWith(".toml") ? (await readConfig({ agent: { format: "toml" }, config: file })).value : read(file);
+  const sides = others.length > 0 ? await Promise.all(dialect?.sideFiles?.(owner).map(readSide) ?? []) : [];
   return others.map((declaration) => ({ ...declaration, config, sides }));
 }
 

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { claudeCodeDialect } from "../../src/agents/known/claude_code.ts";
 import { agentNamed, AGENTS } from "../../src/agents/registry.ts";
 import { Home } from "../../src/home/home.ts";
@@ -18,7 +18,10 @@ const ALL = { include: ["*"], exclude: [] };
 function owner(name, servers, { rest = {}, files = {} } = {}) {
   const [agent, folder] = [agentNamed(name), Deno.makeTempDirSync({ dir: root })];
   const config = typeof servers === "string" ? servers : JSON.stringify({ [agent.rootKey]: servers, ...rest });
-  for (const [file, text] of Object.entries({ config, ...files })) Deno.writeTextFileSync(join(folder, file), text);
+  for (const [file, text] of Object.entries({ config, ...files })) {
+    Deno.mkdirSync(dirname(join(folder, file)), { recursive: true });
+    Deno.writeTextFileSync(join(folder, file), text);
+  }
   return { agent, config: join(folder, "config"), skills: [join(folder, "skills")], isFound: true };
 }
 
@@ -195,15 +198,32 @@ Deno.test("a server that is switched off stays off", async () => {
     ["gemini", on, { rest: { mcp: { allowed: ["other"] } } }],
     ["gemini", on, { files: enablement }],
     ["qwen", on, { rest: { mcp: { excluded: ["s*"] } } }],
+    ["copilot", on, settings({ disabledMcpServers: ["s"] })],
   ];
   for (const each of cases) assert.equal((await entryOf(...each)).isEnabled, false, JSON.stringify(each));
   assert.equal((await entryOf("gemini", on, { rest: { mcp: { allowed: ["s"] } } })).isEnabled, true);
+  assert.equal((await entryOf("copilot", on, settings({ disabledMcpServers: ["other"] }))).isEnabled, true);
 });
 
 Deno.test("a tool that is filtered stays hidden", async () => {
   const command = "x";
   const deny = (...rules) => settings({ permissions: { deny: rules } });
   const zed = (tool_permissions) => ({ rest: { agent: { tool_permissions } } });
+  const profile = (id, tools, more, agent) => ({
+    rest: { agent: { profiles: { [id]: { context_servers: { s: { tools } }, ...more } }, ...agent } },
+  });
+  const policies = (...rules) => ({
+    files: Object.fromEntries(rules.map((rule, index) => {
+      const lines = Object.entries({ decision: "deny", priority: 1, ...rule })
+        .map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+      return [`policies/${index}.toml`, ["[[rule]]", ...lines].join("\n")];
+    })),
+  });
+  const allow = { mcpName: "s", decision: "allow", priority: 2 };
+  const agent = {
+    build: { tools: { s_a: false }, permission: { s_b: "allow" } },
+    own: { permission: { s_c: "deny" } },
+  };
   const cases = [
     ["a", "codex", 'command = "x"\nenabled_tools = ["a", "b"]\ndisabled_tools = ["b"]'],
     ["ab", "hermes", { command, tools: { include: ["a", "b"], exclude: ["b"] } }],
@@ -219,10 +239,44 @@ Deno.test("a tool that is filtered stays hidden", async () => {
     ["bc", "opencode", { command }, { rest: { permission: { s_a: { "*": "deny" }, s_b: "ask" } } }],
     ["bc", "zed", { command }, zed({ tools: { "mcp:s:a": { default: "deny" }, "mcp:t:b": { default: "deny" } } })],
     ["b", "zed", { command }, zed({ default: "deny", tools: { "mcp:s:b": { default: "confirm" } } })],
+    ["bc", "zed", { command }, profile("write", { a: false })],
+    ["abc", "zed", { command }, profile("w", { a: false })],
+    ["b", "zed", { command }, profile("w", { a: false, b: true }, {}, { default_profile: "w" })],
+    [
+      "bc",
+      "zed",
+      { command },
+      profile("w", { a: false }, { enable_all_context_servers: true }, { default_profile: "w" }),
+    ],
+    ["", "zed", { command }, profile("write", { a: true }, {}, { tool_permissions: { default: "deny" } })],
+    ["bc", "opencode", { command }, { rest: { agent, tools: { s_b: false } } }],
+    ["ab", "opencode", { command }, { rest: { agent, default_agent: "own" } }],
+    ["ac", "qwen", { command }, { rest: { permissions: { deny: ["mcp__s__b", "mcp__t", "a", "*"] } } }],
+    ["", "qwen", { command, includeTools: ["a"] }, { rest: { permissions: { deny: ["mcp__s"] } } }],
+    ["c", "qwen", { command }, { rest: { tools: { exclude: ["mcp__s__a*"], disabled: ["mcp__s__b"] } } }],
+    ["c", "gemini", { command }, { rest: { tools: { exclude: ["mcp_s_a", "b", "mcp_t_c", "s__c", "c*"] } } }],
+    ["", "gemini", { command }, { rest: { tools: { exclude: ["mcp_s_*"] } } }],
+    ["c", "gemini", { command }, policies({ mcpName: "s", toolName: ["a"] }, { toolName: "mcp_s_b" })],
+    ["", "gemini", { command }, policies({ mcpName: "*", toolName: "*", modes: ["default", "plan"] })],
+    ["abc", "gemini", { command }, policies({ mcpName: "t", toolName: "*" }, { toolName: "a" })],
+    ["abc", "gemini", { command }, policies({ toolName: "*", argsPattern: "x" }, { toolName: "*", modes: ["plan"] })],
+    ["a", "gemini", { command }, policies({ ...allow, toolName: "a", argsPattern: "x" }, { toolName: "*" })],
+    ["a", "gemini", { command, excludeTools: ["b"] }, policies({ ...allow, toolName: ["a", "b"] }, { toolName: "*" })],
+    ["b", "gemini", { command, includeTools: ["a", "b"] }, policies({ toolName: "mcp_s_a" })],
   ];
+  const wrong = [];
   for (const [shown, ...each] of cases) {
-    const { filter } = await entryOf(...each);
-    assert.equal([..."abc"].filter(shownBy(filter)).join(""), shown, JSON.stringify(each));
+    const found = [..."abc"].filter(shownBy((await entryOf(...each)).filter)).join("");
+    if (found !== shown) wrong.push(`"${found}", not "${shown}": ${JSON.stringify(each)}`);
+  }
+  assert.deepEqual(wrong, []);
+});
+
+Deno.test("the files that hold switches are watched, and so is the folder for Gemini's next policy", () => {
+  const cases = [["copilot", "settings.json"], ["gemini", "policies"], ["gemini", "policies/p.toml"]];
+  for (const [name, path] of cases) {
+    const place = owner(name, {}, { files: { "policies/p.toml": "" } });
+    assert.ok(entryFiles(place).includes(join(dirname(place.config), path)), path);
   }
 });
 

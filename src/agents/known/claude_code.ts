@@ -12,7 +12,7 @@ import {
   filterOf,
   names,
   type Particulars,
-  unprefixed,
+  toolsInRules,
 } from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
 import { pathsIn, type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
@@ -76,16 +76,14 @@ function settingsOf({ skills }: AgentPaths): string {
 
 function readEntry({ name: ownName, entry, config, sides, plugin }: EntryContext, paths: AgentPaths): Particulars {
   const name = plugin ? `plugin:${plugin.name}:${plugin.serverName}` : ownName;
-  const server = `mcp__${name.replace(/[^\w-]/g, "_")}`;
-  const denied = sides.flatMap((settings) => names(valueAt(settings, ["permissions", "deny"])) ?? [])
-    .flatMap((rule) => rule === server ? ["*"] : unprefixed(rule, `${server}__`));
+  const denied = sides.flatMap((settings) => names(valueAt(settings, ["permissions", "deny"])) ?? []);
   const variablesIn = (text: string): Record<string, string> =>
     Object.fromEntries(entriesOf(valueAt(parseJson(text), ["env"])).map(([key, value]) => [key, String(value)]));
   return {
     // Only a local scope has this list.
     isDisabled: names(config.disabledMcpServers)?.includes(name),
     disabledBy: blockingList(name, entry, sides),
-    filter: filterOf(undefined, denied),
+    filter: filterOf(undefined, toolsInRules(denied, name)),
     env: Object.fromEntries(Object.entries(plugin?.constants ?? {}).map(([key, value]) => [key, [value]])),
     variablesFile: { path: settingsOf(paths), parse: variablesIn },
   };

@@ -1,3 +1,4 @@
+import { dirname, join } from "node:path";
 import type { Agent } from "../agent.ts";
 import { filterOf, names, seconds } from "../dialect.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
@@ -26,7 +27,12 @@ export const copilot: Agent = {
   entry: { defaults: { type: "stdio", tools: ["*"] }, filterKeys: ["tools"] },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   dialect: {
-    read: ({ entry }) => ({ filter: filterOf(names(entry.tools)), callSeconds: seconds(entry.timeout, 1000) }),
+    sideFiles: ({ config }) => [join(dirname(config), "settings.json")],
+    read: ({ name, entry, sides: [settings] }) => ({
+      disabledBy: names(settings.disabledMcpServers)?.includes(name) ? "disabledMcpServers" : undefined,
+      filter: filterOf(names(entry.tools)),
+      callSeconds: seconds(entry.timeout, 1000),
+    }),
   },
   inherits: { except: ["COPILOT_PROVIDER_*"] },
   followsListChanges: true,

@@ -1,10 +1,19 @@
 import { dirname, join, sep } from "node:path";
-import { attempt, statOf } from "../../base/files.ts";
+import { attempt, namesIn, statOf } from "../../base/files.ts";
 import { matcher } from "../../base/glob.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
-import { type EntryContext, filterOf, fromVariables, names, type Particulars, seconds } from "../dialect.ts";
+import {
+  type EntryContext,
+  filterOf,
+  fromVariables,
+  names,
+  narrowed,
+  type Particulars,
+  seconds,
+  type ToolFilter,
+} from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
 import { type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
@@ -33,7 +42,7 @@ export const gemini: Agent = {
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED_WITH_DEFAULT] },
   dialect: {
-    sideFiles: ({ config }) => [join(dirname(config), "mcp-server-enablement.json")],
+    sideFiles: ({ config }) => [join(dirname(config), "mcp-server-enablement.json"), ...policyFiles(config)],
     read: readEntry,
     redirectUri: "http://localhost/oauth/callback",
     plugins: enabledExtensions,
@@ -63,9 +72,14 @@ function idOf(name: string): string {
 }
 
 function readEntry(context: EntryContext, paths: AgentPaths): Particulars {
-  const { name, sides: [switches], plugin } = context;
+  const { name, config, sides: [switches, ...policies], plugin } = context;
+  const { filter = [], ...rest } = readGeminiEntry(context, paths);
+  // This list also takes a tool's bare name.
+  const excluded = names(valueAt(config, ["tools", "exclude"]))
+    ?.flatMap((tool) => [...toolsNamed(tool, name), ...tool.includes("*") ? [] : [tool]]);
   const common = {
-    ...readGeminiEntry(context, paths),
+    ...rest,
+    filter: narrowed(filter, [...policyRules(policies, name), ...filterOf(undefined, excluded)]),
     isDisabled: valueAt(switches, [idOf(name), "enabled"]) === false,
   };
   // An extension's settings reach its servers as variables. Secret ones are in the keychain, which we never read.
@@ -79,7 +93,46 @@ function readEntry(context: EntryContext, paths: AgentPaths): Particulars {
   };
 }
 
+function policyFolder(config: string): string {
+  return join(dirname(config), "policies");
+}
+
+function policyFiles(config: string): string[] {
+  const folder = policyFolder(config);
+  return namesIn(folder).filter((name) => name.endsWith(".toml")).sort().map((name) => join(folder, name))
+    .filter((path) => statOf(path)?.isFile);
+}
+
+/** The rules that hold in an ordinary session. The highest priority wins, and of equals, a denial. */
+function policyRules(policies: JsonObject[], server: string): ToolFilter {
+  const denies = (rule: JsonObject): boolean => rule.decision === "deny";
+  const holds = (rule: JsonObject): boolean =>
+    [undefined, "*", server].some((each) => each === rule.mcpName) &&
+    (!names(rule.modes)?.length || names(rule.modes)!.includes("default")) &&
+    !rule.subagent && !rule.toolAnnotations && rule.interactive !== false &&
+    // A tool that may be called with some arguments is listed.
+    !(denies(rule) && (rule.argsPattern || rule.commandPrefix || rule.commandRegex));
+  return policies.flatMap(({ rule }) => rule).filter(isObject).filter(holds)
+    .sort((a, b) => Number(a.priority ?? 0) - Number(b.priority ?? 0) || Number(denies(a)) - Number(denies(b)))
+    .flatMap((rule) =>
+      (names(rule.toolName) ?? ["*"])
+        .flatMap((tool) => rule.mcpName ? toolsNamed(`mcp_${server}_${tool}`, server) : toolsNamed(tool, server))
+        .map((tool): ToolFilter[number] => [tool, !denies(rule)])
+    );
+}
+
+/** What a full name stands for among a server's tools. A wildcard is for all of them or none. */
+function toolsNamed(fullName: string, server: string): string[] {
+  const given = `mcp_${server}_`;
+  if (["*", "mcp_*", `${given}*`].includes(fullName)) return ["*"];
+  const shown = given.replace(/^mcp_mcp_/, "mcp_").replace(/[^\w.:-]/g, "_");
+  const prefix = [given, shown].find((each) => fullName.startsWith(each));
+  return prefix && !fullName.includes("*") ? [fullName.slice(prefix.length)] : [];
+}
+
 function enabledExtensions({ config }: AgentPaths, files: PluginFiles): Plugin[] {
+  // So that a new policy is noticed.
+  files.paths.add(policyFolder(config));
   const folder = join(dirname(config), "extensions");
   const switches = files.json(join(folder, "extension-enablement.json"));
   // Rules are by folder, and the last that matches decides. The user's own are about their home.

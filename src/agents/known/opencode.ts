@@ -62,11 +62,17 @@ function mergedConfigs({ config, skills }: AgentPaths): string[] {
 
 function readEntry({ name, config }: EntryContext): Particulars {
   const prefix = `${name.replace(/[^\w-]/g, "_")}_`;
-  // One word stands for every tool, and a tool's own "*" for every call to it.
-  const permissions = typeof config.permission === "string" ? { "*": config.permission } : config.permission;
+  // The default agent's rules come after the general ones.
+  const rules = [config, valueAt(config, ["agent", String(config.default_agent ?? "build")])].flatMap((scope) => {
+    const permission = valueAt(scope, ["permission"]);
+    // One word stands for every tool, and a tool's own "*" for every call to it.
+    return [valueAt(scope, ["tools"]), typeof permission === "string" ? { "*": permission } : permission].flatMap(
+      entriesOf,
+    );
+  });
   const isAllowed = (verdict: unknown): boolean => verdict !== false && (valueAt(verdict, ["*"]) ?? verdict) !== "deny";
   return {
-    filter: [...entriesOf(config.tools), ...entriesOf(permissions)].flatMap(([pattern, verdict]) =>
+    filter: rules.flatMap(([pattern, verdict]) =>
       unprefixed(pattern, prefix).map((own): ToolFilter[number] => [own, isAllowed(verdict)])
     ),
   };

@@ -1,4 +1,7 @@
+import type { AgentPaths } from "../../home/state.ts";
 import type { Agent } from "../agent.ts";
+import { type EntryContext, filterOf, names, type Particulars, toolsInRules } from "../dialect.ts";
+import { valueAt } from "../formats/format.ts";
 import { BARE, BRACED } from "../variables.ts";
 import { readGeminiEntry } from "./gemini.ts";
 
@@ -20,9 +23,21 @@ export const qwen: Agent = {
   entry: { filterKeys: ["includeTools", "excludeTools"] },
   serverLists: { allowed: "mcp.allowed", excluded: "mcp.excluded" },
   variables: { patterns: [BARE, BRACED] },
-  // It began as a fork of Gemini CLI.
-  dialect: { read: readGeminiEntry, redirectUri: "http://localhost:7777/oauth/callback" },
+  dialect: { read: readEntry, redirectUri: "http://localhost:7777/oauth/callback" },
   inherits: {},
   followsListChanges: false,
   longestToolName: 43,
 };
+
+function readEntry(context: EntryContext, paths: AgentPaths): Particulars {
+  const { name, config } = context;
+  // It began as a fork of Gemini CLI, and took its rules from Claude Code.
+  const common = readGeminiEntry(context, paths);
+  const rules = [["permissions", "deny"], ["tools", "exclude"], ["tools", "disabled"]]
+    .flatMap((list) => names(valueAt(config, list)) ?? [])
+    // A bare `*` does not reach a server's tools.
+    .filter((rule) => rule.startsWith("mcp"))
+    // A rule may spell the server's name as the config does.
+    .map((rule) => rule.replace(`mcp__${name}`, (server) => server.replace(/[^\w-]/g, "_")));
+  return { ...common, filter: [...common.filter ?? [], ...filterOf(undefined, toolsInRules(rules, name))] };
+}

@@ -1,5 +1,5 @@
 import type { Agent } from "../agent.ts";
-import { entriesOf, type EntryContext, type Particulars, seconds, type ToolFilter } from "../dialect.ts";
+import { entriesOf, type EntryContext, narrowed, type Particulars, seconds, type ToolFilter } from "../dialect.ts";
 import { valueAt } from "../formats/format.ts";
 
 export const zed: Agent = {
@@ -41,7 +41,17 @@ function readEntry({ name, entry, config }: EntryContext): Particulars {
   return {
     isProvided,
     obstacle: isProvided ? "belongs to an extension, which only Zed can start" : undefined,
-    filter: [["*", valueAt(permissions, ["default"]) !== "deny"], ...rules],
+    filter: narrowed([["*", valueAt(permissions, ["default"]) !== "deny"], ...rules], profileRules(name, config.agent)),
     callSeconds: seconds(entry.timeout) ?? seconds(config.context_server_timeout),
   };
+}
+
+/** A profile that names none of a server's tools, such as Ask, is a way of working and no verdict on that server. */
+function profileRules(server: string, settings: unknown): ToolFilter {
+  const id = String(valueAt(settings, ["default_profile"]) ?? "write");
+  const profile = valueAt(settings, ["profiles", id]);
+  const switches = entriesOf(valueAt(profile, ["context_servers", server, "tools"]));
+  if (switches.length === 0) return [];
+  const showsOthers = valueAt(profile, ["enable_all_context_servers"]) ?? id === "write";
+  return [["*", showsOthers], ...switches].map(([tool, isOn]) => [String(tool), isOn === true]);
 }
