@@ -33,8 +33,9 @@ export function clientOf(mcp: McpServer, context: ServerContext): Client {
 
 export function abilitiesOf({ elicitation, roots }: ClientCapabilities): Client {
   // One that names no mode takes forms.
+  // With an undefined mode, the SDK would not know our `initialize` for one, and would drop the server's session id.
   const modes = elicitation &&
-    { form: elicitation.form || !elicitation.url ? {} : undefined, url: elicitation.url && {} };
+    { ...(elicitation.form || !elicitation.url) && { form: {} }, ...elicitation.url && { url: {} } };
   return { elicitation: modes, hasRoots: roots !== undefined };
 }
 

@@ -106,4 +106,11 @@ sandboxTest("servers are shared over every transport, in both eras", async (sand
     await client.close();
     await until("the session is closed", () => sessions.size === 0);
   });
+
+  await t.step("whichever kinds of question the client can ask", async () => {
+    for (const elicitation of [{}, { form: {} }, { url: {} }, { form: {}, url: {} }]) {
+      const able = await sandbox.connect({ capabilities: { elicitation } });
+      assert.equal(await able.text("legacy_era"), "legacy");
+    }
+  });
 });
