@@ -68,7 +68,7 @@ export async function retryInFolder(client: DaemonClient, name: string, cwd: str
   const reference = referencesIn(toolbox).find((candidate) => candidate.name === name);
   if (!reference || reference.project || cwd === undefined || cwd === homedir()) return;
   const { fault } = readListing(client.home, reference.key) ?? {};
-  if (!fault?.hasExited) return;
+  if (!fault?.mayNeedFolder) return;
   await list(toolbox, reference, cwd);
   await toolbox.daemon.refresh();
 }

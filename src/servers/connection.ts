@@ -225,7 +225,7 @@ export class Connection {
     this.#process.ended.then((ending) =>
       this.#lose(
         redact(describeEnding(ending)),
-        ending.code === "not-started" ? { hint: NOT_FOUND } : { hasExited: true },
+        ending.code === "not-started" ? { hint: NOT_FOUND } : { mayNeedFolder: true },
       )
     );
     await greetLocal(this.#process, connect);

@@ -133,6 +133,10 @@ function locateFiles(local: Endpoint & { transport: "stdio" }): Endpoint {
 }
 
 function readEnvFile(path: string): Environment {
+  if (!statOf(path)) {
+    const hint = "Make it. If each project has its own, run `mcp-discovery server restart NAME` in one, once.";
+    throw new ServerFailure({ reason: `needs the file ${path}, which does not exist`, hint, mayNeedFolder: true });
+  }
   const { variables, problems: [mistake] } = readVariables({ path });
   if (!mistake) return variables;
   const reason = `has a mistake in its envFile, at ${formatPlace(mistake)}. ${mistake.message}`;

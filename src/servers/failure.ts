@@ -12,8 +12,8 @@ export interface Fault {
   problem?: Problem;
   /** Variables that nobody has set. A caller that has them can do better. */
   needs?: string[];
-  /** Its program ran, and ended by itself. */
-  hasExited?: boolean;
+  /** Its program ended by itself or lacked a file, which may be different in another folder. */
+  mayNeedFolder?: boolean;
 }
 
 export class ServerFailure extends Error {

@@ -150,6 +150,14 @@ sandboxTest("an adopted server is still its agents' one, though its secrets have
   await until("Gemini is given ours", () => has(gemini));
 });
 
+sandboxTest("a server whose envFile is each project's own is listed by `server restart` in one", async (box) => {
+  box.configure({ mcpServers: { db: new MockServer(box, "db").entry({ envFile: "${workspaceFolder}/.env" }) } });
+  box.save(join(box.project, ".env"), "API_TOKEN=of the project");
+  assert.match((await box.run("check")).stdout, /needs the file[^]*mcp-discovery server restart/);
+  await box.ok("server", "restart", "db");
+  assert.equal(JSON.parse(await box.ok("call", "db_facts")).env.API_TOKEN, "of the project");
+});
+
 sandboxTest("`server add` takes the --transport of the command lines in servers' READMEs", async (box) => {
   const { command, args, env } = new MockServer(box, "mock").entry();
   const local = ["--env", `DENO_DIR=${env.DENO_DIR}`, "--", command, ...args];
