@@ -1,11 +1,11 @@
 // Writes an agent's server as an entry of our own list that is fit to commit, and to run on another machine.
 import { homedir } from "node:os";
-import { filterOf, type ToolFilter } from "../agents/dialect.ts";
+import { filterOf } from "../agents/dialect.ts";
 import type { Template, TemplatePart } from "../agents/variables.ts";
 import { attempt, statOf } from "../base/files.ts";
 import type { JsonObject } from "../base/json.ts";
 import type { Home } from "../home/home.ts";
-import type { Endpoint } from "../servers/definition.ts";
+import type { Endpoint, ServerEntry } from "../servers/definition.ts";
 import { readVariables } from "../servers/endpoint.ts";
 import type { Server } from "../servers/inventory.ts";
 import { mapSettings } from "../servers/oauth/settings.ts";
@@ -55,7 +55,7 @@ export function portableEntry(home: Home, { origin, entries }: Server, keepSecre
   }
 
   const common = {
-    ...filterKeys(entries.filter(({ isEnabled }) => isEnabled).map(({ filter }) => filter)),
+    ...filterKeys(entries),
     startup_timeout_sec: origin.startSeconds,
     tool_timeout_sec: origin.callSeconds,
   };
@@ -128,8 +128,8 @@ function queryOf(url: string): Secret[] {
 }
 
 /** Where the owners' rules cannot be said in two lists, the lists hide more, never less. */
-function filterKeys(filters: ToolFilter[]): JsonObject {
-  const lists = filters.map((filter) => {
+export function filterKeys(entries: ServerEntry[]): JsonObject {
+  const lists = entries.filter(({ isEnabled }) => isEnabled).map(({ filter }) => {
     const lastForAll = filter.findLastIndex(([pattern]) => pattern === "*");
     const patternsThat = (isShown: boolean): string[] =>
       filter.slice(lastForAll + 1).filter((rule) => rule[1] === isShown).map(([pattern]) => pattern);

@@ -66,9 +66,14 @@ function withPieces([name, value]: Named): Named[] {
   const inLine = value.matchAll(/(?<![\w-])(?:(\w+)=|(--[\w-]+)[= ])["']?([^\s"';&]+)/g).map((
     [, key, flag, given],
   ): Named => [key ?? flag, given]);
+  // JSON in an argument may have been quoted twice.
+  const inJson = value.matchAll(/"([\w-]+)\\?"\s*:\s*\\?"((?:[^"\\]|\\[^"])+)/g).map((
+    [, key, given],
+  ): Named => [key, given]);
   return [
     [name, value],
     ...inLine,
+    ...inJson,
     ...words.flatMap((word): Named[] => [[name, word], ...piecesOfUrl(URL.parse(word))]),
   ];
 }

@@ -4,7 +4,7 @@ import { agentNamed } from "../agents/registry.ts";
 import { UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
-import { planAdopting } from "../manage/adopt.ts";
+import { planAdopting } from "../manage/adopt/plan.ts";
 import { planConnect, planDisconnect } from "../manage/connecting.ts";
 import { joinPlans, type Plan } from "../manage/plan.ts";
 import { daemonStep } from "../manage/setup/daemon.ts";

@@ -1,5 +1,5 @@
 import { DaemonClient } from "../../daemon/client.ts";
-import { planAdopting } from "../../manage/adopt.ts";
+import { planAdopting } from "../../manage/adopt/plan.ts";
 import type { Command } from "../command.ts";
 import { carryOut, PLAN_OPTIONS, type PlanOptions } from "../carry_out.ts";
 import { parseChoice } from "../sharing.ts";

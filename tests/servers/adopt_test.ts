@@ -1,0 +1,61 @@
+import assert from "node:assert/strict";
+import { join } from "node:path";
+import { sandboxTest } from "../support/sandbox.ts";
+import { MockServer, saveClaudeServers, saveSkill } from "../support/sharing.ts";
+
+const settingsOf = (box) => JSON.parse(Deno.readTextFileSync(join(box.home, "config.json")));
+const saveGeminiServers = (box, mcpServers) =>
+  box.save(join(box.userHome, ".gemini/settings.json"), JSON.stringify({ mcpServers }));
+
+sandboxTest("what was kept from agents stays so, once it is adopted and their entries are gone", async (box) => {
+  const [secret, twice, filtered] = ["secret", "twice", "filtered"].map((name) => new MockServer(box, name).entry());
+  saveClaudeServers(box, { secret, twice });
+  saveGeminiServers(box, {
+    alias: twice,
+    filtered: { ...filtered, includeTools: ["echo", "facts"], excludeTools: ["facts"] },
+  });
+  box.configure({ mcpServers: { filtered } });
+  await box.ok("share", "servers", "--all");
+  await box.ok("unshare", "servers", "secret");
+  box.configure({ ...settingsOf(box), agents: { codex: { share: { servers: { exclude: ["alias"] } } } } });
+
+  assert.match(await box.ok("adopt", "servers", "--all"), /secret is left out: it is unshared/);
+  assert.match(await box.ok("adopt", "servers", "--all"), /filtered is in .* already[^]*Nothing to do/);
+  saveClaudeServers(box, {});
+  saveGeminiServers(box, {});
+  await box.ok("check");
+  const idsIn = async (agent) => (await box.json("list-tools", "--agent", agent)).map(({ id }) => id);
+  assert.deepEqual(await idsIn("codex"), ["filtered_echo"]);
+  assert.deepEqual(new Set((await idsIn("hermes")).map((id) => id.split("_")[0])), new Set(["filtered", "twice"]));
+});
+
+sandboxTest("a value that .env cannot hold costs only its own server, and JSON's secrets are found", async (box) => {
+  saveClaudeServers(box, {
+    odd: { command: "odd", env: { TOKEN: "a'b\"c`d\ne\\n" } },
+    json: { command: "json", args: ["--config", JSON.stringify({ apiKey: "plainkey", region: "north" })] },
+    twice: { command: "twice", args: ["--config", JSON.stringify(JSON.stringify({ password: "otherword" }))] },
+  });
+  assert.doesNotMatch(await box.ok("share", "servers"), /plainkey|otherword/);
+  const { code, stdout, stderr } = await box.run("adopt", "servers", "--all");
+  assert.equal(code, 1);
+  assert.match(stdout + stderr, /FAILED +Copy the server odd[^]*Cannot add ODD_TOKEN/);
+  const { json, twice, ...rest } = settingsOf(box).mcpServers;
+  assert.deepEqual([json.args[1], twice.args[1], rest], [
+    '{"apiKey":"${JSON_APIKEY}","region":"north"}',
+    JSON.stringify('{"password":"${TWICE_PASSWORD}"}'),
+    {},
+  ]);
+});
+
+sandboxTest("a skill whose links would break is not moved", async (box) => {
+  const [leaning, whole] = ["leaning", "whole"].map((name) => saveSkill(box, `.claude/skills/${name}`));
+  box.save(join(leaning, "../_shared/lib.sh"), "shared");
+  Deno.mkdirSync(join(leaning, "scripts"));
+  Deno.symlinkSync("../../_shared/lib.sh", join(leaning, "scripts/lib.sh"));
+  Deno.symlinkSync("SKILL.md", join(whole, "README.md"));
+  assert.match(
+    await box.ok("adopt", "skills", "--all"),
+    /leaning is left out: .*lib\.sh[^]*done +Move the skill .*whole/,
+  );
+  assert.equal(Deno.readTextFileSync(join(leaning, "scripts/lib.sh")), "shared");
+});
