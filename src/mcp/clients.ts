@@ -26,14 +26,17 @@ export function clientOf(mcp: McpServer, context: ServerContext): Client {
   const declared = declaredIn(context);
   const known = clients.get(mcp);
   if (known && !declared) return known;
-  const client = Object.assign(known ?? {}, declared ? abilitiesOf(declared) : legacyClient(mcp));
+  const client = Object.assign(
+    known ?? {},
+    declared ? { ...abilitiesOf(declared), isModern: true } : legacyClient(mcp),
+  );
   clients.set(mcp, client);
   return client;
 }
 
 export function abilitiesOf({ elicitation, roots }: ClientCapabilities): Client {
-  // One that names no mode takes forms.
-  // With an undefined mode, the SDK would not know our `initialize` for one, and would drop the server's session id.
+  // One that names no mode takes forms. A mode must be absent rather than undefined: the SDK would otherwise not
+  // recognise our `initialize`, and would drop the session id in the server's answer.
   const modes = elicitation &&
     { ...(elicitation.form || !elicitation.url) && { form: {} }, ...elicitation.url && { url: {} } };
   return { elicitation: modes, hasRoots: roots !== undefined };

@@ -36,7 +36,7 @@ export class Subscriptions {
     const { notifications, _meta } = Object(params);
     const uris: unknown = notifications?.resourceSubscriptions;
     if (!Array.isArray(uris) || uris.length === 0) return undefined;
-    const client = abilitiesOf(Object(_meta?.[CLIENT_CAPABILITIES_META_KEY]));
+    const client = { ...abilitiesOf(Object(_meta?.[CLIENT_CAPABILITIES_META_KEY])), isModern: true };
     const begun = Promise.allSettled(uris.map((uri) => this.add(String(uri), uris, client)));
     return { begun, end: () => void begun.then(() => this.removeAll(uris)) };
   }

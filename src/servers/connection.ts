@@ -12,7 +12,7 @@ import {
   type Tool as McpTool,
   type Transport,
 } from "@modelcontextprotocol/client";
-import { isNestedDeeperThan, isObject, type JsonObject } from "../base/json.ts";
+import { isNestedDeeperThan, isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { shorten } from "../base/text.ts";
 import { VERSION } from "../base/version.ts";
@@ -30,6 +30,7 @@ import { faultOf, Loss } from "./loss.ts";
 import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
 import { Questions, UnservedQuestion } from "./questions.ts";
 import { innerMessageOf, remoteFetch, restoreDigits } from "./remote_fetch.ts";
+import { withoutNulls } from "./nulls.ts";
 import { ServerProcess } from "./server_process.ts";
 import { Subscriptions } from "./subscriptions.ts";
 
@@ -53,6 +54,7 @@ export interface ConnectionOptions {
   authorizer?: Authorizer;
   /** What the server is told that its client can do. */
   elicitation: Caller["elicitation"];
+  wantsSession?: boolean;
   roots: Root[] | undefined;
   onListChanged(): void;
   onResourceUpdated(uri: string): void;
@@ -218,7 +220,9 @@ export class Connection {
     const connect = (transport: Transport, mode: Negotiation): Promise<Client> => this.#connect(transport, mode);
     if (endpoint.transport !== "stdio") {
       this.#remote = remoteFetch(environment);
-      return void await greetRemote(endpoint, connect, this.options.authorizer!.attachTo(this.#remote.fetch));
+      const access = this.options.authorizer!.attachTo(this.#remote.fetch);
+      this.#client = await greetRemote(endpoint, connect, access, this.options.wantsSession);
+      return;
     }
     const launch = { ...endpoint, cwd: endpoint.cwd!, env: { ...environment, ...endpoint.env } };
     this.#process = new ServerProcess(launch, log, redact);
@@ -246,6 +250,8 @@ export class Connection {
       throw error;
     });
     client.onerror = (error) => this.#noticeBreak(error);
+    const { onmessage } = transport;
+    transport.onmessage = (message, extra) => onmessage!(withoutNulls(message), extra);
     return client;
   }
 
@@ -285,9 +291,11 @@ export class Connection {
   }
 
   #causeOf(error: unknown): string {
-    // The body of a refusal is usually a page of HTML.
-    if (statusOf(error) !== undefined) return `it answered with HTTP status ${statusOf(error)}`;
-    return shorten(this.options.redact(innerMessageOf(error)).replace(/\s+/g, " "), 500);
+    const shown = (text: string): string => shorten(this.options.redact(text).replace(/\s+/g, " "), 500);
+    if (statusOf(error) === undefined) return shown(innerMessageOf(error));
+    // A refusal that is not JSON is usually a page of HTML.
+    const body = String(Object(error).data?.text);
+    return `it answered with HTTP status ${statusOf(error)}${isObject(parseJson(body)) ? `: ${shown(body)}` : ""}`;
   }
 
   #noticeBreak(error: Error): void {

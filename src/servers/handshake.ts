@@ -36,6 +36,7 @@ export async function greetRemote(
   { transport, url, headers }: RemoteServer<string>,
   connect: Connect,
   access: { fetch: FetchLike; authProvider?: AuthProvider },
+  wantsSession = false,
 ): Promise<Client> {
   const options = { requestInit: { headers }, ...access };
   const overSse = (): Promise<Client> => connect(new SSEClientTransport(new URL(url), options), "legacy");
@@ -44,14 +45,25 @@ export async function greetRemote(
   if (transport === "sse") return overSse();
   try {
     // An older server may answer the question about its era with anything at all.
-    return await overHttp("auto").catch((error) =>
+    const client = await overHttp("auto").catch((error) =>
       isDenial(error) ? Promise.reject(failureIn(error) ?? error) : overHttp("legacy")
     );
+    return wantsSession && client.getProtocolEra() === "modern"
+      ? await withSession(client, overHttp("legacy"))
+      : client;
   } catch (error) {
     // Several agents give a plain URL for either transport.
     if (![400, 404, 405].includes(statusOf(error)!)) throw error;
     return overSse().catch((second) => Promise.reject(isDenial(second) ? second : error));
   }
+}
+
+/** FastMCP and the Python SDK speak both eras, and only in a session do their tools keep state and ask questions. */
+async function withSession(modern: Client, connecting: Promise<Client>): Promise<Client> {
+  const older = await connecting.catch(() => undefined);
+  const [kept, other] = older?.transport?.sessionId ? [older, modern] : [modern, older];
+  await other?.close().catch(() => {});
+  return kept;
 }
 
 export function statusOf(error: unknown): number | undefined {

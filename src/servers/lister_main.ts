@@ -24,7 +24,7 @@ import { prepareStartup, type Startup } from "./startup.ts";
 import { Supervisor } from "./supervisor.ts";
 
 /** A server lists some tools only for a client that can ask its user. A session that cannot gets its own copy's list. */
-const ABLE_CLIENT = { elicitation: { form: {}, url: {} } };
+const ABLE_CLIENT = { elicitation: { form: {}, url: {} }, isModern: true };
 
 export async function list(job: ListerJob, onRecorded: (listing: Listing) => void = () => {}): Promise<void> {
   const { home: root, reference, cwd, environment, variables, isForced } = job;

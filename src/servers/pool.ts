@@ -189,6 +189,7 @@ export class ServerPool {
       basics.sort(),
       startup.environment.PATH,
       elicitation,
+      startup.wantsSession,
       places,
     ]);
     if (matcher(settings.pool?.include ?? [])(name)) return common;

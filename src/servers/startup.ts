@@ -41,6 +41,8 @@ export interface Startup {
   skipped: string[];
   environment: Environment;
   elicitation: Client["elicitation"];
+  /** The server is remote, and would give its client a session if that came by itself. */
+  wantsSession: boolean;
   /** Undefined for a server that is offered none. */
   roots: Root[] | undefined;
   scripts: Script[];
@@ -85,6 +87,7 @@ export async function prepareStartup(
     skipped,
     environment,
     elicitation: client.elicitation,
+    wantsSession: !local && !client.isModern,
     roots,
     scripts,
     fingerprint,

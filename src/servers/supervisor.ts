@@ -184,7 +184,7 @@ export class Supervisor {
   }
 
   #connect(
-    { entry, endpoint, environment, elicitation, roots }: Startup,
+    { entry, endpoint, environment, elicitation, wantsSession, roots }: Startup,
     redactor: Redactor,
     authorizer?: Authorizer,
   ): Connection {
@@ -197,6 +197,7 @@ export class Supervisor {
     const connection = new Connection(endpoint, {
       environment,
       elicitation,
+      wantsSession,
       roots,
       log: this.#log,
       redact: redactor.output,

@@ -54,15 +54,13 @@ sandboxTest("servers are shared over every transport, in both eras", async (sand
   const [sessions, modernTools] = [new Map(), ["era"]];
   const modern = createMcpHandler(() => modernServer(modernTools), { legacy: "reject" });
   const routes = { "/modern": modern.fetch, "/legacy": sessionHandler(sessions), "/sse": sseHandler() };
-  const closing = new AbortController();
-  const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: closing.signal, onListen() {} }, (request) => {
+  const origin = serveLocally(sandbox, (request) => {
     if (request.headers.get("authorization") === "Bearer opens") return routes[new URL(request.url).pathname](request);
     return new Response(null, { status: 401, headers: { "www-authenticate": "Bearer" } });
   });
-  sandbox.defer(() => closing.abort());
 
   const remote = (type, path, token = "${TOKEN}") => (
-    { type, url: `http://127.0.0.1:${addr.port}${path}`, headers: token ? { Authorization: `Bearer ${token}` } : {} }
+    { type, url: origin + path, headers: token ? { Authorization: `Bearer ${token}` } : {} }
   );
   const script = join(REPO, "tests", "support", "modern_server.ts");
   saveClaudeServers(sandbox, {
@@ -113,4 +111,66 @@ sandboxTest("servers are shared over every transport, in both eras", async (sand
       assert.equal(await able.text("legacy_era"), "legacy");
     }
   });
+});
+
+function serveLocally(sandbox, handler) {
+  const closing = new AbortController();
+  const { addr } = Deno.serve({ hostname: "127.0.0.1", port: 0, signal: closing.signal, onListen() {} }, handler);
+  sandbox.defer(() => closing.abort());
+  return `http://127.0.0.1:${addr.port}`;
+}
+
+sandboxTest("an older agent gets a session from a server of both eras, if that has any to give", async (sandbox) => {
+  const sessions = new Map();
+  const [older, modern] = [sessionHandler(sessions), createMcpHandler(() => modernServer(), { legacy: "reject" })];
+  const stateless = createMcpHandler(({ era }) => modernServer([era]));
+  const origin = serveLocally(sandbox, (request) => {
+    if (request.url.endsWith("/stateless")) return stateless.fetch(request);
+    return request.headers.get("mcp-protocol-version") >= "2026" ? modern.fetch(request) : older(request);
+  });
+  sandbox.configure({ mcpServers: { both: { url: `${origin}/both` }, stateless: { url: `${origin}/stateless` } } });
+  await sandbox.ok("check");
+  for (const kind of ["modern", "legacy"]) {
+    const client = await sandbox.connect({ kind });
+    assert.equal(await client.text("both_era"), kind);
+    assert.equal(await client.text("stateless_modern"), "modern");
+    await client.close();
+  }
+  await until("the session is closed", () => sessions.size === 0);
+});
+
+sandboxTest("a null in place of an absent key costs no result, and a refusal keeps its reason", async (sandbox) => {
+  const results = {
+    "initialize": {
+      protocolVersion: "2025-06-18",
+      capabilities: { tools: {} },
+      serverInfo: { name: "a", version: "1" },
+    },
+    "tools/list": { tools: ["nulls", "busy"].map((name) => ({ name, inputSchema: { type: "object" } })) },
+    "tools/call": {
+      content: [{ type: "text", text: "done", annotations: null }, {
+        type: "resource",
+        resource: { uri: "a:b", text: "c", mimeType: null },
+      }],
+      structuredContent: { kept: null },
+      isError: null,
+    },
+  };
+  const url = serveLocally(sandbox, async (request) => {
+    if (request.method !== "POST") return new Response(null, { status: 405 });
+    const { id, method, params } = await request.json();
+    if (params?.name === "busy") return Response.json({ message: "slow down" }, { status: 429 });
+    if (id === undefined) return new Response(null, { status: 202 });
+    return method in results
+      ? Response.json({ jsonrpc: "2.0", id, result: results[method] })
+      : new Response(null, { status: 400 });
+  });
+  sandbox.configure({ mcpServers: { own: { url } } });
+  await sandbox.ok("check");
+  const client = await sandbox.connect();
+  assert.deepEqual(await client.call("own_nulls"), {
+    content: [{ type: "text", text: "done" }, { type: "resource", resource: { uri: "a:b", text: "c" } }],
+    structuredContent: { kept: null },
+  });
+  assert.match(await client.error("own_busy"), /HTTP status 429: .*slow down/);
 });
