@@ -5,7 +5,7 @@ import { idPrefix, serverOf, shortNameOf, shownBy } from "../servers/shared_serv
 import type { Toolbox } from "./toolbox.ts";
 
 /** Where two servers have one URI, each is known as this, its server's name, a slash and the URI. */
-const QUALIFIED = "mcp-discovery://";
+export const QUALIFIED = "mcp-discovery://";
 
 export interface OfferingServer {
   name: string;

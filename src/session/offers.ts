@@ -8,7 +8,7 @@ import type { Prompt, Resource, ResourceTemplate } from "../servers/offer.ts";
 import { serverOf } from "../servers/shared_server.ts";
 import { CallFailure } from "./errors.ts";
 import { type CallOptions, runLimited } from "./limited.ts";
-import { OfferIndex, type OfferingServer, type Route } from "./offer_index.ts";
+import { OfferIndex, type OfferingServer, QUALIFIED, type Route } from "./offer_index.ts";
 import type { ServerProvider } from "./server_provider.ts";
 import type { Toolbox } from "./toolbox.ts";
 
@@ -119,7 +119,8 @@ export class Offers {
   #resourceRoute(uri: string): Route {
     const route = this.#current().routeResource(uri, this.#links.get(uri));
     if (route) return route;
-    throw new CallFailure("unknown", `No server has the resource "${shorten(uri, 256)}".`);
+    const advice = uri.startsWith(QUALIFIED) ? "" : ` If none lists it, or several do, ask for ${QUALIFIED}SERVER/URI.`;
+    throw new CallFailure("unknown", `No server has the resource "${shorten(uri, 256)}".${advice}`);
   }
 
   #request({ server }: Route, method: string, params: JsonObject, options: CallOptions): Promise<JsonObject> {

@@ -58,7 +58,7 @@ sandboxTest("all that a server offers crosses every pairing of protocol eras", a
         assert.equal((await read(`${era}://rows/7`))[0].text, `${era} has ${era}://rows/7`);
         const [link] = (await client.call(`${era}_link`)).content;
         assert.equal((await read(link.uri))[0].text, `${era} has made://1`);
-        await assert.rejects(read("nobody://has-this"), /No server has the resource/);
+        await assert.rejects(read("nobody://has-this"), /No server has the resource.*mcp-discovery:..SERVER/);
         const completing = { ref: { type: "ref/prompt", name: `${era}_greet` }, argument: { name: "who", value: "A" } };
         assert.deepEqual((await sdk.complete(completing)).completion.values, ["greet A…"]);
         const { content } = await sdk.callTool({ name: `${era}_facts`, arguments: {}, _meta: { "x/note": "kept" } });
