@@ -1,7 +1,8 @@
 // Everything that decides how a server is started for one session.
 import { extname, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
-import { attempt, statOf } from "../base/files.ts";
+import { readBounded } from "../base/file_cache.ts";
+import { attempt, decodeText, statOf } from "../base/files.ts";
 import { splitWords } from "../base/text.ts";
 import { serversVariables } from "../home/dotenv_edit.ts";
 import { type Environment, inheritedEnvironment } from "../home/environment.ts";
@@ -13,8 +14,9 @@ import { readVariables, resolve, type Surroundings } from "./endpoint.ts";
 import { type Listing, type Script, stampOf } from "./listings.ts";
 
 const SCRIPT_ENDINGS = /^\.([cm]?[jt]s|py|rb|php|pl|sh|jar)$/i;
+const LONGEST_WRAPPER = 16 * 1024;
 /** `cmd /c` names no path. */
-const PATH_START = /^(~|\$HOME|\$\w+\/|\/\w\w|[a-z]:[\\/])/i;
+const PATH_START = /^(~|\$HOME|\$\{?\w+\}?\/|\/\w\w|[a-z]:[\\/])/i;
 
 /** A session, as servers know it. */
 export interface ServerUser {
@@ -67,7 +69,8 @@ export async function prepareStartup(
     .map((path) => ({ path, stamp: stampOf(path) })).filter(({ stamp }) => stamp !== "");
 
   // The filesystem server lets roots replace the folders in its arguments.
-  const namesFolder = values.some((value) => mayNameFolder(value, local!.cwd!));
+  const namesFolder = values.some((value) => mayNameFolder(value, local!.cwd!)) ||
+    scripts.some(({ path }) => namesFolderInWords(shellCodeIn(path), local!.cwd!));
   const own = namesFolder ? undefined : await client.roots?.() ?? [];
   const roots = own?.length === 0 ? [{ uri: pathToFileURL(around.cwd).href }] : own;
 
@@ -97,8 +100,17 @@ export async function prepareStartup(
 /** The folder may be one that only a shell can spell out, that is inside a container, or that is not mounted today. */
 function mayNameFolder(argument: string, cwd: string): boolean {
   const whole = argument === "" ? undefined : statOf(expandPath(argument, cwd));
-  if (whole) return whole.isDirectory;
-  return splitWords(argument).some((word) => PATH_START.test(word) && !statOf(expandPath(word, cwd))?.isFile);
+  return whole ? whole.isDirectory : namesFolderInWords(argument, cwd);
+}
+
+/** What a wrapper script runs, without its comments. Empty for any other file. */
+function shellCodeIn(path: string): string {
+  const text = attempt(() => decodeText(readBounded(path, undefined, LONGEST_WRAPPER))) ?? "";
+  return path.endsWith(".sh") || /^#!.*\b(ba|da|z)?sh\b/.test(text) ? text.replace(/^\s*#.*/gm, "") : "";
+}
+
+function namesFolderInWords(line: string, cwd: string): boolean {
+  return splitWords(line).some((word) => PATH_START.test(word) && !statOf(expandPath(word, cwd))?.isFile);
 }
 
 /** A project's server starts in the project's root, from whichever subfolder it is called. */

@@ -51,7 +51,9 @@ export function toListing(server: string | undefined, listed: unknown[], redact:
     const definition = { options: optionsOf(ids.get(name)!, clean), binding: name };
     const checked = checkDefinitions([definition], { id: "", lastModified });
     const openWorld = ofType("boolean", Object(tool.annotations).openWorldHint) as boolean | undefined;
-    if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], openWorld, extras: extrasOf(clean) });
+    // A function's output schema is dropped if it describes an MCP result. A server's always describes its data.
+    const own = { openWorld, outputSchema: wellFormedJson(definition.options.output), extras: extrasOf(clean) };
+    if (checked.tools.length > 0) tools.set(name, { ...checked.tools[0], ...own });
     else rejected.push({ tool: name, reason: checked.problems[0].message });
   }
   return { tools: [...tools.values()], rejected };

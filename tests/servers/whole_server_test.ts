@@ -112,7 +112,67 @@ sandboxTest("all that a server offers crosses every pairing of protocol eras", a
     sandbox.configure({ mcpServers: { modern: entry } });
     assert.equal((await json(plain, "modern_facts")).capabilities.roots, undefined);
   });
+
+  await t.step("nor is one whose wrapper script does", async () => {
+    const { command, args, env } = wholeServer(sandbox, "modern", "modern");
+    const rootsWith = async (name, last) => {
+      const script = sandbox.save(
+        join(sandbox.root, name),
+        `#!/bin/sh\n# For ~/notes\nexec "$@" ${last} 2>/dev/null\n`,
+      );
+      Deno.chmodSync(script, 0o755);
+      const launch = name.endsWith(".sh")
+        ? { command: "sh", args: [script, command, ...args] }
+        : { command: script, args: [command, ...args] };
+      sandbox.configure({ mcpServers: { modern: { ...launch, env } } });
+      return (await json(plain, "modern_facts")).capabilities.roots;
+    };
+    assert.equal(await rootsWith("wrapper", `"$HOME/docs"`), undefined);
+    assert.equal(await rootsWith("wrapper.sh", `"\${HOME}/docs"`), undefined);
+    assert.ok(await rootsWith("bare", ""));
+  });
 });
+
+sandboxTest(
+  "a local server keeps an output schema that looks like a result, and a result with nulls",
+  async (sandbox) => {
+    const block = {
+      type: "object",
+      properties: { type: { enum: ["image"] }, data: { type: "string" }, mimeType: { type: "string" } },
+      required: ["type", "data", "mimeType"],
+    };
+    const outputSchema = {
+      type: "object",
+      properties: { content: { type: "array", items: block } },
+      required: ["content"],
+    };
+    const results = {
+      "initialize": {
+        protocolVersion: "2025-06-18",
+        capabilities: { tools: {} },
+        serverInfo: { name: "a", version: "1" },
+      },
+      "tools/list": { tools: [{ name: "look", inputSchema: { type: "object" }, outputSchema }] },
+      "tools/call": { content: [{ type: "text", text: "seen" }], structuredContent: null, isError: null, _meta: null },
+    };
+    const script = sandbox.save(
+      join(sandbox.root, "server.js"),
+      `
+    for await (const line of (await import("node:readline")).createInterface({ input: process.stdin })) {
+      const { id, method } = JSON.parse(line);
+      if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, result: ${
+        JSON.stringify(results)
+      }[method] }));
+    }`,
+    );
+    const env = { DENO_DIR: sandbox.env.DENO_DIR };
+    sandbox.configure({
+      mcpServers: { eye: { command: Deno.execPath(), args: ["run", "-A", script], env, tool_timeout_sec: 10 } },
+    });
+    assert.equal(await sandbox.ok("call", "eye_look"), "seen");
+    assert.deepEqual((await sandbox.json("list-tools"))[0].output_schema, outputSchema);
+  },
+);
 
 sandboxTest("a server that is slow to take in its roots has them by its first call", async (sandbox) => {
   const script = sandbox.save(
