@@ -12,6 +12,7 @@ import {
   type Tool as McpTool,
   type Transport,
 } from "@modelcontextprotocol/client";
+import { attempt } from "../base/files.ts";
 import { isNestedDeeperThan, isObject, type JsonObject, parseJson } from "../base/json.ts";
 import { LIMITS } from "../base/limits.ts";
 import { shorten } from "../base/text.ts";
@@ -30,7 +31,6 @@ import { faultOf, Loss } from "./loss.ts";
 import { type Authorizer, RequestFailure } from "./oauth/authorizer.ts";
 import { Questions, UnservedQuestion } from "./questions.ts";
 import { innerMessageOf, remoteFetch, restoreDigits } from "./remote_fetch.ts";
-import { withoutNulls } from "./nulls.ts";
 import { ServerProcess } from "./server_process.ts";
 import { Subscriptions } from "./subscriptions.ts";
 
@@ -250,8 +250,6 @@ export class Connection {
       throw error;
     });
     client.onerror = (error) => this.#noticeBreak(error);
-    const { onmessage } = transport;
-    transport.onmessage = (message, extra) => onmessage!(withoutNulls(message), extra);
     return client;
   }
 
@@ -294,8 +292,10 @@ export class Connection {
     const shown = (text: string): string => shorten(this.options.redact(text).replace(/\s+/g, " "), 500);
     if (statusOf(error) === undefined) return shown(innerMessageOf(error));
     // A refusal that is not JSON is usually a page of HTML.
-    const body = String(Object(error).data?.text);
-    return `it answered with HTTP status ${statusOf(error)}${isObject(parseJson(body)) ? `: ${shown(body)}` : ""}`;
+    const body = parseJson(String(Object(error).data?.text));
+    // Written again, since the server's own escapes could disguise a secret.
+    const reason = isObject(body) ? attempt(() => `: ${shown(JSON.stringify(body))}`) : "";
+    return `it answered with HTTP status ${statusOf(error)}${reason ?? ""}`;
   }
 
   #noticeBreak(error: Error): void {

@@ -11,9 +11,13 @@ import {
   StreamableHTTPClientTransport,
   type Transport,
 } from "@modelcontextprotocol/client";
+import { within } from "../base/waiting.ts";
 import type { RemoteServer } from "./definition.ts";
 import { ServerFailure } from "./failure.ts";
 import type { ServerProcess } from "./server_process.ts";
+
+/** A modern server that has just answered, and now ignores the older handshake, is used as it is. */
+const SESSION_MS = 5000;
 
 export type Negotiation = NonNullable<ClientOptions["versionNegotiation"]>["mode"];
 export type Connect = (transport: Transport, negotiation: Negotiation) => Promise<Client>;
@@ -60,10 +64,10 @@ export async function greetRemote(
 
 /** FastMCP and the Python SDK speak both eras, and only in a session do their tools keep state and ask questions. */
 async function withSession(modern: Client, connecting: Promise<Client>): Promise<Client> {
-  const older = await connecting.catch(() => undefined);
-  const [kept, other] = older?.transport?.sessionId ? [older, modern] : [modern, older];
-  await other?.close().catch(() => {});
-  return kept;
+  const older = await within(SESSION_MS, connecting.catch(() => undefined));
+  const hasSession = older?.transport?.sessionId !== undefined;
+  (hasSession ? Promise.resolve(modern) : connecting).then((other) => other.close()).catch(() => {});
+  return hasSession ? older! : modern;
 }
 
 export function statusOf(error: unknown): number | undefined {

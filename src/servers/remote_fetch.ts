@@ -6,6 +6,7 @@ import { formatBytes, LIMITS } from "../base/limits.ts";
 import { messageOf } from "../base/problem.ts";
 import type { Environment } from "../home/environment.ts";
 import { BoundedLines } from "../process/bounded_lines.ts";
+import { withoutNulls } from "./nulls.ts";
 
 /** The SDK's own parser would round a 64-bit id, so it passes through as a string that begins with this. */
 const DIGITS_MARK = `digits-${randomHex(8)}:`;
@@ -75,7 +76,7 @@ function bounded(response: Response): Response {
       const pass = (line: string): void => output.enqueue(encoder.encode(`${line}\n`));
       lines = new BoundedLines(
         LIMITS.messageBytes,
-        (line) => pass(line.startsWith(prefix) ? prefix + markDigits(line.slice(prefix.length)) : line),
+        (line) => pass(line.startsWith(prefix) ? prefix + fitForSdk(line.slice(prefix.length)) : line),
         (id) =>
           pass(typeof id === "string" || typeof id === "number" ? prefix + JSON.stringify(tooLongAnswer(id)) : ""),
       );
@@ -90,8 +91,10 @@ function bounded(response: Response): Response {
   });
 }
 
-function markDigits(json: string): string {
-  const message = mayHoldLongInteger(json) && attempt(() => parseKeepingDigits(json, STRUCTURED));
+/** Marks long integers, and takes out the nulls that stand for absent keys. */
+function fitForSdk(json: string): string {
+  const mayChange = mayHoldLongInteger(json) || json.includes("null");
+  const message = mayChange && attempt(() => withoutNulls(parseKeepingDigits(json, STRUCTURED)));
   const mark = (_key: string, value: unknown): unknown => isRawJson(value) ? DIGITS_MARK + value.rawJSON : value;
   return isObject(message) && attempt(() => JSON.stringify(message, mark)) || json;
 }

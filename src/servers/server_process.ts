@@ -16,6 +16,7 @@ import { streamPipe } from "../process/pipes.ts";
 import { DRAIN_MS, type Launch, type ProcessTree, spawnTree } from "../process/process_tree.ts";
 import { LOAD_PROBLEM } from "../runtimes/server_job.ts";
 import { tooLongAnswer } from "./remote_fetch.ts";
+import { withoutNulls } from "./nulls.ts";
 
 const LAST_LINES = 6;
 const LONGEST_PROBLEM = 2000;
@@ -80,7 +81,7 @@ export class ServerProcess {
 
   #receive(line: string): void {
     const parse = (): JSONRPCMessage =>
-      parseJSONRPCMessage(parseKeepingDigits(line, [["result", "structuredContent"]]));
+      parseJSONRPCMessage(withoutNulls(parseKeepingDigits(line, [["result", "structuredContent"]])));
     const message = /^\s*\{/.test(line) ? attempt(parse) : undefined;
     if (message && "method" in message && message.method === LOAD_PROBLEM) this.#noteProblem(Object(message.params));
     else if (message) this.#transport?.onmessage?.(message);

@@ -126,14 +126,20 @@ sandboxTest("an older agent gets a session from a server of both eras, if that h
   const stateless = createMcpHandler(({ era }) => modernServer([era]));
   const origin = serveLocally(sandbox, (request) => {
     if (request.url.endsWith("/stateless")) return stateless.fetch(request);
-    return request.headers.get("mcp-protocol-version") >= "2026" ? modern.fetch(request) : older(request);
+    if (request.headers.get("mcp-protocol-version") >= "2026") return modern.fetch(request);
+    const silence = new Response(new ReadableStream(), { headers: { "content-type": "text/event-stream" } });
+    return request.url.endsWith("/silent") ? silence : older(request);
   });
-  sandbox.configure({ mcpServers: { both: { url: `${origin}/both` }, stateless: { url: `${origin}/stateless` } } });
+  const entries = ["both", "stateless", "silent"].map((
+    name,
+  ) => [name, { url: `${origin}/${name}`, startup_timeout_sec: 15 }]);
+  sandbox.configure({ mcpServers: Object.fromEntries(entries) });
   await sandbox.ok("check");
   for (const kind of ["modern", "legacy"]) {
     const client = await sandbox.connect({ kind });
     assert.equal(await client.text("both_era"), kind);
     assert.equal(await client.text("stateless_modern"), "modern");
+    assert.equal(await client.text("silent_era"), "modern");
     await client.close();
   }
   await until("the session is closed", () => sessions.size === 0);
@@ -154,23 +160,24 @@ sandboxTest("a null in place of an absent key costs no result, and a refusal kee
       }],
       structuredContent: { kept: null },
       isError: null,
+      _meta: null,
     },
   };
   const url = serveLocally(sandbox, async (request) => {
     if (request.method !== "POST") return new Response(null, { status: 405 });
     const { id, method, params } = await request.json();
-    if (params?.name === "busy") return Response.json({ message: "slow down" }, { status: 429 });
+    if (params?.name === "busy") return new Response(`{"message":"slow down, key\\/word"}`, { status: 429 });
     if (id === undefined) return new Response(null, { status: 202 });
     return method in results
       ? Response.json({ jsonrpc: "2.0", id, result: results[method] })
       : new Response(null, { status: 400 });
   });
-  sandbox.configure({ mcpServers: { own: { url } } });
+  sandbox.configure({ mcpServers: { own: { url, headers: { "X-Api-Key": "key/word" } } } });
   await sandbox.ok("check");
   const client = await sandbox.connect();
   assert.deepEqual(await client.call("own_nulls"), {
     content: [{ type: "text", text: "done" }, { type: "resource", resource: { uri: "a:b", text: "c" } }],
     structuredContent: { kept: null },
   });
-  assert.match(await client.error("own_busy"), /HTTP status 429: .*slow down/);
+  assert.match(await client.error("own_busy"), /HTTP status 429: .*slow down, \[hidden\]/);
 });
