@@ -194,6 +194,8 @@ export class Discovery {
     const saved = this.#hints.takeSaves(this.#lastScan?.sources ?? []);
     if (saved.length > 0 && this.#mayProceed()) {
       for (const source of saved) this.#index.revisit(source);
+      // A project's list says what is loading, which holds back the user's tools of the same ids.
+      if (this.scope.project) this.#publishTimer.within(0);
       this.#scanTimer.within(Math.max(HEAD_START_MS, SCAN_REST * this.#scanMs));
     } else if (this.#index.isDescribing) this.#scanSoon();
     else this.scan();

@@ -142,7 +142,8 @@ sandboxTest("the user's tool does not run in place of a project's that has not l
   const repo = repository(box, "repo");
   const { cwd } = repo;
   for (const id of ["deploy", "lint"]) box.save(`tool_${id}.ts`, toolFile(id, `return "user";`));
-  const save = (top) => repo.save(".mcp/tools/tool_ops.ts", toolFile("deploy", `return "repo"; /* Then lint. */`, top));
+  const save = (top) =>
+    repo.save(".mcp/tools/tool_ops.ts", toolFile("deploy", `const lint = "repo"; return lint;`, top));
   save(`import "not-installed";`);
   await box.ok("trust", "--yes", { cwd });
   const client = await box.connect({ cwd });
