@@ -29,6 +29,12 @@ sandboxTest("what was kept from agents stays so, once it is adopted and their en
   assert.deepEqual(new Set((await idsIn("hermes")).map((id) => id.split("_")[0])), new Set(["filtered", "twice"]));
 });
 
+sandboxTest("a server that is shared with one agent only is not adopted for all", async (box) => {
+  saveClaudeServers(box, { one: { command: "one" } });
+  box.configure({ agents: { codex: { share: { servers: { include: ["one"] } } } } });
+  assert.match(await box.ok("adopt", "servers", "--all"), /one is left out: it is shared with codex only/);
+});
+
 sandboxTest("a value that .env cannot hold costs only its own server, and JSON's secrets are found", async (box) => {
   saveClaudeServers(box, {
     odd: { command: "odd", env: { TOKEN: "a'b\"c`d\ne\\n" } },

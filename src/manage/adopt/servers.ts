@@ -45,7 +45,11 @@ function aliasesOf({ entries }: Server): string[] {
 function serverObstacle(server: Server, { exclude }: Selection): string | undefined {
   const { obstacle, isEnabled, agent, plugin, definition } = server.origin;
   if (!isEnabled) return `is switched off in ${agent}`;
-  if (aliasesOf(server).some(matcher(exclude))) return "is unshared, and one that is adopted reaches every agent";
+  const onlyFor = server.shared?.reference.onlyFor;
+  const limit = onlyFor
+    ? `shared with ${onlyFor.join(" and ")} only`
+    : aliasesOf(server).some(matcher(exclude)) && "unshared";
+  if (limit) return `is ${limit}, and one that is adopted reaches every agent`;
   return plugin && definition?.transport === "stdio" ? `belongs to the plugin ${plugin}` : obstacle;
 }
 

@@ -56,7 +56,8 @@ export async function checkPermissions({ home, daemon, folder }: DoctorContext):
 export function checkAgentNames({ home }: DoctorContext): Verdict[] {
   const known = AGENTS.map(({ name }) => name);
   return Object.keys(new SettingsFile(home).read().settings?.agents ?? {}).flatMap((typed) => {
-    const suggestion = didYouMean(typed, known);
+    const begun = known.find((name) => name.startsWith(typed.toLowerCase()));
+    const suggestion = begun ? ` Did you mean "${begun}"?` : didYouMean(typed, known);
     if (agentNamed(typed) || !suggestion) return [];
     return [warning(`The settings for "${typed}" apply to no known agent\nThey are in ${home.config}.${suggestion}`)];
   });
