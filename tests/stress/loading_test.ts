@@ -15,6 +15,7 @@ const isListed = (box, id) => publishedIn(box.home).tools.some((tool) => tool.id
 /** Statements for a top level. */
 const CODE = new Map([[TYPESCRIPT, {
   note: (path, word) => `Deno.writeTextFileSync(${quoted(path)}, "${word}\\n", { append: true });`,
+  notePid: (path) => `Deno.writeTextFileSync(${quoted(path)}, Deno.pid + "\\n", { append: true });`,
   pause: (seconds) => `await new Promise((resolve) => setTimeout(resolve, ${seconds * 1000}));`,
   unawaited: (...statements) => `(async () => { ${statements.join(" ")} })();`,
   lock: (path) =>
@@ -24,6 +25,7 @@ const CODE = new Map([[TYPESCRIPT, {
   read: `Deno.readTextFileSync("data.txt");`,
 }], [PYTHON, {
   note: (path, word) => `with open(${quoted(path)}, "a") as file: file.write("${word}\\n")`,
+  notePid: (path) => `with open(${quoted(path)}, "a") as file: print(os.getpid(), file=file)`,
   pause: (seconds) => `time.sleep(${seconds})`,
   unawaited: (...statements) =>
     `import threading\ndef work():\n    ${statements.join("\n    ")}\nthreading.Thread(target=work).start()`,
@@ -34,7 +36,7 @@ const CODE = new Map([[TYPESCRIPT, {
 }]]);
 
 for (const language of LANGUAGES) {
-  const { note, pause, unawaited, lock, once, read } = CODE.get(language);
+  const { note, notePid, pause, unawaited, lock, once, read } = CODE.get(language);
   const saver = (box) => (name, id, ...topLevel) =>
     box.save(`tool_${name}.${language.ending}`, language.tool(id, `return "${id}"`, { preamble: topLevel.join("\n") }));
 
@@ -70,6 +72,18 @@ for (const language of LANGUAGES) {
       await box.ok("check", box.save(join(box.project, `tool_checked.${language.ending}`), text));
       assert.deepEqual(linesOf(notes), ["ended"]);
     });
+  });
+
+  sandboxTest(`${language.name}: an indexer is used again for saves that leave nothing open`, async (box) => {
+    const pids = join(box.root, "pids");
+    await box.ok("start");
+    for (let round = 0; round < 8; round++) {
+      saver(box)("a", `a${round}`, notePid(pids));
+      await until("it is listed", () => isListed(box, `a${round}`));
+      await sleep(700);
+    }
+    // Deno opens sockets of its own half a second in. A top level that is running just then costs one indexer.
+    assert.ok(new Set(linesOf(pids)).size < 4, `The indexers were ${linesOf(pids)}`);
   });
 
   sandboxTest(`${language.name}: a file does not fail against an older copy of itself`, async (box) => {

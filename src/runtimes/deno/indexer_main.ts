@@ -34,7 +34,6 @@ let loads = 0;
 let reloads = 0;
 let hasFailed = false;
 let hasOpenFiles = false;
-let openAtStart: number | undefined;
 let approval: PromiseWithResolvers<Extract<DescribeRequest, { proceed: true }>>;
 
 export function main([ownKey]: string[]): void {
@@ -97,8 +96,7 @@ async function describe(
   send({ type: "loading", files, suspect: suspectOf(graph) });
   const { folder = ".", review } = await approval.promise;
   checkImports(confinement ? undefined : review);
-  openAtStart ??= countOpenFiles();
-  const descriptors = namesIn("/dev/fd").length;
+  const openBefore = countOpenFiles();
   loads++;
   let loaded: Loaded;
   try {
@@ -111,8 +109,7 @@ async function describe(
     hasFailed = true;
     return brokenDescription(files, explainLoadFailure(error, graph));
   } finally {
-    // Counting files takes a third of a small file's time, so the descriptors are counted first.
-    hasOpenFiles ||= namesIn("/dev/fd").length > descriptors && countOpenFiles() > openAtStart;
+    hasOpenFiles ||= countOpenFiles() > openBefore;
     // Windows lets nobody rename or delete a folder that a process is in.
     if (Deno.build.os === "windows") Deno.chdir(neutralFolder());
   }
