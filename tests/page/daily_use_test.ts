@@ -126,6 +126,8 @@ sandboxTest("a home that is in use", async (sandbox, t) => {
     await press(panel, "Restart");
     await until("another copy answers", async () => await pid() !== before);
     await press(panel, "Adopt…");
+    await shows(panel, /Cannot adopt mock: it is shared with codex only.*Share it with all first/);
+    await toggle("mock for all agents").click();
     await press(panel, "Adopt");
     await shows(panel, "Your list");
     assert.ok(settings().mcpServers.mock);

@@ -49,7 +49,7 @@ function serverObstacle(server: Server, { exclude }: Selection): string | undefi
   const limit = onlyFor
     ? `shared with ${onlyFor.join(" and ")} only`
     : aliasesOf(server).some(matcher(exclude)) && "unshared";
-  if (limit) return `is ${limit}, and one that is adopted reaches every agent`;
+  if (limit) return `is ${limit}, and one that is adopted reaches every agent. Share it with all first`;
   return plugin && definition?.transport === "stdio" ? `belongs to the plugin ${plugin}` : obstacle;
 }
 
