@@ -88,9 +88,16 @@ const CASES = {
     ids.push("z");
     await until("it says why", () => /No space left/.test(publishedIn(box.home).problems[0].message));
 
-    disk.free();
+    // Other processes free a few blocks, which may do for a snapshot. Only a refused one has the daemon wait for room.
     const inSnapshot = () => decodeCatalog(readSnapshot(new Home(box.home))).tools.map(({ id }) => id);
-    await until("the snapshot catches up", () => String(inSnapshot()) === String(ids));
+    await until("a snapshot is refused", async () => {
+      disk.topUp();
+      const id = saveAnother();
+      await box.ok("call", id);
+      return !inSnapshot().includes(id);
+    });
+    disk.free();
+    await until("the snapshot catches up", () => String(inSnapshot().sort()) === String(ids.toSorted()));
   },
 
   async "full shared memory"() {
