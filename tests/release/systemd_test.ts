@@ -69,7 +69,11 @@ sandboxTest("a real systemd runs the daemon", async (box, t) => {
   });
 
   await t.step("stop is a clean SIGTERM, and start and restart go through systemd", async () => {
-    const segment = Deno.readTextFileSync(join(box.home, "run/segment")).trim();
+    // A daemon gives out its PID before it publishes, and calls are answered from the snapshot meanwhile.
+    const segment = await until("this daemon has a segment", () => {
+      const name = Deno.readTextFileSync(join(box.home, "run/segment")).trim();
+      return Deno.readTextFileSync(`/proc/${box.daemonPid()}/maps`).includes(name) && name;
+    });
     assert.equal(await box.ok("stop"), "Stopped");
     assert.deepEqual([await show("ActiveState"), await show("Result")], ["inactive", "success"]);
     assert.match(box.log(), /Stopped: SIGTERM\n$/);
