@@ -59,14 +59,20 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
     assert.equal(Deno.readTextFileSync(config), before);
   });
 
-  await t.step("a config that is removed and written again, as git does, switches nothing on", async () => {
-    box.configure({ agents: { codex: { disabled_tools: ["git_push"] } } });
-    await box.ok("check");
-    for (const change of [() => Deno.removeSync(config), () => box.configure(""), () => box.configure("{ typo")]) {
-      change();
+  for (const [how, text] of [["left away"], ["written empty", ""], ["written with a typo", "{ typo"]]) {
+    await t.step(`a config that is removed, as git does, and ${how} switches nothing on`, async () => {
+      box.configure({ agents: { codex: { disabled_tools: ["git_push"] } } });
+      await box.ok("check");
+      Deno.removeSync(config);
+      await box.ok("check");
+      await codex.list();
+      if (text !== undefined) box.configure(text);
       await assert.rejects(codex.call("git_push"), /disabled for codex/);
       assert.equal((await box.run("call", "git_push", "--agent", "codex")).code, 1);
-    }
+    });
+  }
+
+  await t.step("a missing config is a warning, and the next edit starts from its last settings", async () => {
     Deno.removeSync(config);
     assert.match(await box.ok("check"), /warning: This file is missing or empty, so its last settings stay/);
     await box.ok("disable", "notes");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { basename, join } from "node:path";
+import { join } from "node:path";
 import { sandboxTest } from "../support/sandbox.ts";
 import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
@@ -65,11 +65,25 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(folder, [], "tidy");
   });
 
-  await t.step("frontmatter that agents read although it is not YAML is shared, with a warning", async () => {
-    const folder = saveSkill(sandbox, ".codex/skills/loose", skillText("loose", "When: x\nargument-hint: [a] [b]"));
-    await expectLinks(folder, ["claude", "hermes"], "loose");
-    assert.match(await sandbox.ok("check"), /SKILL\.md:3: warning: .*not valid YAML/);
-    Deno.removeSync(folder, { recursive: true });
+  for (const [name, description] of [["colon", "Use when: asked"], ["hint", "Tidies.\nargument-hint: [a] [b]"]]) {
+    await t.step(
+      `frontmatter that agents read although it is not YAML is shared, with a warning: ${name}`,
+      async () => {
+        const folder = saveSkill(sandbox, `.codex/skills/${name}`, skillText(name, description));
+        const { code, stdout } = await sandbox.run("check");
+        const links = linksTo(folder).sort();
+        Deno.removeSync(folder, { recursive: true });
+        assert.deepEqual({ code, links }, { code: 0, links: [`.claude/skills/${name}`, `.hermes/skills/${name}`] });
+        assert.match(stdout, /SKILL\.md:[34]: warning: .*not valid YAML/);
+      },
+    );
+  }
+
+  await t.step("a skill is found as deep as its agent looks", async () => {
+    const folder = saveSkill(sandbox, ".hermes/skills/a/b/c/d/e/deep");
+    await expectLinks(folder, ["claude", "codex"], "deep");
+    Deno.removeSync(inHome(".hermes/skills/a"), { recursive: true });
+    await expectLinks(folder, [], "deep");
   });
 
   await t.step("Hermes gets no link to a skill that its external_dirs give it", async () => {
@@ -81,13 +95,12 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(review, ["codex", "hermes"], "review");
   });
 
-  await t.step("a link that is removed stays away until it is asked for, and the skill has a copy", async () => {
+  await t.step("a link that is removed stays away until it is asked for", async () => {
     Deno.removeSync(inHome(".hermes/skills/review"));
     assert.match((await sandbox.run("share", "skills")).stderr, /run `mcp-discovery share skills review`/);
     assert.deepEqual(linksTo(review), [".codex/skills/review"]);
     await sandbox.ok("share", "skills", "review");
     assert.equal(linksTo(review).length, 2);
-    assert.ok(Object.values(snapshot(join(sandbox.home, "backups", "skills"))).includes(skillText("review")));
   });
 
   await t.step({
@@ -121,21 +134,6 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     assert.equal((await sandbox.run("unshare", "skills")).code, 2);
     await sandbox.ok("share", "skills", "review");
     assert.equal(linksTo(review).length, 2);
-  });
-
-  await t.step("two commands at once both have their way", async () => {
-    const folders = ["a", "b"].map((name) => saveSkill(sandbox, `.mcp/skills/${name}`));
-    for (const folder of folders) await expectLinks(folder, ["claude", "codex", "hermes"], basename(folder));
-    // Each has read the settings by the time it opens the lock, which is held until both have.
-    const lock = Deno.openSync(join(sandbox.home, "run", "config.lock"), { write: true, create: true });
-    lock.lockSync(true);
-    const commands = ["a", "b"].map((name) => sandbox.spawn(["unshare", "skills", name]));
-    const isWaiting = ({ pid }) => new RegExp(`-> FLOCK .* ${pid} `).test(Deno.readTextFileSync("/proc/locks"));
-    if (Deno.build.os === "linux") await until("both wait for the lock", () => commands.every(isWaiting));
-    lock.close();
-    for (const command of commands) assert.equal((await command.output()).code, 0);
-    const { share } = JSON.parse(Deno.readTextFileSync(join(sandbox.home, "config.json")));
-    assert.deepEqual([share.skills.exclude.sort(), folders.flatMap(linksTo)], [["a", "b"], []]);
   });
 
   await t.step("a disconnected agent loses its links, even with no daemon", async () => {

@@ -86,17 +86,18 @@ for (const language of LANGUAGES) {
     assert.ok(new Set(linesOf(pids)).size < 4, `The indexers were ${linesOf(pids)}`);
   });
 
-  sandboxTest(`${language.name}: a file does not fail against an older copy of itself`, async (box) => {
-    const save = saver(box);
-    const held = lock(join(box.root, "lock"));
-    await box.ok("start");
-    for (const [round, topLevel] of [[once], [once], [held], [held], [held, unawaited(pause(2))], [held]].entries()) {
-      save("a", `a${round}`, ...topLevel);
-      await until("it is described", () => isListed(box, `a${round}`) || publishedIn(box.home).problems.length > 0);
-      assert.deepEqual(publishedIn(box.home).problems, []);
-    }
-    assert.equal(await box.ok("call", "a5"), "a5");
-  });
+  for (const kind of ["a global", "a lock"]) {
+    sandboxTest(`${language.name}: a file does not fail against ${kind} of its own older copy`, async (box) => {
+      const claim = kind === "a lock" ? lock(join(box.root, "lock")) : once;
+      await box.ok("start");
+      for (const [round, topLevel] of [[claim], [claim], [claim, unawaited(pause(2))], [claim]].entries()) {
+        saver(box)("a", `a${round}`, ...topLevel);
+        await until("it is described", () => isListed(box, `a${round}`) || publishedIn(box.home).problems.length > 0);
+        assert.deepEqual(publishedIn(box.home).problems, []);
+      }
+      assert.equal(await box.ok("call", "a3"), "a3");
+    });
+  }
 
   sandboxTest(`${language.name}: a relative read at a top level fails \`check\`, as it would a call`, async (box) => {
     box.save("data.txt", "");
@@ -123,7 +124,7 @@ sandboxTest("a file that fails only in its host costs no compiled code", async (
   assert.ok(Deno.statSync(marker).isFile);
 });
 
-sandboxTest("behind forty slow files a new tool goes first, and one that is loading is not denied", async (box) => {
+sandboxTest("behind forty slow files", async (box, t) => {
   box.save("helper.py", PYTHON.helper(1));
   const tool = (id, preamble = PYTHON.importHelper) => PYTHON.tool(id, `return "${id}"`, { preamble });
   for (let i = 0; i < 40; i++) box.save(`tool_${i}.py`, tool(`t${i}`));
@@ -132,11 +133,12 @@ sandboxTest("behind forty slow files a new tool goes first, and one that is load
   box.save("helper.py", `import time\ntime.sleep(8)\npart = 2\n`);
   await sleep(500);
   box.save("tool_z.py", tool("fresh", ""));
-  assert.equal(await client.text("fresh"), "fresh");
-
-  const [refusal, search] = await Promise.all([client.error("nowhere"), client.call("discovery_search")]);
-  assert.match(refusal, /^The tool "nowhere" is not listed yet\. Still loading: .*tool_\d+\.py.* and \d+ more\./);
-  assert.match(search.structuredContent.incomplete, /^Still loading: /);
+  await t.step("a new tool goes first", async () => assert.equal(await client.text("fresh"), "fresh"));
+  await t.step("an unknown one is not denied", async () => {
+    const [refusal, search] = await Promise.all([client.error("nowhere"), client.call("discovery_search")]);
+    assert.match(refusal, /^The tool "nowhere" is not listed yet\. Still loading: .*tool_\d+\.py.* and \d+ more\./);
+    assert.match(search.structuredContent.incomplete, /^Still loading: /);
+  });
 });
 
 sandboxTest("the tool of a server that is slow to start is not denied", async (box) => {
@@ -170,7 +172,7 @@ sandboxTest("broken files are tried again in the background, less and less often
   assert.equal(await client.text("needy"), "needy");
 });
 
-sandboxTest("a frozen daemon is waited for once", async (box) => {
+sandboxTest("a frozen daemon", async (box, t) => {
   box.save("tool_a.ts", toolFile("a"));
   await box.ok("start");
   const client = await box.connect();
@@ -178,18 +180,22 @@ sandboxTest("a frozen daemon is waited for once", async (box) => {
   const daemon = box.daemonPid();
   Deno.kill(daemon, "SIGSTOP");
   box.defer(() => Deno.kill(daemon, "SIGCONT"));
-  assert.match(await client.error("b"), /not listed yet\. The daemon does not answer/);
+  await t.step("is named, where a tool may be new", async () => {
+    assert.match(await client.error("b"), /not listed yet\. The daemon does not answer/);
+  });
 
   const requests = () => namesIn(join(box.home, "run")).filter((name) => name.startsWith("request-"));
-  const seen = new Set(requests());
-  const before = seen.size;
-  const watching = setInterval(() => requests().forEach((name) => seen.add(name)), 10);
-  box.defer(() => clearInterval(watching));
-  for (const edition of ["one", "two"]) {
-    box.save("tool_a.ts", toolFile("a", `return "${edition}";`));
-    assert.equal(await client.text("a"), edition);
-  }
-  assert.equal(seen.size, before);
+  await t.step("is not asked again for an edited tool", async () => {
+    const seen = new Set(requests());
+    const before = seen.size;
+    const watching = setInterval(() => requests().forEach((name) => seen.add(name)), 10);
+    box.defer(() => clearInterval(watching));
+    for (const edition of ["one", "two"]) {
+      box.save("tool_a.ts", toolFile("a", `return "${edition}";`));
+      assert.equal(await client.text("a"), edition);
+    }
+    assert.equal(seen.size, before);
+  });
 
   Deno.kill(daemon, "SIGCONT");
   await until("it has answered", () => requests().length === 0);

@@ -43,6 +43,10 @@ if (mode === "messy") {
 }
 
 if (mode === "unruly") tools.push(tool("misbehave"));
+if (mode === "dated") {
+  const count = { type: "number", minimum: 0, exclusiveMinimum: true };
+  tools[0].inputSchema = { $schema: "http://json-schema.org/draft-04/schema#", type: "object", properties: { count } };
+}
 
 const repeat = (count, action) => Array.from({ length: count }, (_, index) => action(index));
 const MISBEHAVIOURS = {
