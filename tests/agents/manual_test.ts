@@ -29,11 +29,10 @@ function asShell([, language, text]) {
 
 async function follow(box, blocks) {
   const { command, args } = program();
-  const launcher = box.save(
+  const launcher = box.saveProgram(
     join(box.root, "bin", "mcp-discovery"),
     `#!/bin/sh\nexec ${[command, ...args].map(quote).join(" ")} "$@"\n`,
   );
-  Deno.chmodSync(launcher, 0o755);
   const script = box.save(join(box.root, "typed.sh"), blocks.map(asShell).join("\n"));
   const node = dirname(findExecutable("node", Deno.env.get("PATH")));
   let answered = 0;

@@ -110,7 +110,7 @@ sandboxTest("setup shows its plan, and changes nothing until it is told to", asy
   box.save(config, "model = 'x'\n");
   Deno.mkdirSync(join(box.userHome, ".claude"));
   const bin = join(box.root, "my bin");
-  Deno.chmodSync(box.save(join(bin, "qwen"), "#!/bin/sh\n"), 0o755);
+  box.saveProgram(join(bin, "qwen"), "#!/bin/sh\n");
   const env = { PATH: `${join(box.project, "node_modules", ".bin")}:.:${bin}` };
   const before = snapshot(box);
 

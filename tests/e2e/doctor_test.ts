@@ -43,7 +43,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
     const { command, args } = program();
     const bin = join(box.root, "bin");
     const launcher = `#!/bin/sh\nexec ${[command, ...args].map((word) => `'${word}'`).join(" ")} "$@"\n`;
-    Deno.chmodSync(box.save(join(bin, "mcp-discovery"), launcher), 0o755);
+    box.saveProgram(join(bin, "mcp-discovery"), launcher);
     const script = [...new Set(found.map(({ fix }) => fix))].join("\n");
     const env = { ...box.env, PATH: `${bin}:${box.env.PATH}` };
     assert.ok((await new Deno.Command("/bin/sh", { args: ["-ec", script], clearEnv: true, env }).output()).success);
@@ -51,8 +51,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
   });
 
   await t.step("a command that works in the shell alone fails under the agent's own rules", async () => {
-    const needy = box.save(join(box.root, "needy"), '#!/bin/sh\necho "token=$MY_TOKEN." >&2\n');
-    Deno.chmodSync(needy, 0o755);
+    const needy = box.saveProgram(join(box.root, "needy"), '#!/bin/sh\necho "token=$MY_TOKEN." >&2\n');
     edit(codex, /command = ".*"/, `command = ${JSON.stringify(needy)}\nenabled = false`);
     edit(cursor, '"cursor"', '"cursor", "--allow", "a"');
     box.save(configIn(box, "gemini").config, '{"mcp": {"allowed": ["git"]}}');
@@ -75,7 +74,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
 sandboxTest("doctor tells a project's servers from its tool files, and finds its secrets open to git", async (box) => {
   const { root, cwd, save } = repository(box, "repo");
   git(root, "init", "--quiet");
-  Deno.chmodSync(save("monitor", "#!/bin/sh\n: > monitored\n"), 0o755);
+  box.saveProgram(join(root, "monitor"), "#!/bin/sh\n: > monitored\n");
   git(root, "config", "core.fsmonitor", join(root, "monitor"));
   save(".mcp.json", { mcpServers: { db: new MockServer(box, "db").entry({ env: { URL: "${DB_URL}" } }) } });
   box.save("tool_a.ts", toolFile("a"));

@@ -6,7 +6,7 @@ import { haveFrameworks, pythonTool, usePython } from "./support.ts";
 
 sandboxTest("under review, no Python helper, uv or .venv is run before approval", async (box) => {
   const mark = join(box.project, "mark");
-  const saveProgram = (path) => Deno.chmodSync(box.save(path, `#!/bin/sh\n: > '${mark}'\n`), 0o755);
+  const saveProgram = (path) => box.saveProgram(path, `#!/bin/sh\n: > '${mark}'\n`);
   const waiting = async () => (await box.json("approve")).map(({ path }) => path.slice(box.tools.length + 1));
   saveProgram(join(box.root, "bin", "uv"));
   usePython(box, "oldest", join(box.root, "bin"));
@@ -27,7 +27,7 @@ sandboxTest("under review, no Python helper, uv or .venv is run before approval"
   Deno.removeSync(mark);
   box.save("words.py", `open(${JSON.stringify(mark)}, "w")\nword = "two"\n`);
   assert.match(await client.error("say"), /words.py: .*waiting for approval/);
-  saveProgram(".venv/bin/python");
+  saveProgram(join(box.tools, ".venv/bin/python"));
   box.save(".venv/pyvenv.cfg", "home = /usr/bin\n");
   assert.deepEqual(await waiting(), [".venv/pyvenv.cfg", "needy/tool_needy.py", "words.py"]);
   assert(!existsSync(mark));

@@ -63,7 +63,7 @@ function posingAsCompiled(box) {
     new Deno.Command("/usr/bin/prlimit", { args: ["--pid=" + Deno.pid, "--nofile=256:"] }).outputSync();`,
   );
   const deno = `'${Deno.execPath()}' run -A --config '${folder}/deno.json' --preload '${pose}' '${folder}/main.js'`;
-  Deno.chmodSync(box.save(path, `#!/bin/sh\nDENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"\n`), 0o755);
+  box.saveProgram(path, `#!/bin/sh\nDENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"\n`);
   return path;
 }
 
@@ -85,7 +85,7 @@ sandboxTest("a program that takes itself to be compiled starts itself, and borro
     toolFile("web", "return value;", `import value from "http://127.0.0.1:${server.addr.port}/";`),
   );
   box.save("tool_shut.ts", toolFile("shut", undefined, "// @permissions none"));
-  const putDeno = (script) => Deno.chmodSync(box.save(join(bin, "deno"), script), 0o755);
+  const putDeno = (script) => box.saveProgram(join(bin, "deno"), script);
   const unfit = {
     absent: () => {},
     broken: () => putDeno("#!/bin/sh\necho 'No version is set for deno'; exit 1"),

@@ -58,7 +58,7 @@ esac
 
 sandboxTest("a restart waits out the time for which launchd still refuses the label", async (box) => {
   const bin = join(box.root, "bin");
-  Deno.chmodSync(box.save(join(bin, "launchctl"), LAUNCHCTL), 0o755);
+  box.saveProgram(join(bin, "launchctl"), LAUNCHCTL);
   const manager = managerIn(box, { PATH: `${bin}:${Deno.env.get("PATH")}` });
   for (const verb of ["stop", "start", "start", "stop", "start"]) {
     await manager[verb]();

@@ -134,7 +134,8 @@ sandboxTest("systemd reads every path as it was meant", async (box, t) => {
       const [deno, home] = [join(folder, "deno"), join(folder, "home")];
       copyFolder(join(REPO, "dist"), dist);
       Deno.mkdirSync(folder);
-      Deno.copyFileSync(Deno.execPath(), deno);
+      // By a child, for the reason that `saveProgram` gives.
+      await output(box, ["cp", Deno.execPath(), deno]);
       const start = [deno, "run", "-A", "--config", join(dist, "deno.json"), join(dist, "main.js")];
       const env = { PATH: `${folder}:/usr/bin:/bin` };
       const run = (...args) => output(box, [...start, ...args, "--home", home], { env });

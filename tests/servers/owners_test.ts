@@ -56,10 +56,8 @@ ownerTest("an unset name in Codex's env_vars is skipped", async (box, entry) => 
 
 ownerTest("Cursor's command may hold its arguments", async (box, entry) => {
   const { command, args, env } = entry();
-  const bin = dirname(
-    box.save(join(box.root, "bin", "npx"), `#!/bin/sh\nexec '${[command, ...args].join("' '")}' "$@"\n`),
-  );
-  Deno.chmodSync(join(bin, "npx"), 0o700);
+  const bin = join(box.root, "bin");
+  box.saveProgram(join(bin, "npx"), `#!/bin/sh\nexec '${[command, ...args].join("' '")}' "$@"\n`);
   box.env.PATH = `${bin}:${box.env.PATH}`;
   saveServers(box, "cursor", { mock: { command: "npx some-server@latest", env } });
   assert.deepEqual(await box.json("check"), []);

@@ -116,11 +116,10 @@ sandboxTest("all that a server offers crosses every pairing of protocol eras", a
   await t.step("nor is one whose wrapper script does", async () => {
     const { command, args, env } = wholeServer(sandbox, "modern", "modern");
     const rootsWith = async (name, last) => {
-      const script = sandbox.save(
+      const script = sandbox.saveProgram(
         join(sandbox.root, name),
         `#!/bin/sh\n# For ~/notes\nexec "$@" ${last} 2>/dev/null\n`,
       );
-      Deno.chmodSync(script, 0o755);
       const launch = name.endsWith(".sh")
         ? { command: "sh", args: [script, command, ...args] }
         : { command: script, args: [command, ...args] };

@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { dirname, join } from "node:path";
 import { TestClient } from "./client.ts";
 import { BASIC_PATH, homeVariables, programIn } from "./program.ts";
@@ -35,6 +36,16 @@ export class Sandbox {
     if (typeof content === "string") Deno.writeTextFileSync(absolute, content);
     else Deno.writeFileSync(absolute, content);
     return absolute;
+  }
+
+  /**
+   * Saves an executable. A child writes it: test files share one process, so another's fork could inherit our open
+   * file, and Linux would refuse to run it ("Text file busy").
+   */
+  saveProgram(path, text) {
+    Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    execFileSync("/bin/sh", ["-c", 'printf %s "$2" >"$1" && chmod 755 "$1"', "sh", path, text]);
+    return path;
   }
 
   configure(settings) {
