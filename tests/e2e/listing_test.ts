@@ -62,6 +62,30 @@ sandboxTest("each agent gets the list in a form that it accepts", async (box, t)
     });
   }
 
+  await t.step("an older draft's keyword in such a union keeps its meaning", async () => {
+    const input = {
+      type: "object",
+      oneOf: [
+        { properties: { url: { type: "string" } }, required: ["url"] },
+        { properties: { size: { type: "number", minimum: 0, exclusiveMinimum: true } }, required: ["size"] },
+      ],
+    };
+    const options = JSON.stringify({ description: "Either.", input });
+    box.save(
+      "tool_either.ts",
+      `import { mcpTool } from "mcp_sdk"; export const either = mcpTool(${options}, () => "ran");`,
+    );
+    assert.equal(await claude.text("either", { size: 1 }), "ran");
+    assert.deepEqual((await claude.list()).find(({ name }) => name === "either").inputSchema, {
+      type: "object",
+      properties: { url: { type: "string" }, size: { type: "number", exclusiveMinimum: 0 } },
+      description: "Give one of: url; size.",
+    });
+    for (const args of [{}, { size: 0 }, { url: "a", size: 1 }]) {
+      assert.match(await claude.error("either", args), /Input validation failed/);
+    }
+  });
+
   await t.step("what is past a cap is reached through the built-in tools", async () => {
     const many = Array.from({ length: 50 }, (_, index) => tool(`z${index + 10}`, index));
     box.save("tool_many.ts", many.join(""));

@@ -64,9 +64,12 @@ sandboxTest("allowlists and switches apply live, and a broken config never widen
       box.configure({ agents: { codex: { disabled_tools: ["git_push"] } } });
       await box.ok("check");
       Deno.removeSync(config);
-      await box.ok("check");
-      await codex.list();
-      if (text !== undefined) box.configure(text);
+      if (text !== undefined) {
+        // Both the daemon and the session have seen the gap by then.
+        await box.ok("check");
+        await codex.list();
+        box.configure(text);
+      }
       await assert.rejects(codex.call("git_push"), /disabled for codex/);
       assert.equal((await box.run("call", "git_push", "--agent", "codex")).code, 1);
     });

@@ -65,18 +65,14 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await expectLinks(folder, [], "tidy");
   });
 
-  for (const [name, description] of [["colon", "Use when: asked"], ["hint", "Tidies.\nargument-hint: [a] [b]"]]) {
-    await t.step(
-      `frontmatter that agents read although it is not YAML is shared, with a warning: ${name}`,
-      async () => {
-        const folder = saveSkill(sandbox, `.codex/skills/${name}`, skillText(name, description));
-        const { code, stdout } = await sandbox.run("check");
-        const links = linksTo(folder).sort();
-        Deno.removeSync(folder, { recursive: true });
-        assert.deepEqual({ code, links }, { code: 0, links: [`.claude/skills/${name}`, `.hermes/skills/${name}`] });
-        assert.match(stdout, /SKILL\.md:[34]: warning: .*not valid YAML/);
-      },
-    );
+  const loose = [["colon", "Use when: asked", 3], ["hint", "Tidies.\nargument-hint: [a] [b]", 4]];
+  for (const [name, description, line] of loose) {
+    await t.step(`frontmatter that is not YAML, but that agents read, is shared with a warning: ${name}`, async () => {
+      const folder = saveSkill(sandbox, `.codex/skills/${name}`, skillText(name, description));
+      await expectLinks(folder, ["claude", "hermes"], name);
+      assert.match(await sandbox.ok("check"), new RegExp(`SKILL\\.md:${line}: warning: .*not valid YAML`));
+      Deno.removeSync(folder, { recursive: true });
+    });
   }
 
   await t.step("a skill is found as deep as its agent looks", async () => {

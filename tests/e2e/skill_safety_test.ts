@@ -35,7 +35,7 @@ for (const [what, claudes] of [["a skill of the same name", ["review"]], ["our l
 skillTest("what an installer overwrites through our link has a copy", [], async (box) => {
   saveSkill(box, ".claude/skills/review", skillText("review", "From an installer."));
   await box.ok("check");
-  assert.ok(Object.values(snapshot(join(box.home, "backups"))).includes(HERMES_REVIEW));
+  assert.ok(Object.values(snapshot(join(box.home, "backups", "skills"))).includes(HERMES_REVIEW));
 });
 
 skillTest("two commands at once both have their way", ["a", "b"], async (box) => {
