@@ -29,9 +29,9 @@ function asShell([, language, text]) {
 
 async function follow(box, blocks) {
   const { command, args } = program();
-  const launcher = box.saveProgram(
+  const launcher = box.saveScript(
     join(box.root, "bin", "mcp-discovery"),
-    `#!/bin/sh\nexec ${[command, ...args].map(quote).join(" ")} "$@"\n`,
+    `exec ${[command, ...args].map(quote).join(" ")} "$@"`,
   );
   const script = box.save(join(box.root, "typed.sh"), blocks.map(asShell).join("\n"));
   const node = dirname(findExecutable("node", Deno.env.get("PATH")));

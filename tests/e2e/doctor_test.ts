@@ -51,7 +51,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
   });
 
   await t.step("a command that works in the shell alone fails under the agent's own rules", async () => {
-    const needy = box.saveProgram(join(box.root, "needy"), '#!/bin/sh\necho "token=$MY_TOKEN." >&2\n');
+    const needy = box.saveScript(join(box.root, "needy"), 'echo "token=$MY_TOKEN." >&2');
     edit(codex, /command = ".*"/, `command = ${JSON.stringify(needy)}\nenabled = false`);
     edit(cursor, '"cursor"', '"cursor", "--allow", "a"');
     box.save(configIn(box, "gemini").config, '{"mcp": {"allowed": ["git"]}}');
@@ -74,7 +74,7 @@ sandboxTest("doctor follows the chain for each agent, and its commands fix what 
 sandboxTest("doctor tells a project's servers from its tool files, and finds its secrets open to git", async (box) => {
   const { root, cwd, save } = repository(box, "repo");
   git(root, "init", "--quiet");
-  box.saveProgram(join(root, "monitor"), "#!/bin/sh\n: > monitored\n");
+  box.saveScript(join(root, "monitor"), ": > monitored");
   git(root, "config", "core.fsmonitor", join(root, "monitor"));
   save(".mcp.json", { mcpServers: { db: new MockServer(box, "db").entry({ env: { URL: "${DB_URL}" } }) } });
   box.save("tool_a.ts", toolFile("a"));

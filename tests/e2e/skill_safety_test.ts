@@ -1,6 +1,7 @@
 // Sharing costs no skill, whatever else writes to the agents' folders or to ours.
 import assert from "node:assert/strict";
 import { join } from "node:path";
+import { isWaitingForLock } from "../stress/support/observe.ts";
 import { sandboxTest } from "../support/sandbox.ts";
 import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
@@ -43,8 +44,9 @@ skillTest("two commands at once both have their way", ["a", "b"], async (box) =>
   const lock = Deno.openSync(join(box.home, "run", "config.lock"), { write: true, create: true });
   lock.lockSync(true);
   const commands = ["a", "b"].map((name) => box.spawn(["unshare", "skills", name]));
-  const isWaiting = ({ pid }) => new RegExp(`-> FLOCK .* ${pid} `).test(Deno.readTextFileSync("/proc/locks"));
-  if (Deno.build.os === "linux") await until("both wait for the lock", () => commands.every(isWaiting));
+  if (Deno.build.os === "linux") {
+    await until("both wait for the lock", () => commands.every(({ pid }) => isWaitingForLock(pid)));
+  }
   lock.close();
   for (const command of commands) assert.equal((await command.output()).code, 0);
   const { share } = JSON.parse(Deno.readTextFileSync(join(box.home, "config.json")));

@@ -20,7 +20,7 @@ function send(origin, path, headers = {}, method = "POST") {
 
 sandboxTest("only the page's own tab gets in, and what strangers wrote stays text", async (sandbox, t) => {
   const opened = join(sandbox.root, "opened");
-  const browser = sandbox.saveProgram(join(sandbox.root, "open"), `#!/bin/sh\nprintf %s "$1" > "${opened}"\n`);
+  const browser = sandbox.saveScript(join(sandbox.root, "open"), `printf %s "$1" > "${opened}"`);
   const { origin, token, address, stop } = await startUi(sandbox, [], { env: { BROWSER: browser } });
   const authorization = `Bearer ${token}`;
   const statusOf = async (...args) => (await send(origin, ...args)).statusCode;

@@ -9,10 +9,6 @@ import { pythonOf, pythonTool, run, TOOLS, usePython, UV_FOLDER } from "./suppor
 const PREFIX = pythonTool("prefix", "return sys.prefix", "import sys");
 const header = (...packages) => `# /// script\n# dependencies = ${JSON.stringify(packages)}\n# ///`;
 
-function saveScript(box, path, script) {
-  box.saveProgram(path, `#!/bin/sh\n${script}\n`);
-}
-
 sandboxTest("with no Python or no uv, the problem names a command and TypeScript goes on", async (box) => {
   const bin = box.env.PATH = join(box.root, "bin");
   box.save("tool_other.ts", toolFile("other"));
@@ -23,10 +19,10 @@ sandboxTest("with no Python or no uv, the problem names a command and TypeScript
   assert.match((await doctor()).fix, /install python/);
   assert.equal(await box.ok("call", "other"), "other");
 
-  saveScript(box, join(bin, "python3"), `echo '["/old/python3", [3, 6, 8]]'`);
+  box.saveScript(join(bin, "python3"), `echo '["/old/python3", [3, 6, 8]]'`);
   assert.match(await complaints(), /^\/old\/python3 is Python 3.6.8, and tools need 3.9 or later/);
 
-  saveScript(box, join(bin, "python3.9"), `echo A shim talks; exec '${pythonOf("oldest")}' "$@"`);
+  box.saveScript(join(bin, "python3.9"), `echo A shim talks; exec '${pythonOf("oldest")}' "$@"`);
   assert.equal(await box.ok("call", "prefix"), join(TOOLS, "oldest"));
   assert.match((await doctor()).detail, /^3\.9\.\d+ at .*oldest.*, without uv$/);
 
@@ -68,7 +64,7 @@ sandboxTest("a .venv in the tools folder is used, and the project's never is", a
 sandboxTest("uv installs a header's dependencies into cache/, holding up no other file", async (box) => {
   // The real uv, behind a gate.
   const [bin, gate] = [join(box.root, "bin"), join(box.root, "gate")];
-  saveScript(box, join(bin, "uv"), `until [ -e '${gate}' ]; do sleep 0.05; done; exec '${UV_FOLDER}/uv' "$@"`);
+  box.saveScript(join(bin, "uv"), `until [ -e '${gate}' ]; do sleep 0.05; done; exec '${UV_FOLDER}/uv' "$@"`);
   usePython(box, "oldest", bin);
   box.configure({ pass_env: ["UV_*"] });
   for (const [name, value] of Object.entries(Deno.env.toObject())) {

@@ -6,7 +6,7 @@ import { haveFrameworks, pythonTool, usePython } from "./support.ts";
 
 sandboxTest("under review, no Python helper, uv or .venv is run before approval", async (box) => {
   const mark = join(box.project, "mark");
-  const saveProgram = (path) => box.saveProgram(path, `#!/bin/sh\n: > '${mark}'\n`);
+  const saveProgram = (path) => box.saveScript(path, `: > '${mark}'`);
   const waiting = async () => (await box.json("approve")).map(({ path }) => path.slice(box.tools.length + 1));
   saveProgram(join(box.root, "bin", "uv"));
   usePython(box, "oldest", join(box.root, "bin"));

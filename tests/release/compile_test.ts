@@ -63,7 +63,7 @@ function posingAsCompiled(box) {
     new Deno.Command("/usr/bin/prlimit", { args: ["--pid=" + Deno.pid, "--nofile=256:"] }).outputSync();`,
   );
   const deno = `'${Deno.execPath()}' run -A --config '${folder}/deno.json' --preload '${pose}' '${folder}/main.js'`;
-  box.saveProgram(path, `#!/bin/sh\nDENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"\n`);
+  box.saveScript(path, `DENO_DISABLE_NODE_SHIM=1 exec ${deno} "$@"`);
   return path;
 }
 

@@ -35,7 +35,7 @@ sandboxTest("Tab completes in each shell", async (box, t) => {
 
   const { command, args } = program();
   const bin = join(box.root, "bin");
-  const script = (name, body) => box.saveProgram(join(bin, name), `#!/bin/sh\n${body}\n`);
+  const script = (name, body) => box.saveScript(join(bin, name), body);
   script("mcp-discovery", `exec ${[command, ...args].map((word) => `'${word}'`).join(" ")} "$@"`);
   script("mcp-publish", "");
   script("record", `printf '%s\\n' "$*" >>"$HOME/lines"`);

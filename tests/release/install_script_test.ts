@@ -28,7 +28,7 @@ sandboxTest("the install script", async (box, t) => {
   const { files, publish, url } = serveRelease(box);
   const folder = join(box.userHome, ".local", "bin");
   const fakes = join(box.root, "fakes");
-  const fake = (name, body) => box.saveProgram(join(fakes, name), `#!/bin/sh\n${body}\n`);
+  const fake = (name, body) => box.saveScript(join(fakes, name), body);
   const poseAs = (system, processor) => fake("uname", `[ "$1" = -s ] && echo ${system} || echo ${processor}`);
   const install = (...args) => exec(box, ["/bin/sh", SCRIPT, ...args], { env: { PATH: `${fakes}:/usr/bin:/bin` } });
   const installed = () => output(box, [join(folder, "mcp-discovery")]);

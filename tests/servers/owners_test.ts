@@ -57,7 +57,7 @@ ownerTest("an unset name in Codex's env_vars is skipped", async (box, entry) => 
 ownerTest("Cursor's command may hold its arguments", async (box, entry) => {
   const { command, args, env } = entry();
   const bin = join(box.root, "bin");
-  box.saveProgram(join(bin, "npx"), `#!/bin/sh\nexec '${[command, ...args].join("' '")}' "$@"\n`);
+  box.saveScript(join(bin, "npx"), `exec '${[command, ...args].join("' '")}' "$@"`);
   box.env.PATH = `${bin}:${box.env.PATH}`;
   saveServers(box, "cursor", { mock: { command: "npx some-server@latest", env } });
   assert.deepEqual(await box.json("check"), []);

@@ -116,9 +116,9 @@ sandboxTest("all that a server offers crosses every pairing of protocol eras", a
   await t.step("nor is one whose wrapper script does", async () => {
     const { command, args, env } = wholeServer(sandbox, "modern", "modern");
     const rootsWith = async (name, last) => {
-      const script = sandbox.saveProgram(
+      const script = sandbox.saveScript(
         join(sandbox.root, name),
-        `#!/bin/sh\n# For ~/notes\nexec "$@" ${last} 2>/dev/null\n`,
+        `# For ~/notes\nexec "$@" ${last} 2>/dev/null`,
       );
       const launch = name.endsWith(".sh")
         ? { command: "sh", args: [script, command, ...args] }

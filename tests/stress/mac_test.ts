@@ -10,14 +10,10 @@ import { sandboxTest, toolFile } from "../support/sandbox.ts";
 import { MockServer } from "../support/sharing.ts";
 import { until } from "../support/wait.ts";
 
-function saveScript(box, path, body) {
-  box.saveProgram(path, `#!/bin/sh\n${body}\n`);
-}
-
 sandboxTest("on a Mac, Apple's Python is not run while it is a stub, nor built on while it is 3.9", async (box, t) => {
   const mac = new PretendMac(box);
   const [bin, developerFolder, asked] = ["bin", "Developer", "asked"].map((name) => join(box.root, name));
-  saveScript(box, join(bin, "uv"), `echo "$UV_PYTHON_PREFERENCE $*" > "${asked}"; exit 1`);
+  box.saveScript(join(bin, "uv"), `echo "$UV_PYTHON_PREFERENCE $*" > "${asked}"; exit 1`);
   // Here /usr/bin/python3 is a real Python, which `doctor` would name if it were run.
   Deno.symlinkSync("/usr/bin/python3", join(bin, "python3"));
   box.env.PATH = bin;
@@ -34,7 +30,7 @@ sandboxTest("on a Mac, Apple's Python is not run while it is a stub, nor built o
 
   await t.step("with them", async () => {
     const apples = join(developerFolder, "usr/bin/python3");
-    saveScript(box, apples, `echo '["${apples}", [3, 9, 6]]'`);
+    box.saveScript(apples, `echo '["${apples}", [3, 9, 6]]'`);
     assert.match(await doctor(), /python +ok +3\.\d+\.\d+ at /);
     Deno.removeSync(join(bin, "python3"));
     Deno.symlinkSync(apples, join(bin, "python3"));
@@ -105,7 +101,7 @@ sandboxTest("an address reaches the browser whole, on a Mac, on a Linux desktop 
   new PretendMac(box);
   const [bin, opened] = ["bin", "opened"].map((name) => join(box.root, name));
   for (const name of ["open", "xdg-open", "rundll32.exe"]) {
-    saveScript(box, join(bin, name), `printf '%s|' ${name} "$@" > "${opened}"`);
+    box.saveScript(join(bin, name), `printf '%s|' ${name} "$@" > "${opened}"`);
   }
   const address = "http://127.0.0.1/?a=1&b=%20#c";
   const load = (...path) => `await import(${JSON.stringify(pathToFileURL(join(...path)))})`;

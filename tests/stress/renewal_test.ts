@@ -42,7 +42,7 @@ sandboxTest("a shared server on the older transport is signed in to by $BROWSER,
   saveClaudeServers(box, { notes: { type: "sse", url: vendor.url } });
   await box.run("share", "servers", "notes");
   const opened = join(box.root, "opened");
-  const browser = box.saveProgram(join(box.root, "my browser"), `#!/bin/sh\nprintf '%s\\n' "$@" >'${opened}'\n`);
+  const browser = box.saveScript(join(box.root, "my browser"), `printf '%s\\n' "$@" >'${opened}'`);
   const login = box.run("server", "login", "notes", { env: { BROWSER: browser } });
   const address = await until("the browser is opened", () => Deno.readTextFileSync(opened));
   await (await fetch(await browse(address.trim()))).text();

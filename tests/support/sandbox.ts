@@ -48,6 +48,10 @@ export class Sandbox {
     return path;
   }
 
+  saveScript(path, body) {
+    return this.saveProgram(path, `#!/bin/sh\n${body}\n`);
+  }
+
   configure(settings) {
     return this.save(
       join(this.home, "config.json"),
