@@ -31,6 +31,7 @@ function user(...names) {
   const files = () => snapshot(folder, (path) => path === ".mcp");
   return {
     home,
+    machine,
     at,
     files,
     skill: (path, text = skillText(path.split("/").at(-1))) => Deno.writeTextFileSync(at(`${path}/SKILL.md`), text),
@@ -194,6 +195,20 @@ Deno.test("the folders that an agent's config names are its own", () => {
     Deno.writeTextFileSync(me.at(config), textFor(me.at("team")));
     me.skill("team/notes");
     assert.deepEqual([me.sync().problems, me.links()], [[], [".gemini/skills/notes"]], textFor("team"));
+  }
+});
+
+Deno.test("opencode's switches for skills are read from its configs in the order in which it merges them", () => {
+  using me = user();
+  const agent = AGENTS.find(({ name }) => name === "opencode");
+  const usual = (name) => me.at(`.config/opencode/${name}`);
+  Deno.writeTextFileSync(usual("opencode.json"), JSON.stringify({ permission: { skill: { pdf: "allow" } } }));
+  Deno.writeTextFileSync(usual("opencode.jsonc"), JSON.stringify({ permission: { skill: { pdf: "deny" } } }));
+  // The second is where OPENCODE_CONFIG leads.
+  for (const config of [usual("opencode.json"), me.at("work/agent.json")]) {
+    const located = { agent, config, skills: [usual("skills")], isFound: true };
+    const { readers: [{ isSwitchedOff }] } = mapRoots(me.home, [located], me.machine);
+    assert.deepEqual(["pdf", "xls"].map((name) => isSwitchedOff({ names: [name], files: [] })), [true, false], config);
   }
 });
 

@@ -1,4 +1,4 @@
-import { basename, dirname, join } from "node:path";
+import { basename, join } from "node:path";
 import { matcher } from "../../base/glob.ts";
 import { isObject } from "../../base/json.ts";
 import { valueAt } from "../../formats/format.ts";
@@ -9,6 +9,9 @@ import { entriesOf, type EntryContext, type EntryDetails, seconds, unprefixed } 
 import { type InstructionFiles, type InstructionsContext, RULE_FILE } from "../instructions_rule.ts";
 import { beside, spellingsOf } from "../tool_rules.ts";
 import { ENV_WITHOUT_DOLLAR } from "../variables.ts";
+
+/** In any folder that it takes a config from. The later wins. */
+const CONFIGS = ["opencode.json", "opencode.jsonc"];
 
 export const opencode: Agent = {
   name: "opencode",
@@ -21,7 +24,7 @@ export const opencode: Agent = {
     const added = machine.override("OPENCODE_CONFIG_DIR");
     const named = machine.override("OPENCODE_CONFIG");
     // It merges all of these, so any one will do.
-    const names = ["opencode.json", "opencode.jsonc", ...added ? [] : ["config.json"]];
+    const names = [...CONFIGS, ...added ? [] : ["config.json"]];
     return {
       configs: named ? [named] : names.map((name) => join(added ?? usual, name)),
       folder: added ?? usual,
@@ -31,22 +34,14 @@ export const opencode: Agent = {
   skills: {
     depth: Infinity,
     looksInsideSkills: true,
-    moreFolders({ config, machine, listIn }) {
-      const inFolder = (name: string): string => machine.path.join(machine.path.dirname(config), name);
+    moreFolders(context) {
       // Of the files that it merges, the last to have a list wins.
-      const files = [...["config.json", "opencode.json", "opencode.jsonc"].map(inFolder), config];
-      const lists = [...new Set(files)].map((file) => listIn(file, ["skills", "paths"]));
-      return [inFolder("skill"), inFolder("skills"), ...lists.findLast((list) => list.length > 0) ?? []];
+      const lists = mergedConfigs(context).map((file) => context.listIn(file, ["skills", "paths"]));
+      return [...beside(context.config, "skill", "skills"), ...lists.findLast((list) => list.length > 0) ?? []];
     },
-    switchedOff({ config, machine: { path }, valueIn }, project) {
-      const inFolder = (folder: string): string[] =>
-        ["opencode.json", "opencode.jsonc"].map((name) => path.join(folder, name));
-      const files = [
-        path.join(path.dirname(config), "config.json"),
-        ...inFolder(path.dirname(config)),
-        config,
-        ...project ? inFolder(project) : [],
-      ];
+    switchedOff(context, project) {
+      const { valueIn } = context;
+      const files = [...mergedConfigs(context), ...project ? CONFIGS.map((name) => join(project, name)) : []];
       // One word stands for every skill, and the last rule that matches wins.
       const rules = files.flatMap((file) => [valueIn(file, ["tools", "skill"]), valueIn(file, ["permission", "skill"])])
         .flatMap((value): [string, unknown][] =>
@@ -59,7 +54,7 @@ export const opencode: Agent = {
     },
   },
   projectSkills: [".opencode/skills", ".claude/skills", ".agents/skills"],
-  projectConfigs: ["opencode.json", "opencode.jsonc"],
+  projectConfigs: CONFIGS,
   instructions: {
     // A new AGENTS.md would hide Claude Code's file, which it reads in the absence of one.
     setting: ["instructions"],
@@ -85,7 +80,7 @@ export const opencode: Agent = {
   },
   toolRules: {
     files: (paths) => [...mergedConfigs(paths), ...beside(paths.skills[0], "agent", "agents")],
-    projectFiles: ["opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/agent", ".opencode/agents"],
+    projectFiles: [...CONFIGS, ".opencode/opencode.json", ".opencode/agent", ".opencode/agents"],
     // A key with a verdict, in JSON or in YAML.
     mention: (server) =>
       new RegExp(
@@ -108,10 +103,9 @@ export function instructionFiles(folder: string, { machine, configured }: Instru
 
 /** Those in its usual folder, and then those that a variable adds. */
 function mergedConfigs({ config, skills }: AgentPaths): string[] {
-  const pair = ["opencode.json", "opencode.jsonc"];
-  const usual = ["config.json", ...pair].map((name) => join(dirname(skills[0]), name));
+  const usual = beside(skills[0], "config.json", ...CONFIGS);
   if (usual.includes(config)) return usual;
-  return [...usual, ...pair.includes(basename(config)) ? pair.map((name) => join(dirname(config), name)) : [config]];
+  return [...usual, ...CONFIGS.includes(basename(config)) ? beside(config, ...CONFIGS) : [config]];
 }
 
 function readEntry({ name, entry, config }: EntryContext): EntryDetails {
