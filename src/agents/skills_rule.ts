@@ -37,8 +37,8 @@ export interface SkillsBudget {
   costOf(skill: ListedSkill): number;
 }
 
-/** Tests a skill by its names, and the paths of its SKILL.md. */
-export type SkillTest = (skill: { names: string[]; files: string[] }) => boolean;
+/** Tests a skill by its names, the paths of its SKILL.md, and the plugins that bring it. */
+export type SkillTest = (skill: { names: string[]; files: string[]; pluginIds?: string[] }) => boolean;
 
 export interface SkillsRule {
   /** How far down it finds a skill. One that lies right in a skills folder is at 1. */

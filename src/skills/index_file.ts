@@ -18,6 +18,8 @@ export interface IndexedSkill {
   folder: string;
   /** The folders of its exact copies. */
   copies: string[];
+  /** What agents' settings call the plugins that bring it. */
+  pluginIds?: string[];
   /** It is shared, and a model may start it. */
   isOffered: boolean;
   /** Its own agent has it switched off, so a pattern is not enough to share it. */

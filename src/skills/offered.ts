@@ -58,6 +58,6 @@ function switchesOf({ home, agent, project }: Asker): ((skill: IndexedSkill) => 
     each.agent.name === agent
   )!;
   const isOff = switchedOff(skillsContextOf(located, Machine.current()), project?.root);
-  return ({ aliases, folder, copies }) =>
-    isOff({ names: aliases, files: [folder, ...copies].map((each) => join(each, SKILL_FILE)) });
+  return ({ aliases, folder, copies, pluginIds }) =>
+    isOff({ names: aliases, files: [folder, ...copies].map((each) => join(each, SKILL_FILE)), pluginIds });
 }

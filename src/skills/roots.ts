@@ -32,6 +32,7 @@ export interface Root {
   label: string;
   /** The plugin or extension that it belongs to. */
   plugin?: string;
+  pluginId?: Plugin["id"];
   constants?: Plugin["constants"];
   /** Its owner's, and those of the other agents on this machine that read it. */
   rules: SkillsRule[];
@@ -89,11 +90,10 @@ export function mapRoots(home: Pick<Home, "skills">, agents: LocatedAgent[], mac
     const installed = plugins?.(located, files) ?? [];
     configs.push(...files.paths);
     const config = enablesPlugin && installed.length > 0 ? Object(valueIn(located.config, [])) : {};
-    return installed.filter((plugin) => enablesPlugin?.(plugin, config) ?? true).flatMap((plugin) =>
-      plugin.skills.map((folder) =>
-        Object.assign(rootAt(folder, name, rule), { plugin: plugin.name, constants: plugin.constants })
-      )
-    );
+    return installed.filter((plugin) => enablesPlugin?.(plugin, config) ?? true).flatMap((plugin) => {
+      const facts = { plugin: plugin.name, pluginId: plugin.id, constants: plugin.constants };
+      return plugin.skills.map((folder) => Object.assign(rootAt(folder, name, rule), facts));
+    });
   }
 
   function moreFolders({ agent, config }: LocatedAgent, context: SkillsContext): string[] {

@@ -101,6 +101,7 @@ function indexed(skill: Skill): IndexedSkill {
     description: shorten(origin.description ?? "", LONGEST.description),
     folder: givenFolder(origin),
     copies: sightings.map(({ realPath }) => realPath).filter((folder) => folder !== givenFolder(origin)),
+    pluginIds: sightings.flatMap(({ root }) => root.pluginId ?? []),
     isOffered: isShared && origin.isUsable && !origin.manualMarks?.length,
     needsName: !!skill.switchedOffIn,
     keptFrom: rivalledIn,

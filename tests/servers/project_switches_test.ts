@@ -132,3 +132,18 @@ sandboxTest("a plugin that a project switches off has no server there", async (b
   assert.ok(JSON.parse(await box.ok("call", "db_facts")).env);
   assert.match((await box.run("call", "db_facts", { cwd })).stderr, /is hidden in this project/);
 });
+
+sandboxTest("a project's switch for a plugin of Codex's holds too", async (box) => {
+  const { cwd, save } = repository(box, "repo");
+  const inCodex = (path, text) => box.save(join(box.userHome, ".codex", path), text);
+  inCodex("plugins/cache/market/kit/local/.mcp.json", JSON.stringify({ db: new MockServer(box, "db").entry() }));
+  inCodex("config.toml", `[plugins."kit@market"]\nenabled = true\n`);
+  save(".codex/config.toml", `[plugins."other@market"]\nenabled = false\n`);
+  await box.ok("share", "servers", "db");
+  await box.ok("trust", "--yes", { cwd });
+  assert.ok(JSON.parse(await box.ok("call", "db_facts", { cwd })).env);
+  for (const table of [`"kit@market"`, `"kit@market".mcp_servers.db`]) {
+    save(".codex/config.toml", `[plugins.${table}]\nenabled = false\n`);
+    assert.match((await box.run("call", "db_facts", { cwd })).stderr, /is hidden in this project/, table);
+  }
+});

@@ -21,7 +21,7 @@ import {
 import { hookRules } from "../hooks.ts";
 import { RULE_FILE } from "../instructions_rule.ts";
 import { pathsIn, type Plugin, type PluginFiles, serversIn } from "../plugins.ts";
-import { claudeCodeSkills } from "../skills/claude_code.ts";
+import { claudeCodeSkills, PROJECT_SETTINGS, settingsOf } from "../skills/claude_code.ts";
 import { beside, mcpMention } from "../tool_rules.ts";
 import { BRACED_WITH_DEFAULT } from "../variables.ts";
 
@@ -65,10 +65,11 @@ export const claudeCode: Agent = {
   variables: { patterns: [BRACED_WITH_DEFAULT], keepsUnset: true },
   dialect: claudeCodeDialect(MANAGED_FOLDER),
   toolRules: {
-    files: (
-      paths,
-    ) => [...beside(settingsOf(paths), "settings.json", "agents", "commands"), ...managedSettings(MANAGED_FOLDER)],
-    projectFiles: [".claude/settings.json", ".claude/settings.local.json", ".claude/agents", ".claude/commands"],
+    files: (paths) => [
+      ...beside(settingsOf(paths), "settings.json", "agents", "commands"),
+      ...managedSettings(MANAGED_FOLDER),
+    ],
+    projectFiles: [...PROJECT_SETTINGS, ".claude/agents", ".claude/commands"],
     mention: mcpMention,
   },
   inherits: {},
@@ -79,10 +80,7 @@ export const claudeCode: Agent = {
 export function claudeCodeDialect(managedFolder: string): Dialect {
   return {
     sideFiles: (paths) => [settingsOf(paths), join(managedFolder, MANAGED_SERVERS), ...managedSettings(managedFolder)],
-    projectSwitches: {
-      sideFiles: [".claude/settings.json", ".claude/settings.local.json"],
-      declinedKey: "disabledMcpjsonServers",
-    },
+    projectSwitches: { sideFiles: PROJECT_SETTINGS, declinedKey: "disabledMcpjsonServers" },
     // A plugin's options, of which the secret ones are in the keychain.
     references: [/\$\{(?<foreign>user_config)\.[^}]*\}/g],
     read: readEntry,
@@ -95,10 +93,6 @@ export function claudeCodeDialect(managedFolder: string): Dialect {
 function managedSettings(folder: string): string[] {
   const dropIns = namesIn(join(folder, DROP_INS)).filter((name) => /^[^.].*\.json$/.test(name)).sort(compareText);
   return [join(folder, "managed-settings.json"), ...dropIns.map((name) => join(folder, DROP_INS, name))];
-}
-
-function settingsOf({ skills }: AgentPaths): string {
-  return join(dirname(skills[0]), "settings.json");
 }
 
 function readEntry({ name: ownName, entry, config, sides, plugin }: EntryContext, paths: AgentPaths): EntryDetails {

@@ -103,13 +103,13 @@ function approvalModes({ default_tools_approval_mode: general, tools }: JsonObje
 }
 
 function readEntry({ name, entry: written, config, sides, plugin }: EntryContext): EntryDetails {
-  const policy = plugin && valueAt(config, ["plugins", plugin.id, "mcp_servers", name]);
-  const entry: JsonObject = { ...written, ...Object(policy) };
+  const pluginSettings = plugin && valueAt(config, ["plugins", plugin.id]);
+  const entry: JsonObject = { ...written, ...Object(valueAt(pluginSettings, ["mcp_servers", name])) };
   const forwarded = [entry.env_vars ?? []].flat().map((item) => String(isObject(item) ? item.name : item));
   const headers = entriesOf(entry.env_http_headers);
   const token = entry.bearer_token_env_var;
   return {
-    isDisabled: entry.enabled === false,
+    isDisabled: entry.enabled === false || valueAt(pluginSettings, ["enabled"]) === false,
     filter: filterOf(names(entry.enabled_tools), names(entry.disabled_tools)),
     approvals: [
       ...approvalModes(entry),

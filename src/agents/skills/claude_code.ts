@@ -1,6 +1,7 @@
 // Claude Code's list of skills, as measured in the requests of version 2.1.358.
 import { dirname, join } from "node:path";
 import { matcher } from "../../base/glob.ts";
+import type { AgentPaths } from "../../home/state.ts";
 import { entriesOf } from "../dialect.ts";
 import { positive, type SkillsBudget, type SkillsContext, type SkillsRule } from "../skills_rule.ts";
 
@@ -10,29 +11,32 @@ const OLDER_MODEL = /claude-(3|[a-z]+-4(?!-[7-9]))/;
 const BUILT_IN = 7000;
 const LONGEST_DESCRIPTION = 1536;
 
+/** From a project's root. The later wins. */
+export const PROJECT_SETTINGS = [".claude/settings.json", ".claude/settings.local.json"];
+
 export const claudeCodeSkills: SkillsRule = {
   depth: 1,
   manualMark: "disable-model-invocation: true",
   budget,
   switchedOff(context, project) {
     const { valueIn, listIn } = context;
-    const inProject = project
-      ? ["settings.json", "settings.local.json"].map((name) => join(project, ".claude", name))
-      : [];
+    const inProject = project ? PROJECT_SETTINGS.map((file) => join(project, file)) : [];
     const files = [settingsOf(context), ...inProject];
     const overrides = new Map(files.flatMap((file) => entriesOf(valueIn(file, ["skillOverrides"]))));
+    const plugins = new Map(inProject.flatMap((file) => entriesOf(valueIn(file, ["enabledPlugins"]))));
     const rules = files.flatMap((file) => ["deny", "ask"].flatMap((list) => listIn(file, ["permissions", list])));
     // `Skill(deploy *)` and `Skill(deploy:*)` are about any arguments, and `Skill` alone is about every skill.
     const isGuarded = matcher(rules.flatMap((rule) => {
       const found = /^Skill(?:\(\/?(.*?)(?:[ :]\*)?\))?$/.exec(rule);
       return found ? found[1] || "*" : [];
     }));
-    return ({ names }) =>
+    return ({ names, pluginIds = [] }) =>
+      pluginIds.some((id) => plugins.get(id) === false) ||
       names.some((name) => isGuarded(name) || ["off", "user-invocable-only"].includes(String(overrides.get(name))));
   },
 };
 
-function settingsOf({ skills }: SkillsContext): string {
+export function settingsOf({ skills }: AgentPaths): string {
   return join(dirname(skills[0]), "settings.json");
 }
 

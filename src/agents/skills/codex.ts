@@ -1,4 +1,5 @@
 // Codex's list of skills, after codex-rs/ext/skills/src/render.rs, and as measured in the requests of version 0.177.3.
+import { join } from "node:path";
 import { realPathOf } from "../../base/files.ts";
 import { isObject } from "../../base/json.ts";
 import { byteLength } from "../../base/text.ts";
@@ -17,10 +18,13 @@ export const codexSkills: SkillsRule = {
   shippedFolder: ".system",
   manualMark: "allow_implicit_invocation: false",
   budget,
-  switchedOff({ config, valueIn }) {
+  switchedOff({ config, valueIn }, project) {
+    const isOffInProject = (id: string): boolean =>
+      !!project && valueIn(join(project, ".codex", "config.toml"), ["plugins", id, "enabled"]) === false;
     const rules = [valueIn(config, ["skills", "config"])].flat().filter(isObject)
       .map(({ name, path, enabled }) => ({ name, enabled, file: typeof path === "string" && realPathOf(path) }));
-    return ({ names, files }) => {
+    return ({ names, files, pluginIds = [] }) => {
+      if (pluginIds.some(isOffInProject)) return true;
       const real = rules.length > 0 ? files.map(realPathOf) : [];
       return rules.findLast(({ name, file }) => file ? real.includes(file) : names.some((each) => each === name))
         ?.enabled === false;
