@@ -4,8 +4,7 @@ import { messageOf } from "../base/problem.ts";
 import { Stamps } from "../base/stamps.ts";
 import type { Home } from "../home/home.ts";
 import type { AnyShareKind } from "../home/selection.ts";
-import type { AgentScanReport } from "./read_agents.ts";
-import type { SharingChild } from "./sharing_child.ts";
+import type { AgentScanReport, SharingChild } from "./sharing_child.ts";
 import { Timer } from "./timer.ts";
 
 export const EMPTY_REPORT: AgentScanReport = { servers: [], problems: [], watch: { folders: [], paths: [] } };

@@ -8,7 +8,7 @@ import { Home } from "../home/home.ts";
 import { type Log, openLog } from "../home/log.ts";
 import { recordProgram } from "../home/program_record.ts";
 import { DaemonClient } from "./client/client.ts";
-import { Discovery, type Supervisor } from "./discovery.ts";
+import { type DaemonControl, Discovery } from "./discovery.ts";
 import { DaemonLock, openStartLock, readDaemonInfo, removeDaemonInfo, writeDaemonInfo } from "./client/lock.ts";
 import { OpenProjects } from "./open_projects.ts";
 import { UserScope } from "./scope.ts";
@@ -44,15 +44,15 @@ class Daemon {
   ) {
     this.#announce();
     log(`Started (PID: ${Deno.pid}, version ${VERSION})`);
-    const supervisor: Supervisor = {
+    const control: DaemonControl = {
       mayProceed: () => this.lock.isHeld() && !this.#program.isReplaced(),
       checkUp: () => this.#upkeep.within(UPKEEP_DELAY_MS),
       stop: (reason) => this.stop(reason),
     };
 
     const scope = new UserScope(home, log, this.#program.path, () => this.#projects.updateSoon());
-    this.#discovery = new Discovery(home, log, scope, supervisor);
-    this.#projects = new OpenProjects(home, log, supervisor, this.#discovery, scope);
+    this.#discovery = new Discovery(home, log, scope, control);
+    this.#projects = new OpenProjects(home, log, control, this.#discovery, scope);
     this.#discovery.scan();
   }
 

@@ -16,6 +16,7 @@ import { approvalsFolder } from "../trust/approvals.ts";
 import { hasCurrentImposed } from "../trust/imposed.ts";
 import { policyOf } from "../trust/policy.ts";
 import { followReviewSetting, isWaiting } from "../trust/review.ts";
+import type { WatchLists } from "../watch/interest.ts";
 import { PathWatcher } from "../watch/watch.ts";
 import { assemble, type Ingredients } from "./assemble.ts";
 import { describeChanges } from "./changes.ts";
@@ -41,7 +42,8 @@ const SCAN_REST = 20;
 /** While many files are being described, the list goes out this often. */
 const BATCH_MS = 50;
 
-export interface Supervisor {
+/** What a scan needs of the daemon that it runs in. */
+export interface DaemonControl {
   /** False if this daemon may not scan or publish just now. */
   mayProceed(): boolean;
   /** Has the daemon's own files looked at soon. */
@@ -79,7 +81,7 @@ export class Discovery {
     private readonly home: Home,
     private readonly log: Log,
     private readonly scope: Scope,
-    private readonly supervisor: Supervisor,
+    private readonly control: DaemonControl,
   ) {
     const previous = this.#published = scope.previous;
     this.#runtimes = new Runtimes({ home, log, environment: () => this.#environment!.read() });
@@ -101,7 +103,7 @@ export class Discovery {
     }, scope.project);
     this.#watcher = new PathWatcher({
       onChange: (paths) => {
-        if (paths?.every((path) => scope.isOutput(path))) return supervisor.checkUp();
+        if (paths?.every((path) => scope.isOutput(path))) return control.checkUp();
         // A request never changes once it is made. These are our own reports of progress, or its removal.
         if (paths?.every((path) => this.#requests.has(join(home.run, basename(path))))) return;
         this.#hints.add(paths);
@@ -124,14 +126,14 @@ export class Discovery {
 
   /** `retriesAll` gives every broken source another try, as one may have failed for want of disk space. */
   scan({ retriesAll = false } = {}): void {
-    this.supervisor.checkUp();
+    this.control.checkUp();
     if (!this.#mayProceed()) return;
     const began = performance.now();
     // Requests first: each was made after the saves that it is waiting for.
     const known = this.#requests;
     this.#requests = this.scope.requests();
     const fresh = [...this.#requests].filter(([path]) => !known.has(path)).map(([, request]) => request);
-    if (fresh.some(({ stop }) => stop === Deno.pid)) return this.supervisor.stop("asked to stop");
+    if (fresh.some(({ stop }) => stop === Deno.pid)) return this.control.stop("asked to stop");
     for (const { seen } of fresh) if (Number.isSafeInteger(seen)) this.scope.hearFromReader?.(seen!);
 
     const audit = new Audit();
@@ -210,7 +212,7 @@ export class Discovery {
   }
 
   #mayProceed(): boolean {
-    return !this.#isClosed && this.supervisor.mayProceed();
+    return !this.#isClosed && this.control.mayProceed();
   }
 
   /** Tools keep logs and data beside them, and no write to those needs a scan. */
@@ -229,7 +231,7 @@ export class Discovery {
   }
 
   #publish(): void {
-    if (!this.#mayProceed()) return this.supervisor.checkUp();
+    if (!this.#mayProceed()) return this.control.checkUp();
     const began = performance.now();
     const { leaving } = this.#index;
     const sources = [...this.#index.sources, ...this.#sharing.sources];
@@ -241,11 +243,10 @@ export class Discovery {
     const patched = this.#assembledFrom && reassemble(this.#published, this.#assembledFrom, sources);
     const content = patched ?? assemble({ ...this.#lastScan, sources, leaving, problems, previous: this.#published });
     this.#assembledFrom = leaving.size === 0 ? sources : undefined;
-    const progress = { inputs: () => this.#inputsOf(content.sources) };
-    if (!this.scope.publish(content, this.#sharing, progress)) {
+    if (!this.scope.publish(content, this.#sharing, { inputs: () => this.#inputsOf(content.sources) })) {
       // The disk may have room again by the check-up, which must still retry what failed meanwhile.
       this.#isDiskFailing = true;
-      this.supervisor.checkUp();
+      this.control.checkUp();
     }
     const changes = describeChanges(this.#published, content);
     this.#published = content;
@@ -273,12 +274,11 @@ export class Discovery {
     return [...folders, ...paths, ...this.#lastScan.sources.map(({ realPath }) => realPath)];
   }
 
-  #targetsOf(sources: Source[], imports: Set<string>): { folders: string[]; paths: string[] } {
+  #targetsOf(sources: Source[], imports: Set<string>): WatchLists {
     const { folders, linkTargets, toolsDirs } = this.#lastScan;
     const { config, dotenv, state } = this.home;
-    const files = [config, dotenv, state, ...this.scope.watch.paths, ...imports].flatMap((
-      path,
-    ) => [path, realPathOf(path) ?? path]);
+    const files = [config, dotenv, state, ...this.scope.watch.paths, ...imports]
+      .flatMap((path) => [path, realPathOf(path) ?? path]);
     // A file may be approved from another project, or from another worktree of this one.
     const approvals = sources.some(({ problems }) => problems.some(isWaiting)) ? [approvalsFolder(this.home)] : [];
     return {

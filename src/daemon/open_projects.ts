@@ -9,7 +9,7 @@ import { daemonInputsPath, ProjectListFile } from "../projects/list.ts";
 import { forgetRemovedWorktrees } from "../projects/worktree.ts";
 import { localScopeOf, Project } from "../trust/project.ts";
 import { trustOf, trustPath } from "../trust/record.ts";
-import { Discovery, type Supervisor } from "./discovery.ts";
+import { type DaemonControl, Discovery } from "./discovery.ts";
 import { closeRequest, readRequests, type Request } from "./client/requests.ts";
 import { ProjectScope, type UserScope } from "./scope.ts";
 import { Timer } from "./timer.ts";
@@ -38,7 +38,7 @@ export class OpenProjects {
   constructor(
     private readonly home: Home,
     private readonly log: Log,
-    private readonly supervisor: Supervisor,
+    private readonly control: DaemonControl,
     /** An agent's config holds the local scopes of all projects, so only the user's agent scan follows it. */
     private readonly users: Pick<Discovery, "localScopes">,
     private readonly userScope: Pick<UserScope, "serversHash">,
@@ -65,7 +65,7 @@ export class OpenProjects {
   }
 
   #update(): void {
-    if (!this.supervisor.mayProceed()) return;
+    if (!this.control.mayProceed()) return;
     this.#saveDaemonInputs();
     this.#followWorktrees();
     const known = this.#requests;
@@ -141,8 +141,8 @@ export class OpenProjects {
     const requests = (): Map<string, Request> =>
       new Map([...this.#requests].filter(([, request]) => request.project === project.root));
     const scope = new ProjectScope(home, project, { isTrusted, facts: () => open.facts }, requests);
-    const mayProceed = (): boolean => this.supervisor.mayProceed() && !this.#isOutdated(open);
-    const discovery = new Discovery(home, this.log, scope, { ...this.supervisor, mayProceed });
+    const mayProceed = (): boolean => this.control.mayProceed() && !this.#isOutdated(open);
+    const discovery = new Discovery(home, this.log, scope, { ...this.control, mayProceed });
     const open: OpenProject = { project, isTrusted, facts: "", discovery };
     this.#open.set(project.root, open);
   }

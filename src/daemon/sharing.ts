@@ -12,9 +12,8 @@ import { listingsFolder } from "../servers/listing/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../servers/shared_server.ts";
 import { AgentScan, type AgentScanMemory, EMPTY_REPORT } from "./agent_scan.ts";
 import type { Request } from "./client/requests.ts";
-import type { AgentScanReport } from "./read_agents.ts";
 import { type RelistReasons, SharedServers } from "./shared_servers.ts";
-import type { SharingChild } from "./sharing_child.ts";
+import type { AgentScanReport, SharingChild } from "./sharing_child.ts";
 
 /** A skill is a burst of writes and then nothing. Claude Code rewrites its config all through a conversation. */
 const PAUSE_MS: Record<AnyShareKind, number> = { skills: 100, servers: 750, instructions: 100 };

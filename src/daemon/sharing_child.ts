@@ -1,15 +1,17 @@
 // The daemon's child for all that touches agents' configs and servers' secrets. Configs can be megabytes, and need
 // parsers that the daemon would never be rid of. The child lives only while it has work.
+import type { Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { AnyShareKind } from "../home/selection.ts";
 import { neutralFolder, selfCommand } from "../install/program.ts";
 import { ROLES } from "../install/roles.ts";
 import type { Child, startChild } from "../process/child.ts";
 import { describeEnding } from "../process/ending.ts";
+import type { Claims } from "../projects/claims.ts";
 import type { LearnOptions } from "../servers/listing/learn.ts";
 import type { Listing } from "../servers/listing/listings.ts";
 import type { ServerReference, SharedServer } from "../servers/shared_server.ts";
-import type { AgentScanReport } from "./read_agents.ts";
+import type { WatchLists } from "../watch/interest.ts";
 
 export type SharingJob =
   | { type: "read"; kind: AnyShareKind; project: string | undefined; previous: SharedServer[] }
@@ -25,6 +27,17 @@ export interface SharingReply {
   id: number;
   result?: unknown;
   error?: string;
+}
+
+/** The result of a "read". */
+export interface AgentScanReport {
+  servers: SharedServer[];
+  problems: Problem[];
+  /** Of the user's servers: the agents' local scopes that have any, each with a hash of them. */
+  localScopes?: Record<string, string>;
+  /** Of a project's servers. */
+  claims?: Claims;
+  watch: WatchLists;
 }
 
 /** A folder on a network that has gone away can block a read for ever. */

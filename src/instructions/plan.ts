@@ -9,6 +9,7 @@ import { placeAt, type Problem, ProblemError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { Audit } from "../home/ownership.ts";
 import type { Placement, State } from "../home/state.ts";
+import type { WatchLists } from "../watch/interest.ts";
 import { withoutMarks } from "./block.ts";
 import {
   blocksOf,
@@ -68,8 +69,7 @@ export interface InstructionsPlan {
   deliveries: Delivery[];
   changes: Change[];
   problems: Problem[];
-  /** What it read. */
-  watch: { folders: string[]; paths: string[] };
+  watch: WatchLists;
 }
 
 /** Empty if there is no such file. Throws a `ProblemError` if it cannot be read, or others can write to it. */

@@ -98,7 +98,7 @@ export class Ledger {
         if (queue.length < LIMITS.skillFolders && statOf(path)?.isDirectory) {
           queue.push(...namesIn(path).map((name) => join(path, name)));
         } else if (path.endsWith(".md")) {
-          const text = decodeText(attempt(() => readBounded(path)) ?? new Uint8Array());
+          const text = attempt(() => decodeText(readBounded(path))) ?? "";
           const name = relative(queue[0], path);
           cost += this.#costOf({ ...readFrontmatter(text, path, name), name }, name, plugin);
         }

@@ -7,7 +7,7 @@ import { LIMITS } from "../base/limits.ts";
 import { privacyHint } from "../install/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import { compareText } from "../base/text.ts";
-import type { WatchTargets } from "../watch/watch.ts";
+import type { WatchLists } from "../watch/interest.ts";
 import { type Frontmatter, readFrontmatter } from "./frontmatter.ts";
 import { CODEX_POLICY_FILE, marksInCodexPolicy } from "./manual_only.ts";
 import type { Root } from "./roots.ts";
@@ -45,10 +45,10 @@ export function reaches(rule: SkillsRule, { names, outer }: Route): boolean {
   return names.length <= rule.depth && (outer === undefined || !!rule.looksInsideSkills) && names.every(isEntered);
 }
 
-export interface Findings {
+interface Findings {
   sightings: Sighting[];
   problems: Problem[];
-  watch: { [Kind in keyof WatchTargets]-?: string[] };
+  watch: WatchLists;
 }
 
 export function findSkills(roots: Root[], isOurLink: (path: string) => boolean): Findings {
@@ -57,7 +57,7 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
 
   function search(root: Root): void {
     const lists = root.rules.flatMap(({ shippedList }) => shippedList ? [join(root.path, shippedList)] : []);
-    const lines = lists.flatMap((list) => decodeText(attempt(() => readBounded(list)) ?? new Uint8Array()).split("\n"));
+    const lines = lists.flatMap((list) => attempt(() => decodeText(readBounded(list)).split("\n")) ?? []);
     const shipped = new Set(lines.map((line) => line.split(":")[0].trim()));
     watch.paths.push(...root.aliases, ...lists);
 
@@ -81,7 +81,7 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
       }
       visited.add(realPath ?? path);
       watch.folders.push(path);
-      for (const name of namesIn(path, outer === undefined ? problems : [])) {
+      for (const name of namesOrProblem(path, outer === undefined ? problems : [])) {
         const isSkipped = SKIPPED.includes(name) || (sighting && !isRoot && SUPPORT_FOLDERS.includes(name));
         if (!isSkipped && !isOurLink(join(path, name)) && isReached(onward(name))) queue.push(onward(name));
       }
@@ -116,7 +116,7 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
   return findings;
 }
 
-function namesIn(folder: string, problems: Problem[]): string[] {
+function namesOrProblem(folder: string, problems: Problem[]): string[] {
   try {
     return unlessMissing(() => [...Deno.readDirSync(folder)].map(({ name }) => name).sort(compareText)) ?? [];
   } catch (error) {

@@ -8,9 +8,10 @@ import type { Home } from "../home/home.ts";
 import type { Selection } from "../home/selection.ts";
 import { readState, type State } from "../home/state.ts";
 import type { Project } from "../trust/project.ts";
+import type { WatchLists } from "../watch/interest.ts";
 import { backUpSkills } from "./backups.ts";
 import { filledFolder, givenFolder, withFilledCopy, writeFilledCopies } from "./filled_copies.ts";
-import { type Findings, findSkills, SKILL_FILE } from "./find.ts";
+import { findSkills, SKILL_FILE } from "./find.ts";
 import { LONGEST } from "./frontmatter.ts";
 import { type IndexedSkill, skillIndexPath, writeSkillIndex } from "./index_file.ts";
 import { applyChanges, changesBetween, type LinkChange, ourLinks, reservedPaths } from "./links.ts";
@@ -24,7 +25,7 @@ export interface SkillsReport extends LinkPlan {
   /** The agents' settings that were read. */
   configs: string[];
   changes: LinkChange[];
-  watch: Findings["watch"];
+  watch: WatchLists;
 }
 
 /** Changes nothing. `changes` is what `syncSkills` would do. `named` are patterns that the user has asked to share. */

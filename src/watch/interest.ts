@@ -10,6 +10,9 @@ export interface WatchTargets {
   paths?: Iterable<string>;
 }
 
+/** What a piece of work has read, to be watched for changes. */
+export type WatchLists = Record<keyof WatchTargets, string[]>;
+
 export interface WatchOptions {
   /** `paths` are those of the event that matter, if there was one. */
   onChange(paths?: string[]): void;
