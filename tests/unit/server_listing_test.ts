@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { redactorFor } from "../../src/servers/config/secrets.ts";
-import { toOffer } from "../../src/servers/listing/offer.ts";
+import { toOffer } from "../../src/servers/listing/recording.ts";
 import { toListing, toolIds } from "../../src/servers/listing/tools.ts";
 
 const root = Deno.makeTempDirSync();
@@ -55,5 +55,5 @@ Deno.test("an app is not advertised, as its page could not call its tools", () =
   assert.deepEqual(JSON.parse(tool.extras), { _meta: { "example.com/cost": 1 } });
   const resources = [{ name: "map", uri: "ui://map" }, { name: "notes", uri: "file:///notes" }];
   const lists = { resources, prompts: [], templates: [], capabilities: {} };
-  assert.deepEqual(toOffer(lists, { resources: () => true }, String).resources, resources.slice(1));
+  assert.deepEqual(toOffer(lists, String).resources, resources.slice(1));
 });

@@ -56,7 +56,8 @@ export async function learnServer(
   options: LearnOptions,
 ): Promise<Listing | undefined> {
   if (reference.file) return await learnUnderLock(home, reference, options);
-  if (!isWanted(readListing(home, reference.key), options)) return readListing(home, reference.key);
+  const known = readListing(home, reference.key);
+  if (!isWanted(known, options)) return known;
   while (underway.size >= MOST_AT_ONCE) await Promise.race(underway);
   const learning = learnUnderLock(home, reference, options);
   const ended: Promise<unknown> = learning.catch(() => {}).then(() => underway.delete(ended));
