@@ -1,8 +1,9 @@
 // Reads an agent's config.
 import { decodeForEditing, type FileText } from "../base/editable_text.ts";
+import { readBounded } from "../base/file_cache.ts";
 import { unlessMissing } from "../base/files.ts";
 import { isObject, type JsonObject } from "../base/json.ts";
-import { formatBytes, LIMITS } from "../base/limits.ts";
+import { LIMITS } from "../base/limits.ts";
 import { privacyHint } from "../install/privacy.ts";
 import { messageOf, placeAt, ProblemError } from "../base/problem.ts";
 import type { Agent } from "./agent.ts";
@@ -35,14 +36,8 @@ export async function readConfig({ agent, config: file }: Readable): Promise<Con
 }
 
 export function readConfigBytes({ agent, config: file }: Readable): Uint8Array | undefined {
-  const limit = LIMITS.agentConfigBytes[agent.format];
   try {
-    return unlessMissing(() => {
-      const { isFile, size } = Deno.statSync(file);
-      if (!isFile) throw new Error("it is not a regular file");
-      if (size <= limit) return Deno.readFileSync(file);
-      throw new Error(`it is ${formatBytes(size)}, and the limit is ${formatBytes(limit)}`);
-    });
+    return unlessMissing(() => readBounded(file, undefined, LIMITS.agentConfigBytes[agent.format]));
   } catch (error) {
     const message = `Cannot read this config: ${messageOf(error)}.`;
     const hint = privacyHint(error) ?? "Make it a file that you can read.";

@@ -28,29 +28,34 @@ export interface VariablesFile {
   parse?(text: string, environment: Environment): Environment;
 }
 
-/** What an agent makes of an entry, beyond the keys that all agents share. */
-export interface EntryDetails {
-  isDisabled?: boolean;
-  /** The setting that disables it, where that is not plain from the entry. */
+/** What is kept of an entry just as its agent's dialect reads it. */
+export interface EntrySettings {
+  /** The setting that switches it off, where that is not plain from the entry. */
   disabledBy?: string;
-  /** Why only its own agent may run it, as the end of a sentence that begins with its name. */
-  obstacle?: string;
   /** The entry only holds settings for a server that the agent itself provides. Its obstacle is then no problem. */
   isProvided?: boolean;
-  filter?: ToolFilter;
-  /** These two are for our own list. `ServerEntry` explains them. */
+  /** Of our own list: what is hidden only from the agents that get it through the shared entry. */
   sharedFilter?: ToolFilter;
+  /** Of our own list: it reaches only the agents that `share` gives it to, as an agent's server does. */
   followsShare?: boolean;
   approvals?: ApprovalRule[];
   startSeconds?: number;
   callSeconds?: number;
+  variablesFile?: VariablesFile;
+}
+
+/** What an agent makes of an entry, beyond the keys that all agents share. */
+export interface EntryDetails extends EntrySettings {
+  isDisabled?: boolean;
+  /** Why only its own agent may run it, as the end of a sentence that begins with its name. */
+  obstacle?: string;
+  filter?: ToolFilter;
   /** Keys that stand in for the entry's own. */
   entry?: JsonObject;
   env?: Record<string, Template>;
   headers?: Record<string, Template>;
   /** Those of `env` and `headers` that are left out when their variable is not set. */
   optional?: string[];
-  variablesFile?: VariablesFile;
 }
 
 /** A set of settings that the user switches to, with a config that stands in for the usual one. */
@@ -96,6 +101,11 @@ export interface Dialect {
 /** A list of names, or one name alone. Undefined if it is not given. */
 export function names(value: unknown): string[] | undefined {
   return value === undefined || value === null ? undefined : [value].flat().map(String);
+}
+
+/** For an agent to which an empty list is the same as none. */
+export function namesIfAny(value: unknown): string[] | undefined {
+  return names(value)?.length ? names(value) : undefined;
 }
 
 export function entriesOf(value: unknown): [string, unknown][] {
@@ -168,7 +178,12 @@ export function seconds(value: unknown, perSecond = 1): number | undefined {
   return typeof value === "number" && value > 0 ? Math.min(value / perSecond, 2_000_000) : undefined;
 }
 
-/** Takes each variable or header from the variable of the given name. */
-export function fromVariables(pairs: [key: string, variable: unknown][]): Record<string, Template> {
-  return Object.fromEntries(pairs.map(([key, variable]) => [key, [{ variable: String(variable) }]]));
+/** Gives a server each of these variables under its own name. */
+export function forwarding(variables: string[]): Record<string, Template> {
+  return Object.fromEntries(variables.map((variable) => [variable, [{ variable }]]));
+}
+
+/** The header for a token that is in the variable of this name, if one is named. */
+export function bearerFrom(variable: unknown): Record<string, Template> {
+  return variable ? { Authorization: ["Bearer ", { variable: String(variable) }] } : {};
 }

@@ -6,7 +6,8 @@ import { nest } from "../../src/formats/format.ts";
 import { agentNamed, AGENTS } from "../../src/agents/registry.ts";
 import { Home } from "../../src/home/home.ts";
 import { resolve } from "../../src/servers/config/endpoint.ts";
-import { entryFiles, readEntries } from "../../src/servers/config/entries.ts";
+import { entryFiles } from "../../src/servers/config/declarations.ts";
+import { readEntries } from "../../src/servers/config/entries.ts";
 import { takeInventory } from "../../src/servers/config/inventory.ts";
 import { shownBy } from "../../src/servers/shared_server.ts";
 

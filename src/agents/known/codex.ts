@@ -5,12 +5,14 @@ import { valueAt } from "../../formats/format.ts";
 import type { AgentPaths } from "../../home/state.ts";
 import { type Agent, ENTRY_CALL_SECONDS } from "../agent.ts";
 import { type Approval, type ApprovalRule, approvalRules } from "../approvals.ts";
+import { askedVariables } from "../asked_variables.ts";
 import {
+  bearerFrom,
   entriesOf,
   type EntryContext,
   type EntryDetails,
   filterOf,
-  fromVariables,
+  forwarding,
   names,
   seconds,
   toolPrefix,
@@ -71,7 +73,6 @@ export const codex: Agent = {
       ],
     },
     read: readEntry,
-
     plugins: installedPlugins,
     enablesPlugin({ id }, config) {
       const settings = valueAt(config, ["plugins", id]);
@@ -105,9 +106,10 @@ function approvalModes({ default_tools_approval_mode: general, tools }: JsonObje
 function readEntry({ name, entry: written, config, sides, plugin }: EntryContext): EntryDetails {
   const pluginSettings = plugin && valueAt(config, ["plugins", plugin.id]);
   const entry: JsonObject = { ...written, ...Object(valueAt(pluginSettings, ["mcp_servers", name])) };
-  const forwarded = [entry.env_vars ?? []].flat().map((item) => String(isObject(item) ? item.name : item));
-  const headers = entriesOf(entry.env_http_headers);
-  const token = entry.bearer_token_env_var;
+  const forwarded = askedVariables(codex, entry);
+  const headers = Object.fromEntries(
+    entriesOf(entry.env_http_headers).map(([header, variable]) => [header, [{ variable: String(variable) }]]),
+  );
   return {
     isDisabled: entry.enabled === false || valueAt(pluginSettings, ["enabled"]) === false,
     filter: filterOf(names(entry.enabled_tools), names(entry.disabled_tools)),
@@ -118,12 +120,9 @@ function readEntry({ name, entry: written, config, sides, plugin }: EntryContext
     startSeconds: seconds(entry.startup_timeout_sec) ?? seconds(entry.startup_timeout_ms, 1000),
     callSeconds: seconds(entry.tool_timeout_sec),
     entry: { ...plugin && placedIn(plugin, entry), ...withCodexRedirect(entry, config) },
-    env: fromVariables(forwarded.map((variable) => [variable, variable])),
-    headers: {
-      ...fromVariables(headers),
-      ...token !== undefined && { Authorization: ["Bearer ", { variable: String(token) }] },
-    },
-    optional: [...forwarded, ...headers.map(([header]) => header)],
+    env: forwarding(forwarded),
+    headers: { ...headers, ...bearerFrom(entry.bearer_token_env_var) },
+    optional: [...forwarded, ...Object.keys(headers)],
   };
 }
 

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { type Agent, TYPED_REMOTES } from "../agent.ts";
-import { type EntryContext, type EntryDetails, filterOf, names, seconds } from "../dialect.ts";
+import { type EntryContext, type EntryDetails, filterOf, names, namesIfAny, seconds } from "../dialect.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
 
 export const crush: Agent = {
@@ -39,12 +39,11 @@ export const crush: Agent = {
 };
 
 function readEntry({ entry }: EntryContext): EntryDetails {
-  const only = names(entry.enabled_tools);
   // It passes each value through a shell.
   const needsShell = /\$\(|`|\$\{\w+:[?=+]/.test(JSON.stringify(entry));
   return {
     obstacle: needsShell ? "gets a value from a shell, which only Crush runs" : undefined,
-    filter: filterOf(only?.length ? only : undefined, names(entry.disabled_tools)),
+    filter: filterOf(namesIfAny(entry.enabled_tools), names(entry.disabled_tools)),
     startSeconds: seconds(entry.timeout),
   };
 }

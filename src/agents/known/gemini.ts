@@ -10,7 +10,7 @@ import {
   type EntryContext,
   type EntryDetails,
   filterOf,
-  fromVariables,
+  forwarding,
   names,
   narrowed,
   seconds,
@@ -118,7 +118,7 @@ function readEntry(context: EntryContext, paths: AgentPaths): EntryDetails {
   if (!plugin || settings.length === 0) return common;
   return {
     ...common,
-    env: fromVariables(settings.map((variable) => [variable, variable])),
+    env: forwarding(settings),
     optional: settings,
     variablesFile: { path: join(dirname(paths.config), "extensions", plugin.name, ".env") },
   };

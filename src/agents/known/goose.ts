@@ -5,8 +5,9 @@ import {
   type EntryContext,
   type EntryDetails,
   filterOf,
-  fromVariables,
+  forwarding,
   names,
+  namesIfAny,
   seconds,
   unprefixed,
 } from "../dialect.ts";
@@ -61,7 +62,6 @@ function readEntry({ name, entry, sides: [permissions] }: EntryContext): EntryDe
   if (entry.type && !SERVER_TYPES.includes(String(entry.type))) {
     return { isProvided: true, obstacle: "is a part of Goose, which only Goose can start" };
   }
-  const only = names(entry.available_tools);
   const toolsUnder = (list: string): string[] =>
     (names(valueAt(permissions, ["user", list])) ?? []).flatMap((tool) => unprefixed(tool, `${name}__`));
   const hasReferences = /\$[{\w]/.test(JSON.stringify([entry.uri, entry.headers]));
@@ -69,13 +69,13 @@ function readEntry({ name, entry, sides: [permissions] }: EntryContext): EntryDe
     obstacle: hasReferences
       ? "has variables in its address or headers, which Goose fills in from its own store"
       : undefined,
-    filter: filterOf(only?.length ? only : undefined, toolsUnder("never_allow")),
+    filter: filterOf(namesIfAny(entry.available_tools), toolsUnder("never_allow")),
     approvals: [
       ...approvalRules(toolsUnder("always_allow"), "allow", "always_allow"),
       ...approvalRules(toolsUnder("ask_before"), "ask", "ask_before"),
     ],
     callSeconds: seconds(entry.timeout),
     // Goose takes these from its environment, or else from the keychain, which we never read.
-    env: fromVariables((names(entry.env_keys) ?? []).map((variable) => [variable, variable])),
+    env: forwarding(names(entry.env_keys) ?? []),
   };
 }

@@ -3,7 +3,15 @@ import { isObject, type JsonObject } from "../../base/json.ts";
 import type { Agent } from "../agent.ts";
 import { RULE_FILE } from "../instructions_rule.ts";
 import { approvalRules } from "../approvals.ts";
-import { type EntryContext, type EntryDetails, filterOf, names, seconds, toolsInRules } from "../dialect.ts";
+import {
+  bearerFrom,
+  type EntryContext,
+  type EntryDetails,
+  filterOf,
+  names,
+  seconds,
+  toolsInRules,
+} from "../dialect.ts";
 import { valueAt } from "../../formats/format.ts";
 import { BARE, BRACED_WITH_DEFAULT } from "../variables.ts";
 
@@ -55,7 +63,6 @@ export const grok: Agent = {
 function readEntry({ name, entry, config }: EntryContext): EntryDetails {
   const toolsUnder = (verdict: string): string[] => toolsInRules(rulesFor(verdict, config), name);
   const switchedOff = names(valueAt(config, ["disabled_mcp_tools", name])) ?? [];
-  const token = entry.bearer_token_env_var;
   return {
     disabledBy: names(config.disabled_mcp_servers)?.includes(name) ? "disabled_mcp_servers" : undefined,
     filter: filterOf(undefined, [...switchedOff, ...toolsUnder("deny")]),
@@ -64,7 +71,7 @@ function readEntry({ name, entry, config }: EntryContext): EntryDetails {
     ),
     startSeconds: seconds(entry.startup_timeout_sec),
     callSeconds: seconds(entry.tool_timeout_sec),
-    headers: token ? { Authorization: ["Bearer ", { variable: String(token) }] } : undefined,
+    headers: bearerFrom(entry.bearer_token_env_var),
   };
 }
 

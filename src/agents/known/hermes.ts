@@ -4,7 +4,7 @@ import type { JsonObject } from "../../base/json.ts";
 import { valueAt } from "../../formats/format.ts";
 import type { AgentPaths } from "../../home/state.ts";
 import { type Agent, ENTRY_CALL_SECONDS } from "../agent.ts";
-import { type EntryContext, type EntryDetails, filterOf, names, seconds, toolPrefix } from "../dialect.ts";
+import { type EntryContext, type EntryDetails, filterOf, names, namesIfAny, seconds, toolPrefix } from "../dialect.ts";
 import { hookRules } from "../hooks.ts";
 import { parsePythonDotenv } from "../python_dotenv.ts";
 import { disabledInConfig } from "../skills_rule.ts";
@@ -101,9 +101,9 @@ export const hermes: Agent = {
 
 function readEntry({ name, entry, config }: EntryContext, paths: AgentPaths): EntryDetails {
   // An empty `include` is no filter, and any other makes `exclude` void.
-  const only = names(valueAt(entry, ["tools", "include"]));
+  const only = namesIfAny(valueAt(entry, ["tools", "include"]));
   return {
-    filter: only?.length ? filterOf(only) : filterOf(undefined, names(valueAt(entry, ["tools", "exclude"]))),
+    filter: only ? filterOf(only) : filterOf(undefined, names(valueAt(entry, ["tools", "exclude"]))),
     approvals: hookRules([config], "pre_tool_call", toolPrefix(name.replaceAll("-", "_")), "whole"),
     startSeconds: seconds(entry.connect_timeout),
     callSeconds: seconds(entry.timeout),

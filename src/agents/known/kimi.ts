@@ -2,7 +2,15 @@ import { dirname, join } from "node:path";
 import { isObject } from "../../base/json.ts";
 import { type Agent, ENTRY_CALL_SECONDS } from "../agent.ts";
 import { approvalRules } from "../approvals.ts";
-import { type EntryContext, type EntryDetails, filterOf, names, seconds, toolsInRules } from "../dialect.ts";
+import {
+  bearerFrom,
+  type EntryContext,
+  type EntryDetails,
+  filterOf,
+  names,
+  seconds,
+  toolsInRules,
+} from "../dialect.ts";
 import { valueAt } from "../../formats/format.ts";
 
 export const kimi: Agent = {
@@ -43,7 +51,6 @@ function readEntry({ name, entry, sides: [settings] }: EntryContext): EntryDetai
   const rules = [valueAt(settings, ["permission", "rules"])].flat().filter(isObject);
   const toolsUnder = (verdict: string): string[] =>
     toolsInRules(rules.filter(({ decision }) => decision === verdict).map(({ pattern }) => String(pattern)), name);
-  const token = entry.bearerTokenEnvVar;
   return {
     filter: filterOf(names(entry.enabledTools), [...names(entry.disabledTools) ?? [], ...toolsUnder("deny")]),
     approvals: (["allow", "ask"] as const).flatMap((verdict) =>
@@ -51,6 +58,6 @@ function readEntry({ name, entry, sides: [settings] }: EntryContext): EntryDetai
     ),
     startSeconds: seconds(entry.startupTimeoutMs ?? valueAt(settings, ["mcp", "startup_timeout_ms"]), 1000),
     callSeconds: seconds(entry.toolTimeoutMs ?? valueAt(settings, ["mcp", "tool_timeout_ms"]), 1000),
-    headers: token ? { Authorization: ["Bearer ", { variable: String(token) }] } : undefined,
+    headers: bearerFrom(entry.bearerTokenEnvVar),
   };
 }

@@ -1,7 +1,7 @@
 import { dirname, join } from "node:path";
 import type { AgentPaths } from "../../home/state.ts";
 import { type Agent, ENTRY_CALL_SECONDS } from "../agent.ts";
-import { type EntryContext, type EntryDetails, filterOf, names, seconds, unprefixed } from "../dialect.ts";
+import { type EntryContext, type EntryDetails, filterOf, names, namesIfAny, seconds, unprefixed } from "../dialect.ts";
 import { valueAt } from "../../formats/format.ts";
 
 export const openclaw: Agent = {
@@ -48,13 +48,13 @@ export const openclaw: Agent = {
 };
 
 function readEntry({ name, entry, config }: EntryContext, { skills }: AgentPaths): EntryDetails {
-  const only = names(valueAt(entry, ["toolFilter", "include"]));
+  const only = namesIfAny(valueAt(entry, ["toolFilter", "include"]));
   const excluded = names(valueAt(entry, ["toolFilter", "exclude"])) ?? [];
   const denied = (names(valueAt(config, ["tools", "deny"])) ?? [])
     .flatMap((rule) => rule === "bundle-mcp" || rule === "group:plugins" ? ["*"] : unprefixed(rule, `${name}__`));
   return {
     entry: { type: entry.transport ?? entry.type ?? (entry.url ? "sse" : "stdio"), client_cert: entry.clientCert },
-    filter: filterOf(only?.length ? only : undefined, [...excluded, ...denied]),
+    filter: filterOf(only, [...excluded, ...denied]),
     startSeconds: seconds(entry.connectionTimeoutMs, 1000),
     callSeconds: seconds(entry.requestTimeoutMs, 1000),
     variablesFile: { path: join(dirname(skills[0]), ".env") },

@@ -1,7 +1,6 @@
 // An MCP server as an agent's config defines it, in a form that is the same for every agent. It holds secrets, so it
 // exists only in the short-lived processes that read configs and in the one that runs the server.
-import type { ApprovalRule } from "../../agents/approvals.ts";
-import type { ToolFilter, VariablesFile } from "../../agents/dialect.ts";
+import type { EntrySettings, ToolFilter } from "../../agents/dialect.ts";
 import type { Template } from "../../agents/variables.ts";
 import { hashText } from "../../base/file_hashes.ts";
 import { compareText } from "../../base/text.ts";
@@ -48,7 +47,7 @@ export interface InProject {
 export type ServerFile = Pick<Source, "id" | "runtime" | "files" | "launch">;
 
 /** One server in one agent's config, or one tool file. */
-export interface ServerEntry {
+export interface ServerEntry extends EntrySettings {
   name: string;
   agent: string;
   /** Its owner's config. Reading that owner again gives this entry, even if it is written elsewhere. */
@@ -61,8 +60,6 @@ export interface ServerEntry {
   otherReaders?: string[];
   /** The plugin or extension that brings it. */
   plugin?: string;
-  /** Its agent provides the server, so there is nothing to fix about its obstacle. */
-  isProvided?: boolean;
   /** Equal for entries that start the same server, however each agent spells it. */
   identity: string;
   /** For a named entry: the server of our own list that it runs. It then has neither a definition nor an obstacle. */
@@ -74,18 +71,7 @@ export interface ServerEntry {
   isEnabled: boolean;
   /** The entry itself says that its server wants a sign-in. */
   announcesSignIn?: boolean;
-  /** The setting that switches it off, where that is not in the entry. */
-  disabledBy?: string;
   filter: ToolFilter;
-  /** Of our own list: what is hidden only from the agents that get it through the shared entry. */
-  sharedFilter?: ToolFilter;
-  /** Of our own list: it reaches only the agents that `share` gives it to, as an agent's server does. */
-  followsShare?: boolean;
-  approvals?: ApprovalRule[];
-  startSeconds?: number;
-  callSeconds?: number;
-  /** Where the agent itself finds variables that are not in its environment. */
-  variablesFile?: VariablesFile;
 }
 
 /** A hash that the order of keys does not affect. */

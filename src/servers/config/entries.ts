@@ -12,8 +12,6 @@ import { type Declaration, type Owner, readDeclarations } from "./declarations.t
 import { type Definition, fingerprint, type ServerEntry } from "./definition.ts";
 import { Obstacle, parseTemplate } from "./templates.ts";
 
-export { entryFiles } from "./declarations.ts";
-
 /** An agent that rewrites its config in place leaves it empty or half written for less than this. */
 export const REWRITE_MS = 200;
 
@@ -26,10 +24,11 @@ export async function readEntries(owner: Owner): Promise<ServerEntry[]> {
 
 function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
   const { name, entry, files, plugin } = declaration;
-  const details = owner.agent.dialect?.read?.(declaration, owner) ?? {};
-  const { isDisabled, disabledBy, filter = [], startSeconds, callSeconds, variablesFile, optional } = details;
+  const { isDisabled, filter = [], optional, obstacle, entry: standIns, env, headers, ...settings } =
+    owner.agent.dialect?.read?.(declaration, owner) ?? {};
   const isOff = /^(false|no|off|0)$/i.test(String(entry.enabled).trim()) || entry.disabled === true;
   const common = {
+    ...settings,
     name,
     agent: owner.agent.name,
     config: owner.config,
@@ -37,22 +36,14 @@ function readEntry(owner: Owner, declaration: Declaration): ServerEntry {
     project: owner.project,
     otherReaders: owner.otherReaders,
     plugin: plugin?.name,
-    isEnabled: !isOff && !isDisabled && !disabledBy,
-    disabledBy,
-    isProvided: details.isProvided,
+    isEnabled: !isOff && !isDisabled && !settings.disabledBy,
     announcesSignIn: announcesSignIn(entry),
     filter,
-    sharedFilter: details.sharedFilter,
-    followsShare: details.followsShare,
-    approvals: details.approvals,
-    startSeconds,
-    callSeconds,
-    variablesFile: owner.home ? { path: owner.home.dotenv } : variablesFile,
   };
   const pointsTo = owner.project ? undefined : namedEntryOf(owner.agent, entry)?.server;
   if (pointsTo !== undefined) return { ...common, pointsTo, identity: fingerprint({ pointsTo }) };
   try {
-    const definition = readDefinition(owner, declaration, details);
+    const definition = readDefinition(owner, declaration, { obstacle, entry: standIns, env, headers });
     // A sign-in belongs to the address, however each agent would ask for it, and whatever it trusts.
     const identity = fingerprint({ ...definition, oauth: undefined, caFile: undefined });
     return { ...common, definition: { ...definition, optional }, identity };

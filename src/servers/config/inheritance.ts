@@ -1,6 +1,5 @@
 // What a server inherits, besides the variables that its definition names.
-import type { Inheritance } from "../../agents/agent.ts";
-import { AGENTS } from "../../agents/registry.ts";
+import { agentNamed } from "../../agents/registry.ts";
 import { matcher } from "../../base/glob.ts";
 import { type Environment, inheritedEnvironment, passedVariables } from "../../home/environment.ts";
 import type { Settings } from "../../home/settings.ts";
@@ -8,27 +7,17 @@ import type { ServerEntry } from "./definition.ts";
 import type { Surroundings } from "./endpoint.ts";
 import { sourcesOf } from "./variables.ts";
 
+const MODEL_VENDORS = [
+  ...["OPENAI", "AZURE_OPENAI", "GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI", "OPENROUTER", "DASHSCOPE", "NOUS", "XAI"],
+  ...["GROQ", "MISTRAL", "DEEPSEEK", "CEREBRAS", "TOGETHER", "FIREWORKS", "MOONSHOT", "KIMI", "MINIMAX", "ZAI", "GLM"],
+  "AI_GATEWAY",
+];
+
 /** What an agent pays for its model with, or knows its own session by. */
 const isAgentsOwn = matcher([
   ...["ANTHROPIC_*", "CLAUDE_CODE_*", "CLAUDECODE", "CLAUDE_PROJECT_DIR", "CODEX_*", "COPILOT_*", "CURSOR_API_KEY"],
   ...["OPENCODE_*", "QWEN_*", "AWS_BEARER_TOKEN_BEDROCK", "OPENAI_BASE_URL"],
-  ...[
-    ...["OPENAI", "AZURE_OPENAI", "GEMINI", "GOOGLE", "GOOGLE_GENERATIVE_AI", "OPENROUTER", "DASHSCOPE", "NOUS", "XAI"],
-    ...[
-      "GROQ",
-      "MISTRAL",
-      "DEEPSEEK",
-      "CEREBRAS",
-      "TOGETHER",
-      "FIREWORKS",
-      "MOONSHOT",
-      "KIMI",
-      "MINIMAX",
-      "ZAI",
-      "GLM",
-    ],
-    "AI_GATEWAY",
-  ].map((vendor) => `${vendor}_API_KEY`),
+  ...MODEL_VENDORS.map((vendor) => `${vendor}_API_KEY`),
 ]);
 
 export function serverEnvironment(
@@ -49,7 +38,7 @@ export function serverEnvironment(
 
 /** Our own list has no rule, and passes everything on, as most agents do. */
 export function passedByOwner({ agent }: Pick<ServerEntry, "agent">, variables: Environment): Environment {
-  const { only = ["*"], except = [] }: Inheritance = AGENTS.find(({ name }) => name === agent)?.inherits ?? {};
+  const { only = ["*"], except = [] } = agentNamed(agent)?.inherits ?? {};
   const [isKept, isDropped] = [matcher(only), matcher(except)];
   // PATH is among the basics, in the one spelling that Windows lacks.
   const isPassed = (name: string): boolean => isKept(name) && !isDropped(name) && !isAgentsOwn(name) && name !== "PATH";

@@ -5,6 +5,7 @@ import { readConfig } from "../../agents/config.ts";
 import { statOf } from "../../base/files.ts";
 import { isSameJson } from "../../base/json.ts";
 import { type Problem, ProblemError } from "../../base/problem.ts";
+import type { Home } from "../../home/home.ts";
 import { type Selection, selects, selectsFor } from "../../home/selection.ts";
 import type { ServerReference, SharedServer } from "../shared_server.ts";
 import { absentEntries, type AbsentEntry } from "./absent_entries.ts";
@@ -37,6 +38,8 @@ export interface Inventory {
 
 /** What the owners' files say. */
 export interface Readings {
+  /** Set if the user's own list is among them. */
+  home?: Home;
   entries: ServerEntry[];
   absent: AbsentEntry[];
   /** By owner. */
@@ -70,7 +73,7 @@ export function chooseServers(readings: Readings, selection: Selection, previous
   entries.sort((a, b) => rank(a) - rank(b));
 
   const shared = new Map(kept.map((server) => [server.reference.name, server]));
-  const servers = groupSame(entries).map((same): Server => {
+  const servers = groupSame(entries, readings.home).map((same): Server => {
     // What is in local scope and in the project's files too needs no `share`.
     const choice = selectionFor(same.find(definingProject) ?? same[0]);
     const origin = originAmong(same, choice);
@@ -187,8 +190,10 @@ export function sourceOf(entry: ServerEntry): string {
 }
 
 export async function readAll(owners: Owner[]): Promise<Readings> {
-  const [entries, unreadable, problems] = [[] as ServerEntry[], new Map<string, Problem>(), [] as Problem[]];
+  const entries: ServerEntry[] = [];
   const absent: AbsentEntry[] = [];
+  const unreadable = new Map<string, Problem>();
+  const problems: Problem[] = [];
   // Only the servers of the user's own list have named entries.
   const home = owners.find((owner) => owner.home)?.home;
   for (const owner of owners) {
@@ -204,7 +209,7 @@ export async function readAll(owners: Owner[]): Promise<Readings> {
     }
   }
   for (const owner of owners.filter(({ agent }) => !unreadable.has(agent.name))) await addAsReader(owner, entries);
-  return { entries, absent, unreadable, problems };
+  return { home, entries, absent, unreadable, problems };
 }
 
 /** An agent that starts another's servers by itself must not get them from us as well. */

@@ -21,9 +21,8 @@ function copyPath(home: Home, name: string): string {
 
 /** Throws if the list can be read and has no such server, or has it switched off. */
 export async function readNamedServer(home: Home, name: string, { evenIfOff = false } = {}): Promise<ServerEntry> {
-  const owner = { ...ownList(home), home };
   const find = async (config: string): Promise<ServerEntry | undefined> =>
-    (await readEntries({ ...owner, config })).find((entry) => entry.name === name);
+    (await readEntries({ ...ownList(home), config })).find((entry) => entry.name === name);
   const refuse = (reason: string, hint: string): UserError =>
     new UserError(`The server "${name}" ${reason}.\n  ${hint}`);
   const lastGood = async (fault: unknown): Promise<ServerEntry> => {
@@ -34,7 +33,7 @@ export async function readNamedServer(home: Home, name: string, { evenIfOff = fa
 
   const missing = refuse(`is not in ${home.config}`, "`mcp-discovery doctor` says what to do about its entry.");
   const entry = await find(home.config).then(
-    (found) => found ?? (listIn(home) ? undefined : lastGood(missing)),
+    (found) => found ?? (soundListIn(home) ? undefined : lastGood(missing)),
     lastGood,
   );
   if (!entry) throw missing;
@@ -48,7 +47,7 @@ export async function readNamedServer(home: Home, name: string, { evenIfOff = fa
 
 /** For a server whose entry in config.json is known to be sound. */
 export function keepCopyOf(home: Home, name: string): void {
-  const entry = valueAt(listIn(home), [name]);
+  const entry = valueAt(soundListIn(home), [name]);
   const path = copyPath(home, name);
   const text = JSON.stringify({ version: COPY_VERSION, [OWN_KEY]: { [name]: entry } }, null, 2);
   if (entry === undefined || readTextIfAny(path) === text) return;
@@ -60,11 +59,11 @@ export function forgetCopyOf(home: Home, name: string): void {
 }
 
 export function ownServerNames(home: Home): string[] {
-  return Object.keys(listIn(home) ?? {});
+  return Object.keys(soundListIn(home) ?? {});
 }
 
 /** The `mcpServers` of config.json. Undefined if it has none, or cannot be understood. */
-function listIn(home: Home): JsonObject | undefined {
+function soundListIn(home: Home): JsonObject | undefined {
   const text = attempt(() => decodeText(readBounded(home.config))) ?? "";
   const list = parseSettings(text, home.config).settings?.mcpServers;
   return isObject(list) ? list : undefined;

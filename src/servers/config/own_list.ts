@@ -2,7 +2,7 @@
 import { findNodeAtLocation, getNodeValue, type Node, parseTree } from "jsonc-parser";
 import { ENTRY_NAME } from "../../agents/agent.ts";
 import { readConfig } from "../../agents/config.ts";
-import { type EntryContext, type EntryDetails, filterOf, fromVariables, names, seconds } from "../../agents/dialect.ts";
+import { type EntryContext, type EntryDetails, filterOf, forwarding, names, seconds } from "../../agents/dialect.ts";
 import { knownAgents } from "../../agents/known_agents.ts";
 import { BRACED_FILE, BRACED_WITH_DEFAULT, EDITOR_ONLY, ENV_PREFIXED } from "../../agents/variables.ts";
 import { didYouMean } from "../../base/nearest.ts";
@@ -36,7 +36,7 @@ const OWN_DIALECT: Owner["agent"] = {
 function readEntry({ entry, plugin }: EntryContext): EntryDetails {
   const settings = names(plugin?.manifest.settings);
   return {
-    ...settings && { env: fromVariables(settings.map((name) => [name, name])), optional: settings },
+    ...settings && { env: forwarding(settings), optional: settings },
     filter: filterOf(
       names(entry.includeTools),
       [entry.excludeTools, entry.disabledTools].flatMap((list) => names(list) ?? []),

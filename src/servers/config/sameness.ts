@@ -4,16 +4,15 @@ import type { Template } from "../../agents/variables.ts";
 import { attempt } from "../../base/files.ts";
 import type { Environment } from "../../home/dotenv.ts";
 import { fingerprint, type ServerEntry } from "./definition.ts";
-import { dirname } from "node:path";
 import { readDotenv } from "../../home/environment.ts";
-import { Home } from "../../home/home.ts";
+import type { Home } from "../../home/home.ts";
 import { plainValues } from "../../home/server_values.ts";
 import { readVariables, storedValues, variablesNamedBy } from "./variables.ts";
 import { isOwn } from "./own_list.ts";
 import { spell } from "./summary.ts";
 
 /** Two of the user's own stay apart even if they are the same. A named entry whose server has gone is left out. */
-export function groupSame(entries: ServerEntry[]): ServerEntry[][] {
+export function groupSame(entries: ServerEntry[], home: Home | undefined): ServerEntry[][] {
   const groups = [...Map.groupBy(entries.filter(({ pointsTo }) => pointsTo === undefined), sameness).values()].flatMap(
     (same) => {
       const [, ...further] = same.filter(isOwn);
@@ -23,7 +22,8 @@ export function groupSame(entries: ServerEntry[]): ServerEntry[][] {
   const own = groups.filter((same) => same.some(isOwn));
   const named = Map.groupBy(entries, ({ pointsTo }) => pointsTo);
   for (const same of own) same.push(...named.get(same.find(isOwn)!.name) ?? []);
-  return joinAdopted(own, groups.filter((same) => !own.includes(same)));
+  const agents = groups.filter((same) => !own.includes(same));
+  return home && own.length > 0 && agents.length > 0 ? joinAdopted(home, own, agents) : [...own, ...agents];
 }
 
 /** Each agent runs a plugin from its own copy, so the definitions of one plugin's server differ by their paths. */
@@ -40,10 +40,7 @@ function accountName({ name, definition }: ServerEntry): string {
 }
 
 /** `adopt` and `server add` store secrets apart, so our entry has a reference where an agent's has the value. */
-function joinAdopted(own: ServerEntry[][], agents: ServerEntry[][]): ServerEntry[][] {
-  const dotenv = own[0]?.find(isOwn)?.variablesFile;
-  if (!dotenv || agents.length === 0) return [...own, ...agents];
-  const home = new Home(dirname(dotenv.path));
+function joinAdopted(home: Home, own: ServerEntry[][], agents: ServerEntry[][]): ServerEntry[][] {
   const ours = readDotenv(home.dotenv).variables;
   const ownByValues = new Map(
     own.toReversed().flatMap((same) => {

@@ -7,7 +7,7 @@ import { messageOf, UserError } from "../../base/problem.ts";
 import { oneLine, shorten, singleSpaced } from "../../base/text.ts";
 import { type Network, NetworkFailure } from "../client/http/network.ts";
 
-export const OFFICIAL_REGISTRY = "https://registry.modelcontextprotocol.io";
+const OFFICIAL_REGISTRY = "https://registry.modelcontextprotocol.io";
 
 const SERVER_ID = /^[a-z\d.-]+\/[\w.-]+$/i;
 const OFFICIAL_META = "io.modelcontextprotocol.registry/official";

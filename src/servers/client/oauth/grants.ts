@@ -1,7 +1,6 @@
 // Asks an authorization server to renew or revoke tokens.
 import {
   assertSecureTokenEndpoint,
-  type FetchLike,
   OAuthError,
   OAuthErrorCode,
   type OAuthTokens,
@@ -9,6 +8,7 @@ import {
   selectClientAuthMethod,
 } from "@modelcontextprotocol/client";
 import { messageOf } from "../../../base/problem.ts";
+import type { Fetch } from "../http/network.ts";
 import { vendorFetch } from "./vendor_fetch.ts";
 import type { Grant, Registration } from "./token_file.ts";
 
@@ -35,7 +35,7 @@ export function toGrant({ authServer, client, resource }: Registration, tokens: 
 }
 
 /** Undefined if the sign-in has ended. */
-export async function renewGrant(grant: Grant, fetch: FetchLike): Promise<Grant | undefined> {
+export async function renewGrant(grant: Grant, fetch: Fetch): Promise<Grant | undefined> {
   const { authServer: metadata, client: clientInformation, refreshToken, resource, scope } = grant;
   if (!refreshToken) return undefined;
   try {
@@ -53,7 +53,7 @@ export async function renewGrant(grant: Grant, fetch: FetchLike): Promise<Grant 
 }
 
 /** By RFC 7009, which the SDK leaves out. Resolves to why the tokens may still be valid, if they may. */
-export async function revokeGrant(grant: Grant, fetch: FetchLike): Promise<string | undefined> {
+export async function revokeGrant(grant: Grant, fetch: Fetch): Promise<string | undefined> {
   const { authServer, client, client: { client_id, client_secret = "" }, refreshToken, accessToken } = grant;
   if (!("revocation_endpoint" in authServer) || !authServer.revocation_endpoint) {
     return `${authServer.issuer} has no way to revoke them.`;

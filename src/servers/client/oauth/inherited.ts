@@ -2,8 +2,7 @@
 // in or out by itself. They share its file and never copy it: vendors end a sign-in whose refresh token is used twice.
 import { join } from "node:path";
 import { hashText } from "../../../base/file_hashes.ts";
-import { attempt, namesIn, openLock, readTextIfAny, statOf, writeAtomically } from "../../../base/files.ts";
-import { parseJson } from "../../../base/json.ts";
+import { attempt, namesIn, openLock, readJsonIfAny, statOf, writeAtomically } from "../../../base/files.ts";
 import type { Home } from "../../../home/home.ts";
 import { readState } from "../../../home/state.ts";
 import { Project } from "../../../trust/project.ts";
@@ -22,7 +21,8 @@ type Heir = Account & { file?: string };
 /** Lists the heirs, once. It must happen before a server is added, or the new one would inherit as well. */
 export async function migrateSignIns(home: Home): Promise<void> {
   if (statOf(heirsPath(home))) return;
-  const files = namesIn(home.tokens).filter((name) => name.endsWith(".json") && isVersion1(join(home.tokens, name)));
+  const isVersion1 = (name: string): boolean => Object(readJsonIfAny(join(home.tokens, name))).version === 1;
+  const files = namesIn(home.tokens).filter((name) => name.endsWith(".json") && isVersion1(name));
   if (files.length === 0) return;
   const state = readState(home);
   const users = await readAll(serverOwners(home, state));
@@ -68,18 +68,10 @@ function heirsPath(home: Home): string {
   return join(home.tokens, "heirs");
 }
 
-function readJson(path: string): { version?: number; heirs?: unknown } {
-  return Object(parseJson(readTextIfAny(path) ?? ""));
-}
-
-function isVersion1(path: string): boolean {
-  return readJson(path).version === 1;
-}
-
 /** A damaged list has no heirs: signing in again is better than writing to another account. */
 function readHeirs(home: Home): Heir[] | undefined {
   if (!statOf(heirsPath(home))) return undefined;
-  const { version, heirs } = readJson(heirsPath(home));
+  const { version, heirs } = Object(readJsonIfAny(heirsPath(home)));
   return version === HEIRS_VERSION && Array.isArray(heirs) ? heirs.map(Object) : [];
 }
 

@@ -3,7 +3,6 @@ import {
   assertSecureTokenEndpoint,
   computeScopeUnion,
   exchangeAuthorization,
-  type FetchLike,
   type OAuthClientInformationMixed,
   OAuthError,
   OAuthErrorCode,
@@ -18,6 +17,7 @@ import { UserError } from "../../../base/problem.ts";
 import { shorten } from "../../../base/text.ts";
 import { within } from "../../../base/waiting.ts";
 import type { RemoteServer } from "../../config/definition.ts";
+import type { Fetch } from "../http/network.ts";
 import { causeOf, hasOwnAuthorization } from "./authorizer.ts";
 import { listenForBrowser } from "./callback.ts";
 import { provokeChallenge } from "./challenge.ts";
@@ -68,7 +68,7 @@ export async function beginLogin(
   file: TokenFile,
   name: string,
   server: RemoteServer<string>,
-  fetch: FetchLike,
+  fetch: Fetch,
 ): Promise<Login> {
   const fail = (error: unknown): never => {
     throw new UserError(`Cannot sign in to "${name}": ${describe(error)}`);
@@ -115,7 +115,7 @@ async function prepare(
   stored: SignInRecord,
   callbackUri: string,
   state: string,
-  network: FetchLike,
+  network: Fetch,
 ): Promise<{ address: string; request: Request }> {
   const { oauth = {} } = server;
   if (hasOwnAuthorization(server)) {
@@ -159,7 +159,7 @@ function chooseScope(
   return canStaySignedIn ? computeScopeUnion(scope, "offline_access") : scope;
 }
 
-async function redeem(query: URLSearchParams, request: Request, fetchFn: FetchLike): Promise<Grant> {
+async function redeem(query: URLSearchParams, request: Request, fetchFn: Fetch): Promise<Grant> {
   const { authServer: metadata, redirectUri, codeVerifier, resource, scope } = request;
   const [iss, authorizationCode] = [query.get("iss") ?? undefined, query.get("code")];
   if (!authorizationCode) {

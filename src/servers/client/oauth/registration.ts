@@ -1,6 +1,5 @@
 // Gets the client id under which a sign-in is asked for.
 import {
-  type FetchLike,
   type OAuthClientInformationMixed,
   registerClient,
   RegistrationRejectedError,
@@ -8,6 +7,7 @@ import {
 } from "@modelcontextprotocol/client";
 import { UserError } from "../../../base/problem.ts";
 import { shorten } from "../../../base/text.ts";
+import type { Fetch } from "../http/network.ts";
 import { type Discovered, NO_SIGN_IN } from "./discovery.ts";
 import { addSetting } from "./faults.ts";
 import type { OAuthSettings } from "./settings.ts";
@@ -25,7 +25,7 @@ const MEANWHILE = "Until then, keep the server in an agent that the vendor lists
 export async function obtainClient(
   settings: OAuthSettings<string>,
   { authServer: metadata, isAssumed }: Discovered,
-  { redirectUri, scope, fetch }: { redirectUri: string; scope: string | undefined; fetch: FetchLike },
+  { redirectUri, scope, fetch }: { redirectUri: string; scope: string | undefined; fetch: Fetch },
 ): Promise<{ client: OAuthClientInformationMixed; redirectUri: string }> {
   const { clientId, clientSecret, clientMetadataUrl } = settings;
   if (clientId) {

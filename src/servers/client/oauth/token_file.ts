@@ -1,8 +1,8 @@
 // The sign-in to one server: a private file in tokens/, which every process reads and changes under a lock.
 import { join } from "node:path";
 import type { AuthorizationServerMetadata, OAuthClientInformationMixed } from "@modelcontextprotocol/client";
-import { attempt, openLock, readTextIfAny, removeFile, statOf, writeAtomically } from "../../../base/files.ts";
-import { isObject, parseJson } from "../../../base/json.ts";
+import { attempt, openLock, readJsonIfAny, removeFile, statOf, writeAtomically } from "../../../base/files.ts";
+import { isObject } from "../../../base/json.ts";
 import { LIMITS } from "../../../base/limits.ts";
 import { UserError } from "../../../base/problem.ts";
 import { sleep } from "../../../base/waiting.ts";
@@ -113,7 +113,7 @@ export class TokenFile {
 
 /** A file that cannot be understood is no sign-in, and the next one replaces it. */
 function readRecord(path: string): SignInRecord {
-  const value = parseJson(readTextIfAny(path) ?? "");
+  const value = readJsonIfAny(path);
   if (!isObject(value) || (value.version !== TOKENS_VERSION && value.version !== INHERITED_VERSION)) return {};
   const { grant, challenge } = value as SignInRecord;
   const isWhole = typeof grant?.accessToken === "string" && isObject(grant.authServer) && isObject(grant.client);
