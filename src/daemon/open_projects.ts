@@ -1,5 +1,5 @@
 // Runs a `Discovery` for each project that a session holds or a command asks about, and for no other.
-import { attempt, readTextIfAny, writeAtomically } from "../base/files.ts";
+import { attempt, readTextIfAny, statOf, writeAtomically } from "../base/files.ts";
 import { buildId } from "../install/program.ts";
 import { PathWatcher } from "../watch/watch.ts";
 import type { Home } from "../home/home.ts";
@@ -148,7 +148,9 @@ export class OpenProjects {
   }
 
   #close(root: string): void {
-    this.#open.get(root)!.discovery.close();
+    const { discovery, project } = this.#open.get(root)!;
+    discovery.close();
     this.#open.delete(root);
+    if (!statOf(root)) new ProjectListFile(this.home, project).remove();
   }
 }

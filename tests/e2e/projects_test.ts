@@ -220,5 +220,17 @@ sandboxTest("a removed worktree hides no file from git, and leaves nothing in ou
       snapshot(join(box.home, "cache", "projects")),
       Deno.readTextFileSync(join(box.home, "state.json")),
     ]);
-  await until("it is forgotten", () => !kept().includes(JSON.stringify(cwd).slice(1, -1)));
+  const isKept = () => kept().includes(JSON.stringify(cwd).slice(1, -1));
+  await until("it is forgotten", () => !isKept());
+
+  // Git removes the files first, so the daemon may have taken back every link by the time that the folder goes.
+  git(root, "worktree", "add", "--quiet", "--detach", cwd);
+  box.save(join(cwd, ".mcp/tools/tool_lint.ts"), toolFile("lint"));
+  await box.ok("trust", cwd, "--yes");
+  const client = await box.connect({ cwd });
+  assert.deepEqual(await client.ids(), ["lint"]);
+  assert.ok(isKept());
+  git(root, "worktree", "remove", "--force", cwd);
+  await client.close();
+  await until("one without links is forgotten", () => !isKept());
 });
