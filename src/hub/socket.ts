@@ -9,7 +9,6 @@ import {
   untilReadable,
 } from "../../ffi/descriptors.ts";
 import { joinBytes } from "../base/bytes.ts";
-import { hashText } from "../base/file_hashes.ts";
 import { attempt, decodeText, namesIn, readTextIfAny } from "../base/files.ts";
 import { buildId, executable } from "../install/program.ts";
 import type { HubRequest } from "./protocol.ts";
@@ -25,7 +24,13 @@ export const ANSWER_MS = 5000;
  * `ulimit` and set of processors, since tools inherit those from the hub.
  */
 export function socketName(): string {
-  return `hub-${buildId()}-${hashText(`${executable()}\0${resourceProfile()}`).slice(0, 8)}.sock`;
+  return `hub-${buildId()}-${shortHashOf(`${executable()}\0${resourceProfile()}`)}.sock`;
+}
+
+/** FNV-1a. A library's SHA-256 or CRC builds its tables as it loads, which would be a tenth of an entry's start. */
+function shortHashOf(text: string): string {
+  const hash = new TextEncoder().encode(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);
+  return (hash >>> 0).toString(16);
 }
 
 export function socketsIn(runFolder: string): string[] {
