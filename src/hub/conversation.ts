@@ -4,7 +4,6 @@ import {
   errorAnswer,
   failedCall,
   type Id,
-  INTERNAL_ERROR,
   isModernRequest,
   isStanding,
   type LinkListener,
@@ -14,6 +13,7 @@ import {
 } from "../mcp/agent_link.ts";
 import { END_BYTES, idInEnds } from "../process/bounded_lines.ts";
 import type { Pipe } from "../process/pipes.ts";
+import { INTERNAL_ERROR } from "../tools/outcome.ts";
 import { GAP } from "./handed_pipe.ts";
 import type { Journal } from "./journal.ts";
 

@@ -24,8 +24,7 @@ export interface LinkListener {
   onMalformed(): void;
 }
 
-export const INVALID_REQUEST = -32600;
-export const INTERNAL_ERROR = -32603;
+const INVALID_REQUEST = -32600;
 /** Keys of `_meta`. */
 export const PROTOCOL_VERSION = "io.modelcontextprotocol/protocolVersion";
 export const CLIENT_CAPABILITIES = "io.modelcontextprotocol/clientCapabilities";

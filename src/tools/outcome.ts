@@ -22,6 +22,9 @@ export interface JsonRpcError {
   data?: unknown;
 }
 
+/** JSON-RPC's code for a request that failed through no fault of its sender. */
+export const INTERNAL_ERROR = -32603;
+
 export function failure(message: string): Outcome {
   return { kind: "error", message };
 }

@@ -12,15 +12,8 @@ import { logLabel } from "../../servers/shared_server.ts";
 import { CallLog, type KnownCall } from "../../session/call_log.ts";
 import type { FailureKind } from "../../session/errors.ts";
 import { Toolbox } from "../../session/toolbox.ts";
-import {
-  type AgentLink,
-  errorAnswer,
-  failedCall,
-  type Id,
-  INTERNAL_ERROR,
-  isModernRequest,
-  type Message,
-} from "../agent_link.ts";
+import { INTERNAL_ERROR } from "../../tools/outcome.ts";
+import { type AgentLink, errorAnswer, failedCall, type Id, isModernRequest, type Message } from "../agent_link.ts";
 import { Consent } from "./consent.ts";
 import { LazyServer } from "./lazy_server.ts";
 import { Switches } from "./switches.ts";

@@ -7,7 +7,8 @@ import { fingerprint } from "../../servers/config/definition.ts";
 import { folderKey } from "../../servers/listing/folder_listings.ts";
 import { listingPath, makeListingsFolder } from "../../servers/listing/listings.ts";
 import type { Startup } from "../../servers/startup.ts";
-import { CLIENT_CAPABILITIES, INTERNAL_ERROR, type Message, PROTOCOL_VERSION } from "../agent_link.ts";
+import { INTERNAL_ERROR } from "../../tools/outcome.ts";
+import { CLIENT_CAPABILITIES, type Message, PROTOCOL_VERSION } from "../agent_link.ts";
 
 const REMEMBERED_VERSION = 1;
 /** The requests with which agents begin, and which run nothing. */

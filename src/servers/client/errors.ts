@@ -1,12 +1,11 @@
 // The failures that callers of a transport tell apart.
 import { formatBytes, LIMITS } from "../../base/limits.ts";
+import { INTERNAL_ERROR } from "../../tools/outcome.ts";
 import { ServerFailure } from "../failure.ts";
 import { NEEDS_SIGN_IN } from "./oauth/faults.ts";
 
 export const TRY_AGAIN =
   "The next call tries it again, and so does `mcp-discovery check`. `mcp-discovery logs` may say more.";
-
-const INTERNAL_ERROR = -32603;
 
 /** The server has forgotten this session, so the request did not run. It can be sent again on a new transport. */
 export class SessionExpired extends Error {}
