@@ -34,8 +34,3 @@ export function currentProject(home: Home, named = "."): Project {
   if (project) return project;
   throw new UserError(`${folder} is in no project: it is your home, or holds it.\n  Run this in the project's folder.`);
 }
-
-/** The project that the current folder is in, if it is in one. */
-export function projectHere(home: Home): Project | undefined {
-  return attempt(() => findProject(Deno.cwd(), home));
-}

@@ -10,18 +10,8 @@ export function openToGit(cwd: string, names: string[]): string[] {
   const git = findExecutable("git", Deno.env.get("PATH"));
   if (!isInRepository(cwd) || !git || isAppleStub(git)) return [];
   // A repository's config may name a program as its monitor.
-  const args = [
-    "-c",
-    "core.fsmonitor=",
-    "ls-files",
-    "-z",
-    "--cached",
-    "--others",
-    "--exclude-standard",
-    "--",
-    ...names,
-  ];
-  const listed = attempt(() => new Deno.Command(git, { args, cwd }).outputSync().stdout);
+  const args = ["-c", "core.fsmonitor=", "ls-files", "-z", "--cached", "--others", "--exclude-standard", "--"];
+  const listed = attempt(() => new Deno.Command(git, { args: [...args, ...names], cwd }).outputSync().stdout);
   const paths = decodeText(listed ?? new Uint8Array()).split("\0").filter(Boolean);
   return [...new Set(paths.map((path) => path.split("/")[0]))];
 }

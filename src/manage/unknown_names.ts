@@ -6,9 +6,14 @@ import type { Home } from "../home/home.ts";
 import type { Selection, ShareKind } from "../home/selection.ts";
 import type { Item } from "./sharing/item.ts";
 
+/** The first plain name that is not known. A pattern may be meant for what comes later. */
+export function findTypo(patterns: string[], known: string[]): string | undefined {
+  return patterns.find((pattern) => !/[*?]/.test(pattern) && !known.includes(pattern));
+}
+
 /** `kind` is "skill" or "server". `causes` say why one that exists may not have been found. */
 export function refuseUnknown(kind: string, patterns: string[], known: string[], causes: string[] = []): void {
-  const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !known.includes(pattern));
+  const typo = findTypo(patterns, known);
   if (typo === undefined) return;
   throw new UserError([`No agent has a ${kind} "${typo}".${didYouMean(typo, known)}`, ...causes].join("\n"));
 }

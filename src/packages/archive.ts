@@ -26,6 +26,11 @@ export function sha256(bytes: Uint8Array): string {
   return createHash("sha256").update(bytes).digest("hex");
 }
 
+/** As a manifest lists them. */
+export function listFiles(files: PackedFile[]): Manifest["files"] {
+  return files.map(({ path, bytes, executable }) => ({ path, sha256: sha256(bytes), ...executable && { executable } }));
+}
+
 export async function writeArchive({ manifest, files }: Package): Promise<Uint8Array> {
   const entries = [{ path: MANIFEST, bytes: encodeManifest(manifest), executable: false }, ...files];
   const tar = await packTar(entries.map(({ path, bytes, executable }) => ({

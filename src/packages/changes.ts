@@ -19,9 +19,13 @@ export interface Changes {
   added: string[];
 }
 
+export function hashesByPlace(manifest: Manifest | undefined): Map<string, string> {
+  return new Map(manifest?.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
+}
+
 /** With no manifest, all that is in the folder counts as added. */
 export function findChanges(folder: string, manifest: Manifest | undefined): Changes {
-  const hashes = new Map(manifest?.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
+  const hashes = hashesByPlace(manifest);
   const changes: Changes = { intact: [], edited: [], missing: [], added: [] };
   const present = new Set(leavesOf(folder, ""));
   const ownFolders = new Set([...hashes.keys()].flatMap(foldersAbove));

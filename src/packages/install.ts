@@ -6,7 +6,7 @@ import type { Runtimes } from "../runtimes/registry.ts";
 import { isUnderReview } from "../trust/admit.ts";
 import { forgetApproval, recordApproval } from "../trust/approvals.ts";
 import { type Package, sha256 } from "./archive.ts";
-import { findChanges, findObstacles, hasHash, isDataGitignore, lasting } from "./changes.ts";
+import { findChanges, findObstacles, hasHash, hashesByPlace, isDataGitignore, lasting } from "./changes.ts";
 import { describeFiles, problemsAmong, refusal } from "./describe.ts";
 import { inspect, type InspectedFile, moveProblem } from "./inspect.ts";
 import { type InstalledPackage, packagesByFile, placeOf, writeFiles, writeRecord } from "./installed.ts";
@@ -62,9 +62,8 @@ export function planInstall(candidate: Candidate, local: LocalPackages, catalog:
   const changes = findChanges(folder, previous?.manifest);
   const { edited, missing } = changes;
   const added = changes.added.filter((place) => !isDataGitignore(place));
-  const incoming = new Map(manifest.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
+  const [before, incoming] = [hashesByPlace(previous?.manifest), hashesByPlace(manifest)];
   const hint = "Move it elsewhere or delete it, then install again.";
-  const before = new Map(previous?.manifest.files.map(({ path, sha256 }) => [placeOf(path), sha256]));
   const differing = edited.filter((place) => !hasHash(join(folder, place), incoming.get(place) ?? ""));
   const keptEdits = manifest.source ? differing.filter((place) => incoming.get(place) === before.get(place)) : [];
   const conflicts: Problem[] = [

@@ -9,7 +9,7 @@ import { isToolFile } from "../runtimes/file_kinds.ts";
 import type { Runtimes } from "../runtimes/registry.ts";
 import { SKILL_FILE } from "../skills/find.ts";
 import { readFrontmatter } from "../skills/frontmatter.ts";
-import { type Package, type PackedFile, sha256 } from "./archive.ts";
+import { listFiles, type Package, type PackedFile } from "./archive.ts";
 import { isPackageLookup } from "../trust/review.ts";
 import { describeFiles, problemsAmong, refusal } from "./describe.ts";
 import { inspect } from "./inspect.ts";
@@ -57,18 +57,11 @@ export async function pack(
       tools: tools.sort((a, b) => compareText(a.id, b.id)),
       skills: skillsIn(files.map(({ path }) => path)),
       needs: listNeeds(inspected, (path) => dirname(origins.get(path)!)),
-      files: files.map(({ path, bytes, executable }) => ({
-        path,
-        sha256: sha256(bytes),
-        ...executable && { executable },
-      })),
+      files: listFiles(files),
     };
     const taken = new Set(origins.values());
-    return {
-      manifest,
-      files,
-      unused: selection.besideTools.filter((file) => !taken.has(file) && statOf(file)?.isFile),
-    };
+    const unused = selection.besideTools.filter((file) => !taken.has(file) && statOf(file)?.isFile);
+    return { manifest, files, unused };
   } catch (error) {
     if (error instanceof ProblemError) throw refusal("Cannot pack these tools.", [error.problem]);
     throw error instanceof UserError ? new UserError(`Cannot pack these files: ${error.message}`) : error;

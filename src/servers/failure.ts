@@ -28,8 +28,10 @@ export function faultMessage(name: string, { reason }: Fault): string {
   return `The server "${name}" ${reason}${reason.includes("\n") || reason.endsWith(".") ? "" : "."}`;
 }
 
+export function explainFault(name: string, fault: Fault): string {
+  return `${faultMessage(name, fault)}\n  ${fault.hint}`;
+}
+
 export function explainFailure(name: string, error: unknown): string {
-  return error instanceof ServerFailure
-    ? `${faultMessage(name, error.fault)}\n  ${error.fault.hint}`
-    : messageOf(error);
+  return error instanceof ServerFailure ? explainFault(name, error.fault) : messageOf(error);
 }

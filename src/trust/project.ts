@@ -52,6 +52,11 @@ export function findProject(folder: string, home: Home): Project | undefined {
   return projectAt(foldersBelowUsersHome(start).find(isMarked) ?? start, home);
 }
 
+/** The project that the current folder is in, if it is in one and has not been deleted. */
+export function projectHere(home: Home): Project | undefined {
+  return attempt(() => findProject(Deno.cwd(), home));
+}
+
 /** The project whose `.mcp/tools` holds a file. It goes by the name that the file was found under, not where it leads. */
 export function projectOfTool(path: string, home: Home): Project | undefined {
   const at = path.lastIndexOf(`${sep}${FOLDER_NAME}${sep}tools${sep}`);

@@ -5,7 +5,8 @@ import { UserError } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import type { ShareKind } from "../home/selection.ts";
 import { planAdoptingInstructions } from "../manage/adopt/instructions.ts";
-import { planAdopting } from "../manage/adopt/plan.ts";
+import { planAdoptingServers } from "../manage/adopt/servers.ts";
+import { planAdoptingSkills } from "../manage/adopt/skills.ts";
 import { planConnect, planDisconnect } from "../manage/connecting.ts";
 import { planExporting } from "../manage/moving/export.ts";
 import { joinPlans, type Plan } from "../manage/plan.ts";
@@ -34,7 +35,7 @@ export async function planOf(home: Home, name: PlanName): Promise<Plan> {
     case "disconnect":
       return await planDisconnect(home, [knownAgent(name.agent)]);
     case "adoptAll":
-      return await planAdopting(home, "servers", ["*"], { keepsReach: true });
+      return await planAdoptingServers(home, ["*"], { keepsReach: true });
     case "adopt":
       return await planAdoptingOne(home, name.kind, name.id);
     case "adoptInstructions":
@@ -48,9 +49,9 @@ export async function planOf(home: Home, name: PlanName): Promise<Plan> {
 async function planAdoptingOne(home: Home, kind: ShareKind, id: string): Promise<Plan> {
   const items = await itemsIn(home, kind);
   const { name, source, path } = withId(items, id);
-  if (kind === "skills") return await planAdopting(home, kind, [name], { skillFolder: path });
+  if (kind === "skills") return planAdoptingSkills(home, [name], path);
   const hasNamesake = items.filter(({ aliases }) => aliases.includes(name)).length > 1;
-  return await planAdopting(home, kind, [name], {
+  return await planAdoptingServers(home, [name], {
     keepsReach: true,
     agent: hasNamesake ? knownAgent(source) : undefined,
   });

@@ -2,14 +2,11 @@
 import { UserError } from "../base/problem.ts";
 import { oneLine } from "../base/text.ts";
 import type { DaemonClient } from "../daemon/client/client.ts";
-import { saveServer } from "../manage/servers/own_servers.ts";
-import { idOf } from "../manage/sharing/item_rows.ts";
-import { trustOwnServer } from "../manage/trust/trust.ts";
 import type { RegistryServer } from "../servers/registry/client.ts";
 import type { Launch } from "../servers/registry/server_json.ts";
 import { projectIn } from "./applying.ts";
 import type { InFolder } from "./protocol.ts";
-import { afterAdding } from "./server_routes.ts";
+import { addDrafts } from "./server_routes.ts";
 
 /** It brings an HTTP client, which most visits to the page do not need. */
 const fromRegistry = (): Promise<typeof import("../manage/servers/from_registry.ts")> =>
@@ -58,10 +55,8 @@ export function registryRoutesFor(daemon: DaemonClient) {
       const [found, project] = [await find(pick), projectIn(home, folder)];
       if (outline(found.launch) !== shown) throw new UserError("It has changed since it was shown. Pick it again.");
       const { draftFromRegistry } = await fromRegistry();
-      await saveServer(home, name, draftFromRegistry(name, found, { values }, { isForProject: !!project }), project);
-      if (project) await trustOwnServer(home, project, name);
-      await afterAdding(daemon, [name], folder);
-      return idOf({ name, path: (project ?? home).config, project: folder });
+      const draft = draftFromRegistry(name, found, { values }, { isForProject: !!project });
+      return (await addDrafts(daemon, [[name, draft]], project))[0];
     },
   };
 }

@@ -8,20 +8,22 @@ import { applyAction } from "../manage/plan.ts";
 import { refreshServers } from "../manage/refresh.ts";
 import { changeTarget } from "../manage/servers/change_target.ts";
 import { findServer } from "../manage/servers/find_server.ts";
-import { removeServer } from "../manage/servers/own_servers.ts";
+import { type Draft, saveServer } from "../manage/servers/own_servers.ts";
 import { planAsking } from "../manage/servers/passing_on.ts";
 import { restartServer } from "../manage/servers/running.ts";
 import { setServerValues } from "../manage/servers/set_values.ts";
 import { beginSignIn, type SignIn, signOut } from "../manage/servers/sign_in.ts";
-import { addTypedServers, inputsOf, type TypedServer } from "../manage/servers/typed_servers.ts";
-import { explainFault, listUnshared } from "../manage/servers/unshared.ts";
+import { draftTypedServers, inputsOf, type TypedServer } from "../manage/servers/typed_servers.ts";
+import { listUnshared } from "../manage/servers/unshared.ts";
 import { idOf, itemsIn, withId } from "../manage/sharing/item_rows.ts";
 import { trustOwnServer } from "../manage/trust/trust.ts";
 import { referenceOf, type Server } from "../servers/config/inventory.ts";
 import { isOwn } from "../servers/config/own_list.ts";
 import { summaryOf } from "../servers/config/summary.ts";
-import { storedNames, storedValues, variablesNamedBy, variablesReadBy } from "../servers/config/variables.ts";
+import { storedNames, storedValues, variablesUsedBy } from "../servers/config/variables.ts";
+import { explainFault } from "../servers/failure.ts";
 import { Toolbox } from "../session/toolbox.ts";
+import { Project } from "../trust/project.ts";
 import { projectIn } from "./applying.ts";
 import type { InFolder, Reply } from "./protocol.ts";
 
@@ -38,12 +40,21 @@ export async function bringIntoUse(daemon: DaemonClient, names: string[], folder
   for (const action of (await planAsking(daemon.home)).actions) await applyAction(daemon.home, action);
 }
 
-export async function afterAdding(daemon: DaemonClient, names: string[], folder: string | undefined): Promise<void> {
+/** Saves servers and brings them into use. Gives their ids. */
+export async function addDrafts(
+  daemon: DaemonClient,
+  drafts: [string, Draft][],
+  project: Project | undefined,
+): Promise<string[]> {
   const { home } = daemon;
-  for (const name of folder === undefined ? names : []) {
-    for (const action of (await planEntriesForRules(home, name)).actions) await applyAction(home, action);
+  const names = drafts.map(([name]) => name);
+  for (const [name, draft] of drafts) await saveServer(home, name, draft, project);
+  for (const name of names) {
+    if (project) await trustOwnServer(home, project, name);
+    else for (const action of (await planEntriesForRules(home, name)).actions) await applyAction(home, action);
   }
-  await bringIntoUse(daemon, names, folder);
+  await bringIntoUse(daemon, names, project?.root);
+  return names.map((name) => idOf({ name, path: (project ?? home).config, project: project?.root }));
 }
 
 // deno-lint-ignore explicit-function-return-type explicit-module-boundary-types
@@ -61,22 +72,20 @@ export function serverRoutesFor(daemon: DaemonClient) {
 
   /** The row of a shared server shows its fault. That of one that only named entries run does not. */
   async function restart({ origin: { name }, shared }: Server, folder: string | undefined): Promise<void> {
-    const fault = explainFault(name, await restartServer(daemon, name, folder));
-    if (fault && !shared) throw new UserError(fault);
+    const { fault } = await restartServer(daemon, name, folder) ?? {};
+    if (fault && !shared) throw new UserError(explainFault(name, fault));
   }
 
   return {
-    inputsOfServers: (typed: TypedServer) => inputsOf(typed),
+    inputsOfServers: inputsOf,
     async addServers({ folder, ...typed }: TypedServer & InFolder) {
       const project = projectIn(home, folder);
-      const names = await addTypedServers(home, typed, project);
-      await afterAdding(daemon, names, folder);
-      return names.map((name) => idOf({ name, path: (project ?? home).config, project: folder }));
+      return await addDrafts(daemon, await draftTypedServers(home, typed, project), project);
     },
     async removeServer({ id, folder }: ServerRef) {
       const project = projectIn(home, folder);
       const { name } = withId(await itemsIn(home, "servers", project), id);
-      const { backup } = project ? removeServer(home, name, project) : await removeEverywhere(home, name);
+      const { backup } = await removeEverywhere(home, name, project);
       await new Toolbox(daemon, { cwd: folder }).daemon.refresh();
       return { backup };
     },
@@ -97,9 +106,9 @@ export function serverRoutesFor(daemon: DaemonClient) {
 
     /** Only names: a value never goes back to the page. */
     async serverValues(server: ServerRef) {
-      const { origin, origin: { definition } } = await confirm(server);
+      const { origin } = await confirm(server);
       const stored = storedNames(home, origin);
-      const wanted = definition ? [...variablesNamedBy(definition), ...variablesReadBy(definition)] : [];
+      const wanted = variablesUsedBy(origin.definition);
       return [...new Set([...wanted, ...stored])].map((name) => ({ name, isStored: stored.includes(name) }));
     },
     /** With no `value`, it removes the one that is stored. */

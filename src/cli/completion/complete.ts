@@ -1,5 +1,4 @@
 // Answers a shell that is completing a word. All that it knows of commands comes from their own declarations.
-import { attempt } from "../../base/files.ts";
 import { firstLine, shorten } from "../../base/text.ts";
 import { Home } from "../../home/home.ts";
 import { type Command, type CommandGroup, HELP_OPTION, HOME_OPTION, type Option, VERSION_OPTION } from "../command.ts";
@@ -74,12 +73,11 @@ async function valuesOf(usage: string, home: Home): Promise<Answer> {
   if (/\bagent\b/.test(usage)) return (await import("../../agents/registry.ts")).AGENTS.map(({ name }) => [name]);
   if (!/^(id|glob)$/.test(placeholder)) return [];
   // The last published list: pressing Tab starts no daemon.
-  const [{ DaemonClient }, { ProjectClient }, { findProject }] = await Promise.all([
+  const [{ DaemonClient }, { ProjectClient }, { projectHere }] = await Promise.all([
     import("../../daemon/client/client.ts"),
     import("../../daemon/client/project_client.ts"),
     import("../../trust/project.ts"),
   ]);
-  const project = attempt(() => findProject(Deno.cwd(), home));
-  const { tools, disabledTools } = new ProjectClient(new DaemonClient(home), project).catalog();
+  const { tools, disabledTools } = new ProjectClient(new DaemonClient(home), projectHere(home)).catalog();
   return [...tools, ...placeholder === "glob" ? disabledTools : []].map(({ id, description }) => [id, description]);
 }

@@ -1,19 +1,22 @@
 // `share`, `unshare` and `adopt`, for skills and servers.
+import { UserError } from "../../base/problem.ts";
 import { plural, singleSpaced } from "../../base/text.ts";
 import { DaemonClient } from "../../daemon/client/client.ts";
 import { ProjectClient } from "../../daemon/client/project_client.ts";
 import type { Home } from "../../home/home.ts";
 import { SHARE_KINDS, type ShareKind } from "../../home/selection.ts";
-import { planAdopting } from "../../manage/adopt/plan.ts";
+import { planAdoptingServers } from "../../manage/adopt/servers.ts";
+import { planAdoptingSkills } from "../../manage/adopt/skills.ts";
 import { refreshServers } from "../../manage/refresh.ts";
 import type { Item } from "../../manage/sharing/item.ts";
 import { overviewIn } from "../../manage/sharing/overview.ts";
 import { isInUse } from "../../manage/sharing/saved.ts";
 import { isNamedBy, planSwitch, type Switch } from "../../manage/sharing/switch_sharing.ts";
+import { projectHere } from "../../trust/project.ts";
 import { agentsNamed } from "../agent_names.ts";
 import { carryOut } from "../carry_out.ts";
 import { UsageError } from "../command.ts";
-import { projectHere, reachDaemon } from "../daemon_access.ts";
+import { reachDaemon } from "../daemon_access.ts";
 import { formatTable, print, printError, printProblems } from "../output.ts";
 import { askAgentsForVariables } from "../passing_on.ts";
 import type { KindCommands, KindInvocation, Listing } from "./kind.ts";
@@ -28,7 +31,13 @@ export function itemCommands(kind: ShareKind, afterAdopting?: string): KindComma
     async adopt(invocation) {
       const { home, options } = invocation;
       const [agent] = agentsNamed(options.agent === undefined ? [] : [options.agent]);
-      const plan = await planAdopting(home, kind, parsePatterns("adopt", kind, invocation) ?? ["*"], { agent });
+      const patterns = parsePatterns("adopt", kind, invocation) ?? ["*"];
+      if (agent && kind === "skills") {
+        throw new UserError("Skills are adopted from whichever agent has them. Leave out --agent.");
+      }
+      const plan = kind === "skills"
+        ? planAdoptingSkills(home, patterns)
+        : await planAdoptingServers(home, patterns, { agent });
       const code = await carryOut(home, plan, { ...options, yes: true }, afterAdopting);
       if (SHARE_KINDS[kind].isStarted && !options.dryRun) await askAgentsForVariables(home);
       return code;
@@ -50,7 +59,7 @@ async function list(home: Home, kind: ShareKind, agent: string | undefined): Pro
 }
 
 function toRecord(kind: ShareKind, item: Item): object {
-  const { name, source, plugin, project, path, isShared, agents, note, tools, runs, needsSignIn } = item;
+  const { name, source, plugin, project, path, isShared, agents, note, toolIds, runs, needsSignIn } = item;
   return {
     name,
     source,
@@ -60,12 +69,13 @@ function toRecord(kind: ShareKind, item: Item): object {
     shared: isShared,
     agents,
     note: note ?? null,
-    ...SHARE_KINDS[kind].isStarted && { tools: tools ?? null, runs: runs ?? null, needs_sign_in: needsSignIn },
+    ...SHARE_KINDS[kind].isStarted &&
+      { tools: toolIds?.length ?? null, runs: runs ?? null, needs_sign_in: needsSignIn },
   };
 }
 
-function toRow({ name, source, plugin, project, isShared, agents, note, tools, runs = "" }: Item): string[] {
-  const shared = !isShared ? "no" : tools === undefined ? "yes" : `yes, ${plural(tools, "tool")}`;
+function toRow({ name, source, plugin, project, isShared, agents, note, toolIds, runs = "" }: Item): string[] {
+  const shared = !isShared ? "no" : toolIds ? `yes, ${plural(toolIds.length, "tool")}` : "yes";
   const cells = [
     name,
     plugin ? `${source} (${plugin})` : project ? `${source} (in ${project})` : source,
@@ -113,10 +123,10 @@ async function switchSharing(kind: ShareKind, verb: Switch["verb"], invocation: 
 async function reportShared(home: Home, wanted: Switch): Promise<void> {
   const { items, problems, faults } = await overviewIn(home, wanted.kind, wanted.project);
   const named = items.filter(isNamedBy(wanted));
-  for (const { name, isShared, tools, note } of named) {
+  for (const { name, isShared, toolIds, note } of named) {
     if (!isShared) print(`${name} is not shared: it ${note}.`);
     else if (SHARE_KINDS[wanted.kind].isStarted) {
-      print(`${name} ${tools === undefined ? "is still starting" : `has ${plural(tools, "tool")}`}.`);
+      print(`${name} ${toolIds ? `has ${plural(toolIds.length, "tool")}` : "is still starting"}.`);
     }
   }
   const isRelevant = ({ file }: { file: string }): boolean => named.some(({ path }) => file.startsWith(path));

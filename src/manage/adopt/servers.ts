@@ -10,25 +10,23 @@ import { shellWord } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { readState, type State } from "../../home/state.ts";
 import { fingerprint, type ServerEntry } from "../../servers/config/definition.ts";
-import { type Server, sourceOf, takeInventory } from "../../servers/config/inventory.ts";
-import { isOwn, serverOwners } from "../../servers/config/own_list.ts";
+import { type Server, sourceOf } from "../../servers/config/inventory.ts";
+import { isOwn } from "../../servers/config/own_list.ts";
 import { type Action, joinPlans, type Plan, planEach } from "../plan.ts";
 import { overriddenValues, ownersValues } from "../servers/portable_entry.ts";
 import { overviewOf } from "../sharing/overview.ts";
-import { savedSelection, sharedServers } from "../sharing/saved.ts";
+import { savedSelection, usersInventory } from "../sharing/saved.ts";
 import { refuseUnknown } from "../unknown_names.ts";
-import { leftOut } from "./candidate.ts";
+import { leftOut } from "./left_out.ts";
 import { aliasesOf, type Copying, planCopying, planKeepingFilters } from "./copy_server.ts";
 import { planFillingValues } from "./fill_values.ts";
 import { type Copy, planAddingEntry, planChangingEntry } from "./point_entries.ts";
 
-export interface AdoptOptions {
+interface AdoptOptions {
   /** Only this agent's entries are changed. It is given one for a server that is named and that it lacks. */
   agent?: Agent;
   /** No agent gains a server: each still goes by `share`. */
   keepsReach?: boolean;
-  /** Of several skills with one name, the one in this folder. */
-  skillFolder?: string;
 }
 
 interface Adoption extends AdoptOptions, Copying {
@@ -43,7 +41,7 @@ interface Adoption extends AdoptOptions, Copying {
 
 export async function planAdoptingServers(home: Home, patterns: string[], options: AdoptOptions = {}): Promise<Plan> {
   const [state, selection] = [readState(home), savedSelection(home, "servers")];
-  const { servers, unreadable } = await takeInventory(serverOwners(home, state), selection, sharedServers(home));
+  const { servers, unreadable } = await usersInventory(home, state, selection);
   const local = (await overviewOf(home, "servers")).items.filter(({ project }) => project);
   const unread = [...unreadable.map(formatProblem), ...movedConfigs(state)];
   refuseUnknown(
@@ -78,10 +76,8 @@ export async function planAdoptingServers(home: Home, patterns: string[], option
     ({ name, aliases, path, project }) => {
       const share = `mcp-discovery share servers ${shellWord(name)}`;
       const obstacle = `is for ${project} only. Keep its entry; \`${share}\` gives it to the other agents there`;
-      return leftOut(
-        { name, file: path, obstacle },
-        aliases.some((alias) => patterns.includes(alias)) && !named.some((server) => aliasesOf(server).includes(name)),
-      );
+      const isUsers = named.some((server) => aliasesOf(server).includes(name));
+      return leftOut(name, path, obstacle, !isUsers && aliases.some((alias) => patterns.includes(alias)));
     },
   );
   return joinPlans([plan, ...locals, { actions: [], notes: unread }]);
@@ -125,7 +121,7 @@ async function planOne(adoption: Adoption, server: Server): Promise<Plan> {
   const obstacle = obstacleTo(origin) ?? otherAccount(adoption, server);
   if (obstacle) {
     const wasNamed = aliasesOf(server).some((alias) => patterns.includes(alias));
-    return leftOut({ name: origin.name, file: origin.files[0], obstacle }, wasNamed);
+    return leftOut(origin.name, origin.files[0], obstacle, wasNamed);
   }
 
   const filling = adoption.filled.has(origin.name) ? undefined : planFillingValues(adoption, server);

@@ -3,30 +3,66 @@ import { cpSync, readdirSync } from "node:fs";
 import { basename, dirname, isAbsolute, join } from "node:path";
 import { knownAgents } from "../../agents/known_agents.ts";
 import { attempt, isWithin, openLock, resolveLinks, statOf } from "../../base/files.ts";
+import { matcher } from "../../base/glob.ts";
 import { messageOf, ProblemError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
 import { readState } from "../../home/state.ts";
 import type { Skill } from "../../skills/skill.ts";
 import { inspectSkills, syncSkills } from "../../skills/sync.ts";
+import { joinPlans, type Plan } from "../plan.ts";
 import { savedSelection } from "../sharing/saved.ts";
-import type { Candidate } from "./candidate.ts";
+import { refuseUnknown } from "../unknown_names.ts";
+import { leftOut } from "./left_out.ts";
 
-export function skillCandidates(home: Home): Candidate[] {
+interface Candidate {
+  name: string;
+  aliases: string[];
+  path: string;
+  destination: string;
+  isAdopted: boolean;
+  obstacle?: string;
+}
+
+/** Of several skills with one name, `folder` chooses the one that is in it. */
+export function planAdoptingSkills(home: Home, patterns: string[], folder?: string): Plan {
+  const candidates = skillCandidates(home);
+  refuseUnknown("skill", patterns, candidates.flatMap(({ aliases }) => aliases));
+  const named = candidates.filter(({ aliases }) => aliases.some(matcher(patterns)))
+    .filter(({ path, isAdopted }) => isAdopted || path === (folder ?? path));
+  const plans = [...Map.groupBy(named, ({ name }) => name).values()].flatMap((namesakes) => {
+    const chosen = namesakes.find((each) => each.isAdopted) ?? namesakes.find((each) => !each.obstacle) ?? namesakes[0];
+    // Unwarned, the user would delete these from their agents too.
+    const notes = namesakes.filter((each) => each !== chosen).map(({ name, path, obstacle }) => {
+      const reason = obstacle ? `it ${obstacle}` : `${chosen.path} has one of that name. If they differ, rename one`;
+      return `${name}, in ${path}, is left out: ${reason}.`;
+    });
+    return [planOne(home, chosen, patterns), { actions: [], notes }];
+  });
+  return joinPlans(plans);
+}
+
+function planOne(
+  home: Home,
+  { name, aliases, path, destination, isAdopted, obstacle }: Candidate,
+  patterns: string[],
+): Plan {
+  if (isAdopted) return { actions: [], notes: [`${name} is in ${home.root} already.`] };
+  if (obstacle) return leftOut(name, path, obstacle, aliases.some((alias) => patterns.includes(alias)));
+  const description = `Move the skill ${path} to ${destination}, and leave a link`;
+  return { actions: [{ description, apply: () => moveSkill(home, path, destination) }] };
+}
+
+function skillCandidates(home: Home): Candidate[] {
   const state = readState(home);
   const agentsFolders = knownAgents(state).flatMap(({ skills }) => skills).map(resolveLinks);
   return inspectSkills(home, savedSelection(home, "skills"), state).skills.map((skill) => {
     const { name, origin: { path }, sightings } = skill;
     const destination = join(home.skills, basename(path));
     const isAdopted = sightings.some(({ root }) => root.path === resolveLinks(home.skills));
-    const known = { name, aliases: [name, basename(path)], file: path, isAdopted };
-    return isAdopted ? known : {
-      ...known,
-      obstacle: skillObstacle(skill, agentsFolders) ?? (statOf(destination) && `would replace ${destination}`),
-      action: {
-        description: `Move the skill ${path} to ${destination}, and leave a link`,
-        apply: () => moveSkill(home, path, destination),
-      },
-    };
+    const obstacle = isAdopted
+      ? undefined
+      : skillObstacle(skill, agentsFolders) ?? (statOf(destination) && `would replace ${destination}`);
+    return { name, aliases: [name, basename(path)], path, destination, isAdopted, obstacle };
   });
 }
 

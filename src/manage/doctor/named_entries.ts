@@ -13,7 +13,7 @@ import { readNamedServer } from "../../servers/config/named_server.ts";
 import { ownList } from "../../servers/config/own_list.ts";
 import { type Fault, ServerFailure } from "../../servers/failure.ts";
 import { prepareStartup, type ServerUser } from "../../servers/startup.ts";
-import { namedEntriesOf, type PlacedNamedEntry } from "../moving/entries.ts";
+import { type PlacedNamedEntry, readableNamedEntries } from "../moving/entries.ts";
 import { readOriginal } from "../moving/originals.ts";
 import { withCurrentCommand } from "../moving/pointing.ts";
 import { isSignedIn } from "../servers/sign_in_state.ts";
@@ -21,8 +21,7 @@ import { savedSettings } from "../sharing/saved.ts";
 import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
 export async function checkNamedEntries({ home, state }: DoctorContext): Promise<Verdict[]> {
-  // A config that cannot be read is reported with its agent.
-  const all = (await Promise.all(AGENTS.map((agent) => namedEntriesOf(home, agent, state).catch(() => [])))).flat();
+  const all = await readableNamedEntries(home, AGENTS, state);
   const moved = all.filter(({ agent, entry }) => isGone(launchOf(agent, entry)!.command));
   const others = await Promise.all(
     all.filter((placed) => !moved.includes(placed)).map((placed) => faultOf(home, placed)),

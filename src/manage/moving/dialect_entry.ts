@@ -1,21 +1,17 @@
 // Writes one of our servers as an entry that works in an agent by itself: in its keys, and with the values that we hold.
 import { homedir } from "node:os";
 import { type Agent, ENTRY_CALL_SECONDS, forCommands, type RemoteShape, withLaunch } from "../../agents/agent.ts";
-
 import { askingFor } from "../../agents/asked_variables.ts";
 import type { ToolFilter } from "../../agents/dialect.ts";
 import { reachedBy, referenceTo } from "../../agents/named_entry.ts";
-
 import type { Template } from "../../agents/variables.ts";
 import { attempt } from "../../base/files.ts";
 import type { JsonObject } from "../../base/json.ts";
 import { shellWord } from "../../base/text.ts";
 import { nest, valueAt } from "../../formats/format.ts";
-import type { Environment } from "../../home/dotenv.ts";
 import { expandPath, type Home } from "../../home/home.ts";
 import { merged } from "../../servers/config/declarations.ts";
 import type { LocalServer, RemoteServer, ServerEntry } from "../../servers/config/definition.ts";
-
 import { readVariables } from "../../servers/config/variables.ts";
 import { asTwoLists } from "../servers/portable_entry.ts";
 import type { PlacedEntry } from "./entries.ts";
@@ -25,8 +21,8 @@ export interface DialectEntry {
   entry: JsonObject;
   /** What could not be carried over, each as a sentence. */
   notes: string[];
-  /** It holds a value that was kept apart from the definition. */
-  hasSecret?: boolean;
+  /** As in `Spelling`. */
+  getsSecret?: boolean;
 }
 
 /**
@@ -44,9 +40,9 @@ export function inDialect(
   const spelling = new Spelling(home, server, placed, agentsOwn);
   const base = { ...shape.nameKey && { [shape.nameKey]: placed.name }, ...placed.entry };
   if (definition.transport === "stdio") {
-    const { launch, inherited, hasValues } = localKeys(definition, spelling, agent);
+    const { launch, inherited } = localKeys(definition, spelling, agent);
     const entry = askingFor(agent, reachedBy(agent, base, "stdio", launch), inherited);
-    return { entry, notes: spelling.notes, hasSecret: hasValues || spelling.hasWrittenValue };
+    return { entry, notes: spelling.notes, getsSecret: spelling.getsSecret };
   }
   const remote = shape.remote?.[definition.transport];
   if (!remote) {
@@ -60,14 +56,14 @@ export function inDialect(
   return {
     entry,
     notes: [...spelling.notes, ...Object.keys(definition.headers).length === 0 || definition.oauth ? [signIn] : []],
-    hasSecret: spelling.hasWrittenValue,
+    getsSecret: spelling.getsSecret,
   };
 }
 
 /** Adds the limits that we have so far applied for the agent: which tools are hidden, and how long a call may take. */
 export function withLimits(
   { agent, name }: PlacedEntry,
-  { entry, notes, hasSecret }: DialectEntry,
+  { entry, notes, getsSecret }: DialectEntry,
   filters: ToolFilter[],
   callSeconds?: number,
 ): DialectEntry {
@@ -82,7 +78,7 @@ export function withLimits(
     ...Object.fromEntries(limits.map(([key, limit]) => [key, Math.round(Number(limit) * scale)])),
     ...entry,
   };
-  if (!include && !exclude) return { entry: timed, notes, hasSecret };
+  if (!include && !exclude) return { entry: timed, notes, getsSecret };
   const lists = [include, exclude];
   const hasKeys = filterKeys.length === 2 && !lists.flat().some((pattern) => /[*?]/.test(pattern ?? "")) &&
     filterKeys.every((key, index) => !lists[index] || valueAt(entry, key.split(".")) === undefined);
@@ -90,7 +86,7 @@ export function withLimits(
     const filters = filterKeys.flatMap((key, index) =>
       lists[index] ? [nest(key.split("."), lists[index]) as JsonObject] : []
     );
-    return { entry: filters.reduce(merged, timed), notes, hasSecret };
+    return { entry: filters.reduce(merged, timed), notes, getsSecret };
   }
   const hidden = [include && `all but ${include.join(", ") || "none"}`, exclude?.join(", ")].filter(Boolean).join(
     ", and ",
@@ -98,7 +94,7 @@ export function withLimits(
   return {
     entry: timed,
     notes: [...notes, `Hide these tools of ${name} in ${agent.title}'s own rules, as we did: ${hidden}.`],
-    hasSecret,
+    getsSecret,
   };
 }
 
@@ -106,7 +102,7 @@ function localKeys(
   definition: LocalServer<Template>,
   spelling: Spelling,
   agent: Agent,
-): { launch: JsonObject; inherited: string[]; hasValues: boolean } {
+): { launch: JsonObject; inherited: string[] } {
   const { environmentKey = "env", takesCwd } = agent.entry;
   // An agent with no syntax for variables can still pass one on under its own name.
   const isInherited = ([name, template]: [string, Template]): boolean =>
@@ -118,26 +114,27 @@ function localKeys(
   const envFile = definition.envFile && spelling.text(definition.envFile);
   const fromFile = envFile && attempt(() => readVariables({ path: expandPath(envFile, "/") }).variables);
   if (envFile && !fromFile) throw spelling.refusal(`its envFile, ${envFile}, cannot be read from here`);
-  const literals = (values: Environment): [string, Template][] =>
-    Object.entries(values).map(([name, value]) => [name, [value]]);
-  const [first, last] = [literals(fromFile || {}), literals(spelling.unnamedValues())];
   // The last wins, as when we start the server.
-  const env = spelling.table([...first, ...written, ...last]);
+  const env = {
+    ...spelling.values(Object.entries(fromFile || {})),
+    ...spelling.table(written),
+    ...spelling.unnamedValues(),
+  };
 
   let [command, ...args] = [definition.command, ...definition.args].map((template) =>
     spelling.text(template, forCommands(agent))
   );
-  const cwd = definition.cwd && spelling.text(definition.cwd).replace(/^~(?=$|[/\\])/, homedir());
+  const cwd = definition.cwd && withoutTilde(spelling.text(definition.cwd));
   if (cwd && !takesCwd) {
     if (Deno.build.os === "windows") throw spelling.refusal(`${agent.title} cannot start a server in another folder`);
     [command, args] = ["/bin/sh", ["-c", `cd ${shellWord(cwd)} && exec "$@"`, "sh", command, ...args]];
   }
   const launch = {
-    ...withLaunch(agent, {}, { command: command.replace(/^~(?=[/\\])/, homedir()), args }),
-    ...env && { [environmentKey]: env },
+    ...withLaunch(agent, {}, { command: withoutTilde(command), args }),
+    ...Object.keys(env).length > 0 && { [environmentKey]: env },
     ...cwd && takesCwd && { cwd },
   };
-  return { launch, inherited: inherited.map(([name]) => name), hasValues: first.length + last.length > 0 };
+  return { launch, inherited: inherited.map(([name]) => name) };
 }
 
 function remoteKeys(
@@ -148,7 +145,7 @@ function remoteKeys(
   const { urlKey = "url", headersKey = "headers", bearerVariableKey, headerVariablesKey, caFileKey } = shape;
   const keys: JsonObject = { [urlKey]: spelling.text(url) };
   if (caFile) {
-    const path = spelling.text(caFile).replace(/^~(?=[/\\])/, homedir());
+    const path = withoutTilde(spelling.text(caFile));
     if (caFileKey) keys[caFileKey] = path;
     else spelling.notes.push(`The agent has to trust the certificates in ${path}, and its entry has no key for that.`);
   }
@@ -161,4 +158,9 @@ function remoteKeys(
     } else return true;
   });
   return written.length > 0 ? { ...keys, [headersKey]: spelling.table(written) } : keys;
+}
+
+/** Agents do not expand it. */
+function withoutTilde(path: string): string {
+  return path.replace(/^~(?=$|[/\\])/, homedir);
 }

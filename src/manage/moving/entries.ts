@@ -34,7 +34,7 @@ export interface PlacedNamedEntry extends PlacedEntry {
 }
 
 /** The entries in an agent's user-level configs. Throws a `ProblemError` for one that cannot be read. */
-export async function entriesOf(agent: Agent, state: State): Promise<PlacedEntry[]> {
+async function entriesOf(agent: Agent, state: State): Promise<PlacedEntry[]> {
   const located = locate(agent, state);
   // An administrator's files, which it may merge too, are somewhere else.
   const merged = agent.dialect?.mergedConfigs?.(located).filter((file) => dirname(file) === dirname(located.config)) ??
@@ -56,6 +56,15 @@ export async function namedEntriesOf(home: Home, agent: Agent, state: State): Pr
     const named = namedEntryOf(agent, placed.entry);
     return named && flagIn(named.flags, "--home") === homeFlags(home)[1] ? [{ ...placed, server: named.server }] : [];
   });
+}
+
+/** Leaves out an agent whose config cannot be read. Whatever connects or checks that agent reports it. */
+export async function readableNamedEntries(
+  home: Home,
+  agents: readonly Agent[],
+  state: State,
+): Promise<PlacedNamedEntry[]> {
+  return (await Promise.all(agents.map((agent) => namedEntriesOf(home, agent, state).catch(() => [])))).flat();
 }
 
 /** Where a server's entry is written, if that is in one file that we may edit. */

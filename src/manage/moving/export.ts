@@ -9,14 +9,15 @@ import { ProblemError, UserError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
 import { readState, type State } from "../../home/state.ts";
 import { readDeclarations } from "../../servers/config/declarations.ts";
-import { type Server, takeInventory } from "../../servers/config/inventory.ts";
-import { isOwn, serverOwners } from "../../servers/config/own_list.ts";
+import type { Server } from "../../servers/config/inventory.ts";
+import { isOwn } from "../../servers/config/own_list.ts";
 import { isGivenTo } from "../../servers/shared_server.ts";
 import { joinPlans, type Plan, planEach } from "../plan.ts";
-import { savedSelection, sharedServers } from "../sharing/saved.ts";
+import { usersInventory } from "../sharing/saved.ts";
+import { findTypo } from "../unknown_names.ts";
 import { type DialectEntry, inDialect, withLimits } from "./dialect_entry.ts";
 import { describeFile, namedEntriesOf, newEntryIn, type PlacedEntry, setEntry } from "./entries.ts";
-import { planGivingBackEntries } from "./give_back.ts";
+import { planGivingBack } from "./give_back.ts";
 import { allFilters, guardsLeftBehind, switchedTools } from "./guards.ts";
 
 /** The spelling that most clients take, for entries that are only printed. */
@@ -24,14 +25,10 @@ const COMMON_DIALECT = "claude-code";
 
 /** `pointedAt` are names that an agent's entries have for servers, which may have gone. */
 async function ownServers(home: Home, state: State, patterns: string[], pointedAt: string[] = []): Promise<Server[]> {
-  const { servers } = await takeInventory(
-    serverOwners(home, state),
-    savedSelection(home, "servers"),
-    sharedServers(home),
-  );
+  const { servers } = await usersInventory(home, state);
   const own = servers.filter(({ origin }) => isOwn(origin) && origin.definition);
   const names = own.map(({ origin }) => origin.name);
-  const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && ![...names, ...pointedAt].includes(pattern));
+  const typo = findTypo(patterns, [...names, ...pointedAt]);
   if (typo !== undefined) {
     throw new UserError(`There is no server "${typo}" in ${home.config}.${didYouMean(typo, names)}`);
   }
@@ -100,13 +97,13 @@ export async function planExporting(home: Home, patterns: string[], agent: Agent
       return { actions: [], notes: [`${objection} It is left out. To export it all the same, name it.`] };
     }
     const fresh = newEntryIn(file, name);
-    const { entry, notes, hasSecret } = exported(home, server, fresh);
-    const placed = { ...fresh, getsSecret: hasSecret };
+    const { entry, notes, getsSecret } = exported(home, server, fresh);
+    const placed = { ...fresh, getsSecret };
     const description = `Write the server ${name}, with its values, for ${agent.title} in ${describeFile(placed)}`;
     return {
       actions: [{ description, apply: () => setEntry(home, placed, entry) }],
       notes: notes.concat(unguarded ?? []),
     };
   });
-  return joinPlans([await planGivingBackEntries(home, returning), writing]);
+  return joinPlans([await planGivingBack(home, returning), writing]);
 }

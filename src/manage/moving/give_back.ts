@@ -9,25 +9,16 @@ import { firstLine } from "../../base/text.ts";
 import { type Format, type KeyPath, valueAt } from "../../formats/format.ts";
 import { splice } from "../../formats/layout.ts";
 import type { Home } from "../../home/home.ts";
-import type { State } from "../../home/state.ts";
 import type { ServerEntry } from "../../servers/config/definition.ts";
 import { readNamedServer } from "../../servers/config/named_server.ts";
 import { type Plan, planEach } from "../plan.ts";
 import { type DialectEntry, inDialect, withLimits } from "./dialect_entry.ts";
-import { describeFile, editEntry, namedEntriesOf, type PlacedNamedEntry } from "./entries.ts";
+import { describeFile, editEntry, type PlacedNamedEntry } from "./entries.ts";
 import { switchedTools } from "./guards.ts";
 import { forgetOriginal, isAsAdopted, type Original, readOriginal } from "./originals.ts";
 
 /** Each entry comes back as it was written, or with today's definition if its server has been changed since. */
-export function planGivingBack(home: Home, state: State, agents: readonly Agent[]): Promise<Plan> {
-  return planEach(agents, async (agent) => {
-    // A config that cannot be read is reported by whatever disconnects its agent.
-    const all = await namedEntriesOf(home, agent, state).catch(() => []);
-    return await planGivingBackEntries(home, all);
-  });
-}
-
-export function planGivingBackEntries(home: Home, entries: PlacedNamedEntry[]): Promise<Plan> {
+export function planGivingBack(home: Home, entries: PlacedNamedEntry[]): Promise<Plan> {
   const adoptedAt = (placed: PlacedNamedEntry): number => readOriginal(home, placed)?.adoptedAt ?? 0;
   const latestFirst = entries.toSorted((a, b) => adoptedAt(b) - adoptedAt(a));
   return planEach(latestFirst, (placed) => planGivingBackOne(home, placed));
@@ -64,7 +55,7 @@ async function planGivingBackOne(home: Home, placed: PlacedNamedEntry): Promise<
     notes.push(`${name} is remote, so ${agent.title}'s entry comes back without what you set in ${keys}.`);
   }
 
-  const target = { ...placed, getsSecret: written.hasSecret };
+  const target = { ...placed, getsSecret: written.getsSecret };
   async function apply(): Promise<void> {
     await editEntry(home, target, (format, { text }) => {
       const undo = (entry: JsonObject): string | undefined =>

@@ -17,7 +17,7 @@ import type { Definition } from "../../servers/config/definition.ts";
 import { NETWORK_VARIABLES } from "../../servers/config/likely_variables.ts";
 import { readNamedServer } from "../../servers/config/named_server.ts";
 import { type Action, type Plan, planEach } from "../plan.ts";
-import { editEntry, namedEntriesOf, type PlacedEntry, type PlacedNamedEntry, setEntry } from "./entries.ts";
+import { editEntry, type PlacedEntry, type PlacedNamedEntry, readableNamedEntries, setEntry } from "./entries.ts";
 import { marksOf, type Original, readOriginal, saveOriginal } from "./originals.ts";
 
 /** Hermes's check of a certificate, and where Codex runs a server. Through us they would do nothing, or harm. */
@@ -117,8 +117,7 @@ export function withCurrentCommand(home: Home, placed: PlacedNamedEntry): JsonOb
 /** For `setup` and `connect`, after this program has moved. */
 export function planUpdatingCommands(home: Home, state: State, agents: Agent[]): Promise<Plan> {
   return planEach(agents, async (agent) => {
-    // A config that cannot be read is reported by whatever connects its agent.
-    const all = await namedEntriesOf(home, agent, state).catch(() => []);
+    const all = await readableNamedEntries(home, [agent], state);
     const actions = all.filter((placed) => withCurrentCommand(home, placed) !== placed.entry).map((placed): Action => ({
       description: `Update the command of ${agent.title}'s entry ${placed.name} in ${placed.config}`,
       apply: () => setEntry(home, placed, withCurrentCommand(home, placed)),

@@ -6,6 +6,7 @@ import { readState } from "../../home/state.ts";
 import { type Inventory, takeInventory } from "../../servers/config/inventory.ts";
 import { forgetCopyOf } from "../../servers/config/named_server.ts";
 import { isOwn, serverOwners } from "../../servers/config/own_list.ts";
+import { Project } from "../../trust/project.ts";
 import { removeServer } from "../servers/own_servers.ts";
 import { savedSelection } from "../sharing/saved.ts";
 import { changeSelection } from "../sharing/sharing.ts";
@@ -18,7 +19,9 @@ export interface Removal extends ReturnType<typeof removeServer> {
 }
 
 /** The agents' entries go first, so that a failure never leaves one that names a server which has gone. */
-export async function removeEverywhere(home: Home, name: string): Promise<Removal> {
+export async function removeEverywhere(home: Home, name: string, project?: Project): Promise<Removal> {
+  // No agent's entry names a project's server.
+  if (project) return { ...removeServer(home, name, project), entries: [] };
   const state = readState(home);
   const inventory = (): Promise<Inventory> =>
     takeInventory(serverOwners(home, state), savedSelection(home, "servers"), []);

@@ -14,8 +14,8 @@ import type { PlacedEntry } from "./entries.ts";
 /** Turns our references into an agent's, or into their values. */
 export class Spelling {
   readonly notes: string[] = [];
-  /** Whether a value that the definition only refers to has been written out. */
-  hasWrittenValue = false;
+  /** Whether the entry gets a value that was kept apart from the definition. */
+  getsSecret = false;
   readonly #stored: ServerValues;
   /** What only we know: its agent reads neither our files of values nor our `.env`. */
   readonly #values: Environment;
@@ -51,7 +51,12 @@ export class Spelling {
   /** The stored values that the server gets without its definition naming them. */
   unnamedValues(): Environment {
     const named = variablesNamedBy(this.server.definition!);
-    return Object.fromEntries(Object.entries(plainValues(this.#stored)).filter(([name]) => !named.has(name)));
+    return this.values(Object.entries(plainValues(this.#stored)).filter(([name]) => !named.has(name)));
+  }
+
+  /** For values that were kept apart from the definition. */
+  values(pairs: [string, string][]): Environment {
+    return Object.fromEntries(pairs.map(([name, value]) => [name, this.#value(value, this.placed.agent)]));
   }
 
   /** The variable of the agent's environment that a template consists of, if it does. */
@@ -60,10 +65,8 @@ export class Spelling {
     return isWhole && !Object.hasOwn(this.#values, part.variable) ? part.variable : undefined;
   }
 
-  table(pairs: [string, Template][]): Environment | undefined {
-    return pairs.length > 0
-      ? Object.fromEntries(pairs.map(([name, template]) => [name, this.text(template)]))
-      : undefined;
+  table(pairs: [string, Template][]): Environment {
+    return Object.fromEntries(pairs.map(([name, template]) => [name, this.text(template)]));
   }
 
   text(template: Template, agent: Agent = this.placed.agent): string {
@@ -99,7 +102,7 @@ export class Spelling {
   }
 
   #value(text: string, agent: Agent): string {
-    this.hasWrittenValue = true;
+    this.getsSecret = true;
     return this.#literal(text, agent);
   }
 

@@ -1,19 +1,14 @@
 import { didYouMean } from "../../base/nearest.ts";
 import { formatProblem, UserError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
-import { readState } from "../../home/state.ts";
-import { takeProjectInventory } from "../../projects/servers.ts";
-import { type Server, takeInventory } from "../../servers/config/inventory.ts";
-import { serverOwners } from "../../servers/config/own_list.ts";
+import type { Server } from "../../servers/config/inventory.ts";
 import type { Project } from "../../trust/project.ts";
-import { savedSelection, sharedServers } from "../sharing/saved.ts";
+import { projectInventory, usersInventory } from "../sharing/saved.ts";
 
 /** The server that a name means in a project, or outside any. Throws a `UserError` if there is none. */
 export async function findServer(home: Home, name: string, project: Project | undefined): Promise<Server> {
-  const [state, selection] = [readState(home), savedSelection(home, "servers")];
-  const projects = project &&
-    await takeProjectInventory(home, project, { state, selection, previous: sharedServers(home, project) });
-  const users = await takeInventory(serverOwners(home, state), selection, sharedServers(home));
+  const projects = project && await projectInventory(home, project);
+  const users = await usersInventory(home);
   const servers = [...projects?.servers ?? [], ...users.servers];
   const named = servers.filter(({ entries }) => entries.some((entry) => entry.name === name));
   const server = named.find(({ shared }) => shared?.reference.name === name) ?? named[0];

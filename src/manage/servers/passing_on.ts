@@ -10,16 +10,14 @@ import { passedVariables, readDotenv, readDotenvs } from "../../home/environment
 import type { Home } from "../../home/home.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { readState } from "../../home/state.ts";
-import { takeProjectInventory } from "../../projects/servers.ts";
-import { definingProject, type ServerEntry } from "../../servers/config/definition.ts";
+import { definingProject } from "../../servers/config/definition.ts";
 import { passedByOwner } from "../../servers/config/inheritance.ts";
-import { type Server, takeInventory } from "../../servers/config/inventory.ts";
+import type { Server } from "../../servers/config/inventory.ts";
 import { isUsualChoice, likelyVariables, NETWORK_VARIABLES } from "../../servers/config/likely_variables.ts";
-import { serverOwners } from "../../servers/config/own_list.ts";
-import { storedNames, variablesNamedBy, variablesReadBy } from "../../servers/config/variables.ts";
-import { findProject } from "../../trust/project.ts";
+import { storedNames, variablesUsedBy } from "../../servers/config/variables.ts";
+import { projectHere } from "../../trust/project.ts";
 import { type Plan, planEach } from "../plan.ts";
-import { savedSelection, sharedServers } from "../sharing/saved.ts";
+import { projectInventory, savedSettings, usersInventory } from "../sharing/saved.ts";
 
 /** Makes our entry in each of these configs ask for the variables that its agent's borrowed servers probably read. */
 export async function planAsking(home: Home, files: ConfigFile[] = connectedConfigs(home)): Promise<Plan> {
@@ -42,7 +40,7 @@ export async function unreachedInDotenv(home: Home): Promise<{ detail: string; f
     const { variables } = readDotenvs(home, projects);
     const passed = passedVariables(settings, variables);
     const kept = Object.keys(variables).filter((name) => !(name in passed));
-    const given = [...namedBy(origin), ...storedNames(home, origin)];
+    const given = [...variablesUsedBy(origin.definition), ...storedNames(home, origin)];
     const names = likelyVariables(origin, kept).filter((name) => kept.includes(name) && !given.includes(name));
     const file = projects && names.some((name) => name in readDotenv(projects).variables) ? projects : home.dotenv;
     const detail = `The server "${origin.name}" may need ${names.join(", ")}, which ${file} gives to tool files only`;
@@ -59,11 +57,10 @@ function connectedConfigs(home: Home): ConfigFile[] {
 
 /** The user's, and those of the current folder's project. */
 async function serversHere(home: Home): Promise<Server[]> {
-  const [state, selection] = [readState(home), attempt(() => savedSelection(home, "servers"))];
-  if (!selection) return [];
-  const project = attempt(() => findProject(Deno.cwd(), home));
-  const projects = project && await takeProjectInventory(home, project, { state, selection });
-  const users = await takeInventory(serverOwners(home, state), selection, sharedServers(home));
+  if (!attempt(() => savedSettings(home))) return [];
+  const project = projectHere(home);
+  const projects = project && await projectInventory(home, project);
+  const users = await usersInventory(home);
   return [...users.servers, ...projects?.servers ?? []];
 }
 
@@ -74,7 +71,10 @@ function variablesFor(home: Home, agent: Agent, servers: Server[]): string[] {
   const needed = lent.flatMap(({ origin }) => {
     const likely = Object.fromEntries(likelyVariables(origin, Object.keys(shell)).map((name) => [name, ""]));
     const stored = storedNames(home, origin);
-    return [...namedBy(origin).filter((name) => !(name in inDotenv)), ...Object.keys(passedByOwner(origin, likely))]
+    return [
+      ...variablesUsedBy(origin.definition).filter((name) => !(name in inDotenv)),
+      ...Object.keys(passedByOwner(origin, likely)),
+    ]
       .filter((name) => !stored.includes(name));
   });
   // These are for servers that are shared later, with no command of ours to notice.
@@ -82,8 +82,4 @@ function variablesFor(home: Home, agent: Agent, servers: Server[]): string[] {
   const isPassedAnyway = matcher(agent.inherits.only ?? []);
   return [...new Set([...needed, ...usual])].filter((name) => !isPassedAnyway(name.toUpperCase()) && name !== "PWD")
     .sort();
-}
-
-function namedBy({ definition }: ServerEntry): string[] {
-  return definition ? [...variablesNamedBy(definition), ...variablesReadBy(definition)] : [];
 }

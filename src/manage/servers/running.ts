@@ -58,13 +58,9 @@ export async function restartServer(client: DaemonClient, name: string, cwd?: st
   );
   Deno.writeTextFileSync(restartPath(home, reference.key), String(Date.now()), { mode: 0o600 });
   // A copy may hold a port that the next one needs.
-  for (
-    const deadline = performance.now() + ENDING_MS;
-    memoryOfTrees(copies).size > 0 && performance.now() < deadline;
-  ) {
-    await sleep(100);
-  }
-  await list(toolbox, reference);
+  const deadline = performance.now() + ENDING_MS;
+  while (memoryOfTrees(copies).size > 0 && performance.now() < deadline) await sleep(100);
+  await learnAgain(toolbox, reference);
   await retryReference(toolbox, reference, cwd);
   await daemon.refresh();
   return readListing(home, reference.key);
@@ -81,7 +77,7 @@ async function retryReference(toolbox: Toolbox, reference: ServerReference, cwd:
   if (reference.project || reference.file || cwd === undefined || cwd === homedir()) return;
   const { fault } = readListing(toolbox.daemon.home, reference.key) ?? {};
   if (!fault?.mayNeedFolder) return;
-  await list(toolbox, reference, cwd);
+  await learnAgain(toolbox, reference, cwd);
   await toolbox.daemon.refresh();
 }
 
@@ -90,6 +86,6 @@ export function serverFilesIn({ daemon }: Toolbox): ServedSource[] {
   return daemon.catalog().sources.filter(isServed).filter((source) => !isUpstream(source));
 }
 
-async function list(toolbox: Toolbox, reference: ServerReference, cwd?: string): Promise<void> {
-  await learnServer(toolbox.daemon.home, reference, { variables: toolbox.variables, cwd, isForced: true });
+async function learnAgain({ daemon, variables }: Toolbox, reference: ServerReference, cwd?: string): Promise<void> {
+  await learnServer(daemon.home, reference, { variables, cwd, isForced: true });
 }

@@ -38,15 +38,12 @@ export function setServerValues(home: Home, entry: ServerEntry, given: Partial<S
   const project = definingProject(entry);
   // A value that is stored under the key itself wins over the one that the key refers to.
   const stored = storedNames(home, entry);
+  const nameFor = (key: string, isRemoved: boolean): string => {
+    if (stored.includes(key)) return key;
+    return isRemoved ? referenceFor(key, entry.definition) ?? key : variableFor(key, entry);
+  };
   const changes = Object.entries(given).map(([key, value]) =>
-    [
-      stored.includes(key)
-        ? key
-        : value === undefined
-        ? referenceFor(key, entry.definition) ?? key
-        : variableFor(key, entry),
-      value && typedValue(value),
-    ] as const
+    [nameFor(key, value === undefined), value && typedValue(value)] as const
   );
   if (project && changes.some(([, value]) => typeof value === "object")) {
     throw new UserError("A project's server cannot take a value from a command. Give the value itself.");

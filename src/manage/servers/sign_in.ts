@@ -14,7 +14,7 @@ import { withCommandsRun } from "../../servers/config/command_values.ts";
 import type { RemoteServer, ServerEntry } from "../../servers/config/definition.ts";
 import { serverEnvironment } from "../../servers/config/inheritance.ts";
 import { referenceOf } from "../../servers/config/inventory.ts";
-import { faultMessage, ServerFailure } from "../../servers/failure.ts";
+import { explainFault, ServerFailure } from "../../servers/failure.ts";
 import { listingPath, listingProblems, readListing } from "../../servers/listing/listings.ts";
 import { offeredTools, type ServerReference } from "../../servers/shared_server.ts";
 import type { Project } from "../../trust/project.ts";
@@ -35,11 +35,8 @@ export interface SignIn extends Omit<Login, "done"> {
 }
 
 export interface SignedOut {
-  name: string;
   wasSignedIn: boolean;
-  /** The vendor has confirmed that the tokens are void. They are deleted here either way. */
-  isRevoked: boolean;
-  /** Why they were not revoked, as a sentence. */
+  /** Why the vendor has not confirmed that the tokens are void, as a sentence. They are deleted here either way. */
   whyNotRevoked?: string;
 }
 
@@ -57,9 +54,10 @@ export async function beginSignIn(home: Home, name: string, project?: Project): 
   const { remote, file, environment, reference } = await findRemoteServer(home, name, project);
   const { beginLogin } = await import("../../servers/client/oauth/login.ts");
   const network = await openNetwork(home, environment, remote);
-  const login = await beginLogin(file, name, remote, network.fetch).catch((
-    error,
-  ) => (network.close(), Promise.reject(error)));
+  const login = await beginLogin(file, name, remote, network.fetch).catch((error) => {
+    network.close();
+    throw error;
+  });
   const done = login.done.finally(() => network.close()).then(async (granted): Promise<SignedIn> => {
     if (reference) await listAgain(home, reference, project);
     const listing = reference && readListing(home, reference.key);
@@ -74,7 +72,7 @@ export async function signOut(home: Home, name: string, project?: Project): Prom
   const { remote, file, environment, reference } = await findRemoteServer(home, name, project);
   const wasSignedIn = file.read().grant !== undefined;
   const grant = await file.replace(undefined);
-  if (!wasSignedIn) return { name, wasSignedIn, isRevoked: false };
+  if (!wasSignedIn) return { wasSignedIn };
   const whyNotRevoked = grant
     ? await revoke(grant, await openNetwork(home, environment, remote))
     : "Another server at that address still uses them.";
@@ -83,7 +81,7 @@ export async function signOut(home: Home, name: string, project?: Project): Prom
     removeFile(listingPath(home, reference.key));
     await listAgain(home, reference, project);
   }
-  return { name, wasSignedIn, isRevoked: !whyNotRevoked, whyNotRevoked };
+  return { wasSignedIn, whyNotRevoked };
 }
 
 async function revoke(grant: Grant, network: Network): Promise<string | undefined> {
@@ -103,11 +101,7 @@ async function listAgain(home: Home, reference: ServerReference, project: Projec
   if (await daemon.start()) await restartServer(daemon, reference.name, reference.project && project?.root);
 }
 
-async function findRemoteServer(
-  home: Home,
-  name: string,
-  project: Project | undefined,
-): Promise<Found> {
+async function findRemoteServer(home: Home, name: string, project: Project | undefined): Promise<Found> {
   await migrateSignIns(home);
   const server = await findServer(home, name, project);
   // Of the agents that have it, perhaps only one was given a client id.
@@ -117,14 +111,10 @@ async function findRemoteServer(
     const around = await withCommandsRun(entry, surroundingsHere(home, entry));
     const remote = remoteOf(entry, around);
     const environment = serverEnvironment(entry, around, new SettingsFile(home).read().settings);
-    return {
-      remote,
-      file: new TokenFile(home, accountOf(server.origin), remote.url),
-      environment,
-      reference: referenceOf(server),
-    };
+    const file = new TokenFile(home, accountOf(server.origin), remote.url);
+    return { remote, file, environment, reference: referenceOf(server) };
   } catch (error) {
     if (!(error instanceof ServerFailure)) throw error;
-    throw new UserError(`${faultMessage(name, error.fault)}\n  ${error.fault.hint}`);
+    throw new UserError(explainFault(name, error.fault));
   }
 }

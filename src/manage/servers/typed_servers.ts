@@ -1,4 +1,4 @@
-// Adds servers as people have them to hand: an address, a command line, or what a README says to paste or to run.
+// Reads servers as people have them to hand: an address, a command line, or what a README says to paste or to run.
 import { UserError } from "../../base/problem.ts";
 import type { Environment } from "../../home/dotenv.ts";
 import type { Home } from "../../home/home.ts";
@@ -7,8 +7,7 @@ import { SettingsFile } from "../../home/settings.ts";
 import { ProjectSettingsFile } from "../../projects/settings.ts";
 import type { Input } from "../../servers/registry/inputs.ts";
 import type { Project } from "../../trust/project.ts";
-import { trustOwnServer } from "../trust/trust.ts";
-import { checkServerName, type Draft, draftServer, type KeepSecret, saveServer } from "./own_servers.ts";
+import { checkServerName, type Draft, draftServer, type KeepSecret } from "./own_servers.ts";
 import { commandsIn, isAddCommand, readAddCommand, withReferences } from "./pasted/add_command.ts";
 import { fillGaps, inputsIn } from "./pasted/inputs.ts";
 import { isSnippet, readSnippet, type Snippet } from "./pasted/snippet.ts";
@@ -35,16 +34,12 @@ export async function inputsOf(typed: TypedServer): Promise<Input[]> {
   return (await readTyped(typed)).questions;
 }
 
-/** Gives their names. Secrets are stored apart, even from an address or an argument. No error quotes what was typed. */
-export async function addTypedServers(home: Home, typed: TypedServer, project?: Project): Promise<string[]> {
+/** By name. Secrets are stored apart, even from an address or an argument. No error quotes what was typed. */
+export async function draftTypedServers(home: Home, typed: TypedServer, project?: Project): Promise<[string, Draft][]> {
   const pasted = await readTyped(typed);
   const names = freeNames(home, pasted, typed.name.trim(), project);
   const drafts = draftPasted(pasted, names, typed.inputs ?? {}, { isForProject: !!project });
-  for (const [index, name] of names.entries()) {
-    await saveServer(home, name, drafts[index], project);
-    if (project) await trustOwnServer(home, project, name);
-  }
-  return names;
+  return names.map((name, index) => [name, drafts[index]]);
 }
 
 export async function readTyped({ form, text: given, secrets }: Omit<TypedServer, "name">): Promise<Pasted> {

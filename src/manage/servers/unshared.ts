@@ -5,9 +5,8 @@ import { shellWord } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { referenceOf, type Server, takeInventory } from "../../servers/config/inventory.ts";
 import { ownList } from "../../servers/config/own_list.ts";
-import { faultMessage } from "../../servers/failure.ts";
+import { explainFault } from "../../servers/failure.ts";
 import { learnServer } from "../../servers/listing/learn.ts";
-import type { Listing } from "../../servers/listing/listings.ts";
 import { idPrefix, type ServerReference } from "../../servers/shared_server.ts";
 import { savedSelection } from "../sharing/saved.ts";
 
@@ -32,11 +31,10 @@ export async function listUnshared(home: Home, names: string[]): Promise<void> {
   const wanted = (await unsharedServers(home)).filter(({ name }) => names.includes(name));
   const options = { variables: Deno.env.toObject(), isForced: true };
   const faults = await Promise.all(
-    wanted.map(async (reference) => explainFault(reference.name, await learnServer(home, reference, options)) ?? []),
+    wanted.map(async (reference) => {
+      const { fault } = await learnServer(home, reference, options) ?? {};
+      return fault ? explainFault(reference.name, fault) : [];
+    }),
   );
   if (faults.flat().length > 0) throw new UserError(faults.flat().join("\n"));
-}
-
-export function explainFault(name: string, listing: Listing | undefined): string | undefined {
-  return listing?.fault && `${faultMessage(name, listing.fault)}\n  ${listing.fault.hint}`;
 }

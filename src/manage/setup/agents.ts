@@ -19,7 +19,7 @@ import { ProblemError } from "../../base/problem.ts";
 import type { Home } from "../../home/home.ts";
 import { readState, type State } from "../../home/state.ts";
 import { keepProgram, keptProgramFolder } from "../../install/program.ts";
-import { namedEntriesOf } from "../moving/entries.ts";
+import { readableNamedEntries } from "../moving/entries.ts";
 import { planGivingBack } from "../moving/give_back.ts";
 import { planUpdatingCommands } from "../moving/pointing.ts";
 import { joinPlans, type Plan, planEach } from "../plan.ts";
@@ -70,15 +70,15 @@ export async function planDisconnecting(home: Home, state: State, agents: readon
     const actions = isThere || isRecorded ? [{ description, apply: () => disconnect(home, file) }] : [];
     return { actions, notes: isThere ? quitAdvice(agent) : [] };
   });
-  return joinPlans([await planGivingBack(home, state, agents), shared]);
+  return joinPlans([await planGivingBack(home, await readableNamedEntries(home, agents, state)), shared]);
 }
 
 function planDroppingProgram(home: Home): Plan {
   const folder = keptProgramFolder(home.root);
   async function apply(): Promise<void> {
     const state = readState(home);
-    const named = await Promise.all(AGENTS.map((agent) => namedEntriesOf(home, agent, state).catch(() => [])));
-    const [name] = [...Object.keys(state.agents), ...named.flat().map(({ agent }) => agent.name)];
+    const named = await readableNamedEntries(home, AGENTS, state);
+    const [name] = [...Object.keys(state.agents), ...named.map(({ agent }) => agent.name)];
     if (name === undefined) return Deno.removeSync(folder, { recursive: true });
     throw new ProblemError({ file: folder, message: `${name} still runs this copy.`, hint: "Disconnect it first." });
   }

@@ -11,20 +11,19 @@ import type { Step } from "./step.ts";
 export const entriesForRulesStep: Step = {
   setup: ({ home, state, agents }) =>
     planEach(ownServerNames(home), (name) => planEntriesForRules(home, name, onceConnected(state, agents))),
-  teardown: () => ({ actions: [] }),
 };
 
-/** Offers to adopt the servers that agents have. No agent gains one by this: the step before asks about that. */
+/**
+ * Offers to adopt the servers that agents have. No agent gains one by this: the step before asks about that. It needs
+ * no `teardown`, as disconnecting an agent gives its entries back.
+ */
 export const movingStep: Step = {
   async setup({ home, canAsk }) {
     const { items } = await overviewOf(home, "servers");
-    const names = inBrief([
-      ...new Set(
-        items.filter(({ isOwn, project, plugin, runs, agents }) =>
-          runs && agents.length > 0 && !isOwn && !project && !plugin
-        ).map(({ name }) => name),
-      ),
-    ]);
+    const movable = items.filter(({ isOwn, project, plugin, runs, agents }) =>
+      runs && agents.length > 0 && !isOwn && !project && !plugin
+    );
+    const names = inBrief([...new Set(movable.map(({ name }) => name))]);
     if (names === "") return { actions: [] };
     if (!canAsk) {
       return {
@@ -48,6 +47,4 @@ export const movingStep: Step = {
       }],
     };
   },
-  // Disconnecting an agent gives its entries back.
-  teardown: () => ({ actions: [] }),
 };

@@ -1,9 +1,8 @@
 // Moves the values that release 0.1 kept for servers in `.env` to a file for each.
-import { attempt } from "../../base/files.ts";
 import { messageOf, ProblemError } from "../../base/problem.ts";
 import { readDotenv } from "../../home/environment.ts";
 import type { Home } from "../../home/home.ts";
-import { findProject, type Project } from "../../trust/project.ts";
+import { type Project, projectHere } from "../../trust/project.ts";
 import { trustOf } from "../../trust/record.ts";
 import type { Action } from "../plan.ts";
 import { dotenvOf } from "../servers/marked_lines.ts";
@@ -13,13 +12,12 @@ import type { Step } from "./step.ts";
 
 export const serverValuesStep: Step = {
   async setup({ home }) {
-    const project = attempt(() => findProject(Deno.cwd(), home));
+    const project = projectHere(home);
     return {
       actions: [...moving(home), ...project && trustOf(project, home) ? moving(home, project) : []],
       notes: (await unreachedInDotenv(home)).map(({ detail, fix }) => `${detail}. If so, run \`${fix}\`.`),
     };
   },
-  teardown: () => ({ actions: [] }),
 };
 
 function moving(home: Home, project?: Project): Action[] {

@@ -17,5 +17,5 @@ export interface SetupContext {
 /** One part of `setup`, and its undoing. Every step is planned before any is applied. */
 export interface Step {
   setup(context: SetupContext): Promise<Plan> | Plan;
-  teardown(context: SetupContext): Promise<Plan> | Plan;
+  teardown?(context: SetupContext): Promise<Plan> | Plan;
 }

@@ -35,7 +35,10 @@ export function planSteps(
   const state = readState(home);
   const context = { home, state, agents: foundAgents(state), canAsk };
   const steps = STEPS.filter((step) => !skipped.includes(step));
-  return planEach(direction === "setup" ? steps : steps.toReversed(), async (step) => await step[direction](context));
+  return planEach(
+    direction === "setup" ? steps : steps.toReversed(),
+    (step) => step[direction]?.(context) ?? { actions: [] },
+  );
 }
 
 /** What everyone who sets up should be told. */

@@ -19,8 +19,7 @@ export interface Item {
   note?: string;
   /** It is selected, and still given to nobody. */
   isWithheld?: boolean;
-  /** How many tools a shared server has, once that is known. */
-  tools?: number;
+
   /** The plugin or extension that brings it. */
   plugin?: string;
   /** The root of the only project that it exists in. */
@@ -35,6 +34,7 @@ export interface Item {
   unlinkedFor?: string[];
 
   // The rest is for servers only.
+  /** Those of a shared server, once they are known. */
   toolIds?: string[];
   /** The tools that nobody gets from us, and whose entries for it say so. */
   hidden?: { tools: number; by: string[] };

@@ -2,17 +2,15 @@
 import { isAbsolute } from "node:path";
 import { knownAgents } from "../../agents/known_agents.ts";
 import { statOf } from "../../base/files.ts";
-
 import { ToolEnvironment } from "../../home/environment.ts";
 import type { Home } from "../../home/home.ts";
 import type { Selection } from "../../home/selection.ts";
 import { readState, type State } from "../../home/state.ts";
 import { findExecutable } from "../../install/executables.ts";
-import { takeProjectInventory } from "../../projects/servers.ts";
 import { NEEDS_SIGN_IN } from "../../servers/client/oauth/faults.ts";
 import { listingKey, type ServerEntry } from "../../servers/config/definition.ts";
-import { type Inventory, type Server, sharedFilters, sourceOf, takeInventory } from "../../servers/config/inventory.ts";
-import { isOwn, serverOwners } from "../../servers/config/own_list.ts";
+import { type Inventory, type Server, sharedFilters, sourceOf } from "../../servers/config/inventory.ts";
+import { isOwn } from "../../servers/config/own_list.ts";
 import { readLocalScopes } from "../../servers/config/project_owners.ts";
 import { summaryOf } from "../../servers/config/summary.ts";
 import { listingProblems, readListing } from "../../servers/listing/listings.ts";
@@ -20,47 +18,36 @@ import { isGivenTo, offeredTools } from "../../servers/shared_server.ts";
 import { Project } from "../../trust/project.ts";
 import { isSignedIn, signedInUser } from "../servers/sign_in_state.ts";
 import type { Item, Overview } from "./item.ts";
-import { savedSelection, savedSettings, sharedServers } from "./saved.ts";
+import { projectInventory, savedSettings, usersInventory } from "./saved.ts";
 
 const INSTALL_HINT = "Install it, or give its full path.";
 
 export async function serversOverview(home: Home, selection: Selection, state: State): Promise<Overview> {
-  const users = describeInventory(
-    home,
-    state,
-    await takeInventory(serverOwners(home, state), selection, sharedServers(home)),
-  );
+  const users = describeInventory(home, state, await usersInventory(home, state, selection));
   // `share` decides on local scopes too, from any folder.
   for (const root of Object.keys(await readLocalScopes(state)).filter(statOf)) {
-    const project = new Project(root);
-    const { servers } = await takeProjectInventory(home, project, {
-      state,
-      selection,
-      previous: sharedServers(home, project),
-    });
+    const { servers } = await projectInventory(home, new Project(root), state, selection);
     const local = servers.filter(({ origin }) => origin.project!.isLocal);
-    users.items.push(
-      ...describeInventory(home, state, { servers: local, shared: [], unreadable: [], problems: [] }).items,
-    );
+    users.items.push(...serverItems(home, state, local));
   }
   return users;
 }
 
-/** The servers that exist in one project only. Without trust, those are the ones in local scope. */
 export async function projectServersOverview(home: Home, project: Project): Promise<Overview> {
-  const [state, selection, previous] = [readState(home), savedSelection(home, "servers"), sharedServers(home, project)];
-  return describeInventory(home, state, await takeProjectInventory(home, project, { state, selection, previous }));
+  return describeInventory(home, readState(home), await projectInventory(home, project));
 }
 
 function describeInventory(home: Home, state: State, { servers, unreadable, problems }: Inventory): Overview {
+  const items = serverItems(home, state, servers);
+  return { items, problems: [...unreadable, ...problems], faults: items.flatMap((item) => item.problems!) };
+}
+
+function serverItems(home: Home, state: State, servers: Server[]): Item[] {
   const namesakes = Map.groupBy(servers.flatMap(({ entries }) => entries), ({ name }) => name);
   // Several agents read a project's .mcp.json, and most of them are not on this machine.
   const owners = new Set(servers.flatMap(({ entries }) => entries.map(({ agent }) => agent)));
   const agents = knownAgents(state).flatMap(({ agent: { name }, isFound }) => isFound || owners.has(name) ? name : []);
-  const items = servers.flatMap((server) =>
-    serverItem(home, state, agents, server, namesakes.get(server.origin.name)!)
-  );
-  return { items, problems: [...unreadable, ...problems], faults: items.flatMap((item) => item.problems!) };
+  return servers.flatMap((server) => serverItem(home, state, agents, server, namesakes.get(server.origin.name)!));
 }
 
 /** None if it turned out to be this program. */
@@ -103,7 +90,7 @@ function serverItem(
     keptBy: agents.filter((name) => [...entries, ...namesakes].some((entry) => isLoadedBy(entry, name))),
     notGivenTo: shared?.owners,
     note: withheld ?? fault?.summary ?? fault?.reason.split("\n")[0] ?? lack,
-    tools: toolIds?.length,
+
     toolIds,
     hidden: toolIds && listing && toolIds.length < listing.tools.length
       ? { tools: listing.tools.length - toolIds.length, by: entries.filter(hidesTools).map(sourceOf) }

@@ -17,7 +17,7 @@ import { readListing } from "../../servers/listing/listings.ts";
 import { describeServer, isGivenTo, isUpstream, serverOf } from "../../servers/shared_server.ts";
 import type { Toolbox } from "../../session/toolbox.ts";
 import type { Rights } from "../../trust/permissions.ts";
-import { namedEntriesOf } from "../moving/entries.ts";
+import { readableNamedEntries } from "../moving/entries.ts";
 import { unsharedServers } from "../servers/unshared.ts";
 import { describeTools } from "../tools/tool_list.ts";
 import { despite, exceptionsAmong, OFF, ON, type Reach, type Reaches } from "./reach.ts";
@@ -52,18 +52,22 @@ export interface ToolTable {
 
 export async function toolsAgainst(toolbox: Toolbox, agents: string[]): Promise<ToolTable> {
   const { daemon } = toolbox;
-  const namedIn = await serversNamedIn(daemon.home, agents);
+  const state = attempt(() => readState(daemon.home)) ?? emptyState();
+  // Our switches apply to the servers that an agent's own entries run through us.
+  const entries = await readableNamedEntries(daemon.home, AGENTS.filter(({ name }) => agents.includes(name)), state);
   // Only the user's own settings are switched, and a project's may add to them.
   const [settings, users] = [toolbox.settings(), new SettingsFile(daemon.home).read().settings];
   const { tools, disabledTools, sources: published } = daemon.catalog();
-  const { listed, unlisted } = await onlyInNamedEntries(daemon.home, [...namedIn.values()].flat(), published);
+  const { listed, unlisted } = await onlyInNamedEntries(daemon.home, entries.map(({ server }) => server), published);
   const sources = [...published, ...listed.map(({ source }) => source)];
   const servers = new Map(
     sources.filter(isUpstream).map((source) => {
       const selection = selectionOf(settings ?? {}, "servers");
       const { reference } = serverOf(source);
       const withheld = exceptionsAmong(agents, (agent) => reachOfServersTools(source, selection, agent));
-      const named = agents.filter((agent) => !reference.project && namedIn.get(agent)?.includes(reference.name));
+      const named = entries.filter(({ server }) => !reference.project && server === reference.name).map(({ agent }) =>
+        agent.name
+      );
       const callers = [null, ...agents].filter((agent) => isGivenTo(serverOf(source), agent ?? undefined));
       return [source.id, { ...reference, withheld, named, callers }];
     }),
@@ -114,10 +118,7 @@ export async function toolsAgainst(toolbox: Toolbox, agents: string[]): Promise<
       asksIn: agents.filter((agent) => askSettingFor(settings, agent, id) ?? ownerAsks),
       callers: server?.callers,
       forAll: despite(fault, forAll(id)),
-      exceptions: exceptionsAmong(
-        agents,
-        (agent) => despite(fault, reachFor(agent)),
-      ),
+      exceptions: exceptionsAmong(agents, (agent) => despite(fault, reachFor(agent))),
     };
   });
   return { rows, unlisted };
@@ -139,17 +140,6 @@ async function onlyInNamedEntries(
     else listed.push(describeServer({ reference: { ...reference, onlyFor: [] }, owners: [] }, listing, []));
   }
   return { listed, unlisted };
-}
-
-/** By agent: the servers that its own entries run through us, so that our switches apply to them. */
-async function serversNamedIn(home: Home, agents: string[]): Promise<Map<string, string[]>> {
-  const state = attempt(() => readState(home)) ?? emptyState();
-  const named = new Map<string, string[]>();
-  for (const agent of AGENTS.filter(({ name }) => agents.includes(name))) {
-    const entries = await namedEntriesOf(home, agent, state).catch(() => []);
-    named.set(agent.name, entries.map(({ server }) => server));
-  }
-  return named;
 }
 
 /** A source that fails keeps the tools that it had. */

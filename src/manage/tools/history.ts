@@ -69,20 +69,15 @@ export function parseSince(text: string, now: number = Date.now()): number | und
   return (isDay && Date.parse(`${day}T${time}`)) || undefined;
 }
 
-/** The latest calls that pass the filter, oldest first. `lines` are the log's, unless given. */
-export function findCalls(
-  home: Home,
-  filter: CallFilter,
-  most: number = Infinity,
-  lines: string[] = readRecords(callLogPath(home)),
-): Call[] {
-  const all = lines.flatMap((line) => parseCall(line) ?? []);
+/** The latest calls that pass the filter, oldest first. */
+export function findCalls(home: Home, filter: CallFilter, most: number, lines: string[]): Call[] {
+  const all = callsIn(lines);
   return latestWithOutput(home, all.filter(passing(filter)), most, all);
 }
 
 /** The latest calls that pass the filter, with figures for all that do. */
 export function reviewCalls(home: Home, filter: CallFilter, most: number): CallReview {
-  const all = readRecords(callLogPath(home)).flatMap((line) => parseCall(line) ?? []);
+  const all = callsIn(readRecords(callLogPath(home)));
   const wanted = all.filter(passing(filter));
   const byTool = [...Map.groupBy(wanted, ({ tool }) => tool)].map(([tool, calls]): ToolUse => {
     const times = calls.map(({ duration_ms }) => duration_ms).sort((a, b) => a - b);
@@ -100,10 +95,8 @@ export function reviewCalls(home: Home, filter: CallFilter, most: number): CallR
 
 /** The tools whose latest call from an agent has failed, with that call. The newest comes first. */
 export function failingCalls(home: Home, since: number): CallRecord[] {
-  const calls = readRecords(callLogPath(home)).flatMap((line) => parseCall(line) ?? [])
-    .filter(({ agent, outcome }) => agent && outcome !== "cancelled" && outcome !== "declined").filter(
-      passing({ since }),
-    );
+  const calls = callsIn(readRecords(callLogPath(home))).filter(passing({ since }))
+    .filter(({ agent, outcome }) => agent && outcome !== "cancelled" && outcome !== "declined");
   const latest = new Map(calls.map((call) => [`${call.tool} ${call.source}`, call]));
   return [...latest.values()].filter(({ outcome }) => outcome !== "ok").sort((a, b) => compareText(b.time, a.time));
 }
@@ -111,6 +104,10 @@ export function failingCalls(home: Home, since: number): CallRecord[] {
 /** The last lines that a server printed. Its secrets were hidden before they were logged. */
 export function recentOutput(home: Home, server: string, most: number): Printed[] {
   return readPrinted(home).filter(({ label }) => label === server).slice(-most);
+}
+
+function callsIn(lines: string[]): CallRecord[] {
+  return lines.flatMap((line) => parseCall(line) ?? []);
 }
 
 function passing({ failed, since = 0, agent, tool = "*", words = "" }: CallFilter): (call: CallRecord) => boolean {

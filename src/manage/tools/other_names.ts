@@ -5,7 +5,7 @@ import type { Home } from "../../home/home.ts";
 import { readState } from "../../home/state.ts";
 import { ownServerNames } from "../../servers/config/named_server.ts";
 import { idPrefix } from "../../servers/shared_server.ts";
-import { namedEntriesOf } from "../moving/entries.ts";
+import { readableNamedEntries } from "../moving/entries.ts";
 import { sharedServers } from "../sharing/saved.ts";
 
 /** For one agent, its own names are replaced with ours. For all, a note says which servers the patterns leave out. */
@@ -14,13 +14,12 @@ export async function inOurNames(
   patterns: string[],
   agentName: string | undefined,
 ): Promise<{ patterns: string[]; notes: string[] }> {
-  const state = readState(home);
   const agents = AGENTS.filter(({ name }) => name === (agentName ?? name));
-  const entries = await Promise.all(agents.map((agent) => namedEntriesOf(home, agent, state).catch(() => [])));
+  const entries = await readableNamedEntries(home, agents, readState(home));
   const prefixes = [...ownServerNames(home), ...sharedServers(home).map(({ reference }) => reference.name)].map(
     idPrefix,
   );
-  const respellings = entries.flat().filter(({ name, server }) => name !== server).flatMap((entry) => {
+  const respellings = entries.filter(({ name, server }) => name !== server).flatMap((entry) => {
     const prefix = idPrefix(entry.name);
     // `db_prod_drop` is not a tool of `db` if there is a server `db_prod`.
     const longer = prefixes.filter((other) => other.length > prefix.length);

@@ -12,6 +12,7 @@ import { readListing } from "../../servers/listing/listings.ts";
 import { idPrefix, isUpstream, serverOf } from "../../servers/shared_server.ts";
 import type { Toolbox } from "../../session/toolbox.ts";
 import { ownCommand } from "../doctor/check.ts";
+import { findTypo } from "../unknown_names.ts";
 
 export interface Enabling {
   enabled: string[];
@@ -29,7 +30,7 @@ export function matchingIds({ daemon }: Toolbox, patterns: string[], known: stri
   const ids = [
     ...new Set([...[...tools, ...disabledTools].map(({ id }) => id), ...idsInNamedEntries(daemon, patterns)]),
   ];
-  const typo = patterns.find((pattern) => !/[*?]/.test(pattern) && !ids.includes(pattern) && !known.includes(pattern));
+  const typo = findTypo(patterns, [...ids, ...known]);
   if (typo !== undefined) {
     const all = `${idPrefix(typo)}*`;
     const hint = ids.some(matcher([all])) ? ` For all that begin so, write ${shellWord(all)}.` : didYouMean(typo, ids);

@@ -8,7 +8,7 @@ import { isIgnoredName } from "../../daemon/folders.ts";
 import { expandPath, type Home } from "../../home/home.ts";
 import { readState, type State } from "../../home/state.ts";
 import { type Definition, definitionHash, type ServerEntry } from "../../servers/config/definition.ts";
-import { readVariables, storedNames, variablesNamedBy, variablesReadBy } from "../../servers/config/variables.ts";
+import { readVariables, storedNames, variablesUsedBy } from "../../servers/config/variables.ts";
 import { readAll } from "../../servers/config/inventory.ts";
 import { projectOwners } from "../../servers/config/project_owners.ts";
 import { spell } from "../../servers/config/summary.ts";
@@ -124,8 +124,7 @@ function showServer(home: Home, project: Project, entry: ServerEntry): ShownServ
     runs: definition ? showCommand(words.map(spell)) : null,
     note: obstacle ?? null,
     settings: settings.map(([label, template]) => `${label}${spell(template)}`),
-    variables: [...new Set(definition ? [...variablesNamedBy(definition), ...variablesReadBy(definition)] : [])]
-      .map((name) => ({ name, in_your_env: usersOwn.has(name) })),
+    variables: variablesUsedBy(definition).map((name) => ({ name, in_your_env: usersOwn.has(name) })),
     reads: [
       ...parts.flatMap((part) => "file" in part ? part.file : []),
       ...envFile ? [fileNamedBy(envFile, project)] : [],

@@ -4,7 +4,7 @@ import { posix } from "node:path";
 import { compareText } from "../../base/text.ts";
 import { isToolFile } from "../../runtimes/file_kinds.ts";
 import { SKILL_FILE } from "../../skills/find.ts";
-import { type Package, type PackedFile, sha256 } from "../archive.ts";
+import { listFiles, type Package, type PackedFile, sha256 } from "../archive.ts";
 import { checkPaths, type Manifest, REPOSITORY_FORMAT, type Source } from "../manifest.ts";
 import { DATA_FILES, isLocalName, SOURCE_FILES, TOOLS } from "../names.ts";
 import { Copies, mentionedOutside } from "./copies.ts";
@@ -64,11 +64,7 @@ class Assembly {
     const files: PackedFile[] = [...this.#copies.read().filter(({ path }) => !this.#written.has(path)), ...written]
       .sort((a, b) => compareText(a.path, b.path));
     checkPaths(files.map(({ path }) => path), { isInstalled: true });
-    const hashes = files.map(({ path, bytes, executable }) => ({
-      path,
-      sha256: sha256(bytes),
-      ...executable && { executable },
-    }));
+    const hashes = listFiles(files);
     const plugins = parts.flatMap(({ plugin }) => plugin ?? []);
     const version = plugins.length === 1 ? /^[\w.+-]{1,64}$/.exec(plugins[0].version ?? "")?.[0] : undefined;
     const others = [...new Set(parts.map(({ checkout }) => checkout.source))]

@@ -70,7 +70,7 @@ export class Copies {
 }
 
 /** The text of each file in a folder that may mention other files, by path. Links are not followed. */
-export function textsIn(tree: Tree, folder: string): Map<string, string> {
+function textsIn(tree: Tree, folder: string): Map<string, string> {
   const isText = /\.(md|txt|[cm]?[jt]s|py|sh|json|ya?ml)$/i;
   const filesIn = (folder: string): [string, Entry][] =>
     tree.children(folder).flatMap(([name, entry]): [string, Entry][] => {

@@ -77,7 +77,7 @@ export function survey(tree: Tree, root: string, name: string): Survey {
 
   const skillFolders = [...loose, ...plugins.flatMap(({ skills }) => skills)].map(({ folder }) => folder);
   const candidates = folders.filter((folder) =>
-    !posix.relative(`/${root}`, `/${folder}`).split("/").some((step) => isLocalName(step) || SAMPLES.test(step)) &&
+    !stepsFrom(root, folder).some((step) => isLocalName(step) || SAMPLES.test(step)) &&
     !skillFolders.some((skill) => skill !== root && isInside(folder, skill))
   ).flatMap((folder) => tree.children(folder).map(([name]) => inside(folder, name)))
     .filter((path) => isToolFile(path) && tree.isFile(path));
@@ -148,9 +148,13 @@ function outermost(folders: string[], except?: string): string[] {
   return folders.filter((folder) => !hasOuter(folder));
 }
 
+function stepsFrom(root: string, folder: string): string[] {
+  return posix.relative(`/${root}`, `/${folder}`).split("/");
+}
+
 /** It is among samples, or in a hidden folder at the top, as an agent's own is. */
 function isAside(folder: string, root: string): boolean {
-  const steps = posix.relative(`/${root}`, `/${folder}`).split("/");
+  const steps = stepsFrom(root, folder);
   return steps[0].startsWith(".") || isSample(steps);
 }
 
@@ -162,7 +166,7 @@ function isSample(steps: string[]): boolean {
 /** Collections keep a copy of each skill in every agent's folder. Those come last, so that the original counts. */
 function skillFoldersAmong(tree: Tree, folders: string[], root: string): string[] {
   const all = outermost(folders.filter((folder) => isSkill(tree, folder)), root);
-  const real = all.filter((folder) => !isSample(posix.relative(`/${root}`, `/${folder}`).split("/")));
+  const real = all.filter((folder) => !isSample(stepsFrom(root, folder)));
   return (real.length > 0 ? real : all).toSorted((a, b) => Number(isAside(a, root)) - Number(isAside(b, root)));
 }
 

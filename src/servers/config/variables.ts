@@ -106,6 +106,11 @@ export function variablesReadBy(definition: Definition): string[] {
   return [...new Set(uses.map(([, forwarded, expanded]) => forwarded ?? expanded))];
 }
 
+/** Those that it refers to or reads. A server that we cannot run has no definition, and uses none. */
+export function variablesUsedBy(definition: Definition | undefined): string[] {
+  return definition ? [...new Set([...variablesNamedBy(definition), ...variablesReadBy(definition)])] : [];
+}
+
 export function readFile(path: string): Uint8Array {
   const bytes = attempt(() => readBounded(path));
   if (bytes) return bytes;

@@ -55,7 +55,7 @@ function headingOf(preview: Preview): string {
   return `${compareVersions(version, previous) > 0 ? "Upgrade" : "Downgrade"} ${name} from ${previous} to ${version}`;
 }
 
-export function serverLines({ name, runs, settings, variables }: ShownServer, hasChanged = false): string[] {
+function serverLines({ name, runs, settings, variables }: ShownServer, hasChanged: boolean): string[] {
   const stateOf = ({ required, set }: ShownServer["variables"][number]): string =>
     set ? "gets your" : required ? "needs" : "can use";
   return [

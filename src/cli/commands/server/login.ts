@@ -3,9 +3,9 @@ import { createInterface } from "node:readline";
 import { isError } from "../../../base/problem.ts";
 import { plural, shellWord } from "../../../base/text.ts";
 import { beginSignIn } from "../../../manage/servers/sign_in.ts";
+import { projectHere } from "../../../trust/project.ts";
 import { openInBrowser } from "../../browser.ts";
 import { type Command, JSON_OPTION } from "../../command.ts";
-import { projectHere } from "../../daemon_access.ts";
 import { print, printError, printJson, printProblems } from "../../output.ts";
 
 export const command: Command<{ open?: boolean; json?: boolean }> = {

@@ -1,7 +1,6 @@
 import { DaemonClient } from "../../../daemon/client/client.ts";
 import { ProjectClient } from "../../../daemon/client/project_client.ts";
 import { removeEverywhere } from "../../../manage/moving/remove.ts";
-import { removeServer } from "../../../manage/servers/own_servers.ts";
 import { type Command, JSON_OPTION } from "../../command.ts";
 import { currentProject } from "../../daemon_access.ts";
 import { print, printJson } from "../../output.ts";
@@ -14,9 +13,7 @@ export const command: Command<{ project?: boolean; json?: boolean }> = {
   async run({ home, args: [name], options }) {
     const project = options.project ? currentProject(home) : undefined;
     const { config } = project ?? home;
-    const { variables, backup, entries } = project
-      ? { ...removeServer(home, name, project), entries: [] }
-      : await removeEverywhere(home, name);
+    const { variables, backup, entries } = await removeEverywhere(home, name, project);
     await new ProjectClient(new DaemonClient(home), project).refresh();
     if (options.json) return printJson({ name, variables, backup, entries });
     print(`Removed ${name} from ${config}.`);

@@ -14,16 +14,9 @@ export const command: Command<{ json?: boolean }> = {
     using registry = registryOf(home);
     const { servers, hasMore } = await registry.search(words);
     if (options.json) {
-      printJson(
-        servers.map(({ id, version, publisher, status, description, repository }) => ({
-          id,
-          version,
-          publisher,
-          status,
-          description,
-          repository,
-        })),
-      );
+      printJson(servers.map(({ id, version, publisher, status, description, repository }) => (
+        { id, version, publisher, status, description, repository }
+      )));
     } else {
       for (const { id, version, publisher, status, description } of servers) {
         print(`${id} ${version}, by ${publisher}${status === "active" ? "" : ` (${status})`}\n  ${description}`);

@@ -10,10 +10,11 @@ import {
 } from "../../../manage/servers/set_values.ts";
 import type { ServerEntry } from "../../../servers/config/definition.ts";
 import { referenceOf } from "../../../servers/config/inventory.ts";
-import { faultMessage } from "../../../servers/failure.ts";
+import { explainFault } from "../../../servers/failure.ts";
+import { projectHere } from "../../../trust/project.ts";
 import { askSecret } from "../../ask_secret.ts";
 import { type Command, JSON_OPTION, UsageError } from "../../command.ts";
-import { currentFolder, projectHere, reachDaemon } from "../../daemon_access.ts";
+import { currentFolder, reachDaemon } from "../../daemon_access.ts";
 import { print, printError, printJson } from "../../output.ts";
 
 interface Options {
@@ -53,7 +54,7 @@ export const command: Command<Options> = {
       if (note) print(note);
     }
     const listing = referenceOf(server) && await restartServer(await reachDaemon(home), origin.name, currentFolder());
-    const error = listing?.fault ? `${faultMessage(origin.name, listing.fault)}\n  ${listing.fault.hint}` : null;
+    const error = listing?.fault ? explainFault(origin.name, listing.fault) : null;
     if (options.json) printJson({ name: origin.name, ...result, error });
     else if (error) printError(`warning: ${error}`);
     else if (listing) print(`It has ${plural(listing.tools.length, "tool")}.`);
