@@ -14,7 +14,7 @@ import { editSettings } from "../../home/settings_edit.ts";
 import type { State } from "../../home/state.ts";
 import type { ServerEntry } from "../../servers/config/definition.ts";
 import { selectionOfServer, type Server, sharedFilters } from "../../servers/config/inventory.ts";
-import { OWN_KEY } from "../../servers/config/own_list.ts";
+import { isOwn, OWN_KEY } from "../../servers/config/own_list.ts";
 import { isGivenTo } from "../../servers/shared_server.ts";
 import type { Plan } from "../plan.ts";
 import { type Draft, saveServer } from "../servers/own_servers.ts";
@@ -85,7 +85,15 @@ export function planCopying(
   const maySignIn = definition!.transport !== "stdio" &&
     (Object.keys(definition!.headers).length === 0 || origin.announcesSignIn);
   const copied = Object.keys(ownersValues(home, origin)).join(", ");
+  // After a token has changed, the one in our list is this server's old self. But it may as well be another account.
+  const hasNamesake = entries.some((entry) => isOwn(entry) && entry.name === origin.name);
+  const removal = `mcp-discovery server remove ${shellWord(origin.name)}`;
   const notes = [
+    ...hasNamesake
+      ? [
+        `The ${origin.name} in your list differs from ${agent}'s, and stays. If it is out of date, run \`${removal}\`.`,
+      ]
+      : [],
     ...copied
       ? [`${name} has its own copy of ${copied} from ${origin.variablesFile!.path}, and no longer reads that file.`]
       : [],
