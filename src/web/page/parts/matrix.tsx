@@ -3,10 +3,9 @@ import type { ComponentChildren, JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import { messageOf } from "../../../base/problem.ts";
 import { printable } from "../../../base/text.ts";
-
 import type { Reach, Reaches } from "../../../manage/sharing/reach.ts";
 import { announce } from "../api.ts";
-import { type AgentStatus, useShortPaths, useSurroundings } from "../hooks.ts";
+import { type AgentStatus, useSurroundings } from "../hooks.ts";
 import { here, linkTo } from "../place.ts";
 import { Failure, Name, Prose } from "./text.tsx";
 
@@ -121,7 +120,6 @@ export function AgentSwitches(
 ): JSX.Element {
   const { connected } = useSurroundings();
   const { switchFor, remark } = useSwitches(entry, 0);
-  const short = useShortPaths();
   /** What holds for all is said once. */
   function remarkFor(agent?: AgentStatus): JSX.Element | false {
     const { note, why } = reachOf(entry, agent);
@@ -129,7 +127,7 @@ export function AgentSwitches(
     const text = [note, why].filter((each) => each && !said.includes(each)).join(" ");
     return text !== "" && (
       <span class="dim">
-        <Prose text={short(text)} />
+        <Prose text={text} />
       </span>
     );
   }
@@ -187,7 +185,6 @@ function useSwitches(
   tabIndex: number,
 ): { switchFor(agent?: AgentStatus): JSX.Element; remark?: JSX.Element } {
   const [remark, setRemark] = useState<JSX.Element>();
-  const short = useShortPaths();
   const [busy, setBusy] = useState<string[]>([]);
   function switchFor(agent?: AgentStatus): JSX.Element {
     const { state, why, note } = reachOf(entry, agent);
@@ -198,7 +195,7 @@ function useSwitches(
         text
           ? (
             <p key={key} role="status">
-              <Prose text={short(text)} />
+              <Prose text={text} />
             </p>
           )
           : undefined,

@@ -1,7 +1,6 @@
 // Says what has just been done, above whichever view is shown.
 import type { JSX } from "preact";
 import { useEffect, useState } from "preact/hooks";
-import { useShortPaths } from "../hooks.ts";
 import { Prose } from "./text.tsx";
 
 const notices = new EventTarget();
@@ -13,7 +12,6 @@ export function notify(...sentences: (string | false | undefined)[]): void {
 
 export function Notice(): JSX.Element {
   const [text, setText] = useState("");
-  const short = useShortPaths();
   useEffect(() => {
     const stop = new AbortController();
     notices.addEventListener("notice", (event) => setText((event as CustomEvent).detail), stop);
@@ -23,7 +21,7 @@ export function Notice(): JSX.Element {
     <aside aria-label="What was done" aria-live="polite">
       {text && (
         <div class="done-notice">
-          <Prose text={short(text)} />
+          <Prose text={text} />
           <button type="button" class="quiet" onClick={() => setText("")}>Dismiss</button>
         </div>
       )}

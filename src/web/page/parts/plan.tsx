@@ -39,7 +39,7 @@ export function PlanForm(
       {steps.length > 0 && <ul class="steps">{steps.map((step) => <li key={step}>{short(step)}</li>)}</ul>}
       {notes.length > 0 && (
         <p class="dim">
-          <Prose text={short([...new Set(notes)].join("\n"))} />
+          <Prose text={[...new Set(notes)].join("\n")} />
         </p>
       )}
       {problems.map((problem, index) => <ProblemCard key={index} problem={problem} />)}

@@ -10,19 +10,19 @@ import { useShortPaths } from "../hooks.ts";
 /** A browser takes seconds to lay out megabytes of text. */
 const LONGEST_AT_FIRST = 50_000;
 
-/** One of our own messages, which have commands in backticks. */
-export function Prose({ text }: { text: string }): JSX.Element {
-  const pieces = printable(text).replaceAll("\n  ", "\n").split(/`([^`\n]+)`/);
+/** One of our own messages, which have commands in backticks. The user's home is written as ~, unless it `keepsPaths`. */
+export function Prose({ text, keepsPaths }: { text: string; keepsPaths?: boolean }): JSX.Element {
+  const short = useShortPaths();
+  const pieces = printable(keepsPaths ? text : short(text)).replaceAll("\n  ", "\n").split(/`([^`\n]+)`/);
   return <span class="prose">{pieces.map((piece, index) => index % 2 ? <code key={index}>{piece}</code> : piece)}
   </span>;
 }
 
 export function Failure({ error }: { error?: string | false }): JSX.Element | null {
-  const short = useShortPaths();
   return error
     ? (
       <p class="failure" role="alert">
-        <Prose text={short(error)} />
+        <Prose text={error} />
       </p>
     )
     : null;
@@ -80,11 +80,11 @@ export function ProblemCard({ problem, children }: { problem: Concern; children?
     <div class={`problem ${isError(problem) ? "bad" : "warn"}`}>
       <div>
         <p>
-          <Prose text={short(message)} />
+          <Prose text={message} />
         </p>
         {!children && (
           <p class="dim">
-            <Prose text={fix && !hint.includes(fix) ? `${hint} \`${fix}\`` : hint} />
+            <Prose keepsPaths text={fix && !hint.includes(fix) ? `${hint} \`${fix}\`` : hint} />
           </p>
         )}
         <p class="dim mono">{printable(short(formatPlace(problem)))}</p>

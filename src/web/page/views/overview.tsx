@@ -209,7 +209,7 @@ function Running({ sessions, servers }: Output<"running">): JSX.Element {
 
 function Doctor(): JSX.Element {
   const { folder } = useSurroundings();
-  const [titleOf, short] = [useAgentTitle(), useShortPaths()];
+  const titleOf = useAgentTitle();
   const { run, isBusy, error } = useAction();
   const [findings, setFindings] = useState<Output<"doctor">>();
   const faults = findings?.filter(({ status }) => status !== "ok") ?? [];
@@ -234,7 +234,7 @@ function Doctor(): JSX.Element {
         <div key={index} class={`problem ${status === "failed" ? "bad" : "warn"}`}>
           <div>
             <p>
-              <strong>{agent ? `${titleOf(agent)}, ${check}` : check}:</strong> <Prose text={short(detail)} />
+              <strong>{agent ? `${titleOf(agent)}, ${check}` : check}:</strong> <Prose text={detail} />
             </p>
             {fix && (
               <p class="dim">

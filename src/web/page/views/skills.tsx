@@ -1,8 +1,7 @@
 import type { JSX } from "preact";
-
 import { printable } from "../../../base/text.ts";
 import { count } from "../format.ts";
-import { useAgentTitle, useQuery, useShortPaths, useSurroundings } from "../hooks.ts";
+import { useAgentTitle, useQuery, useSurroundings } from "../hooks.ts";
 import { ActionButton, finder, Search } from "../parts/controls.tsx";
 import { AgentSwitches, Legend, Matrix, type Row } from "../parts/matrix.tsx";
 import { Panel, Part } from "../parts/panel.tsx";
@@ -76,7 +75,7 @@ export function Skills({ open, find: typed = "" }: Place): JSX.Element {
 /** How full each agent's list of skills is. */
 function Budgets(): JSX.Element {
   const { folder, connected } = useSurroundings();
-  const [titleOf, short] = [useAgentTitle(), useShortPaths()];
+  const titleOf = useAgentTitle();
   const { data: budgets = [] } = useQuery("skillBudgets", { folder });
   const lines = budgets.filter(({ agent }) => connected.some(({ name }) => name === agent)).map((budget) => {
     const { agent, own, linked, limit, unit, leftOut, setting } = budget;
@@ -85,7 +84,7 @@ function Budgets(): JSX.Element {
     return (
       <p key={agent} class={leftOut.length > 0 ? "notice caution" : "notice dim"}>
         {titleOf(agent)}'s list of skills takes about {used} of {room} {unit}.
-        {leftOut.length > 0 && <Prose text={short(rest)} />}
+        {leftOut.length > 0 && <Prose text={rest} />}
       </p>
     );
   });
