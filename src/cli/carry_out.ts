@@ -14,6 +14,10 @@ export interface PlanOptions {
 export const PLAN_OPTIONS: Option[] = [{ flags: "--dry-run", help: "only show what would be done" }, JSON_OPTION];
 export const YES_OPTION: Option = { flags: "-y, --yes", help: "go ahead without asking" };
 
+export function mayAsk({ yes, json }: PlanOptions): boolean {
+  return !yes && !json && Deno.stdin.isTerminal();
+}
+
 /** Shows a plan, asks unless told yes, and carries it out. `closing` is said once something has been done. */
 export async function carryOut(
   home: Home,
@@ -23,7 +27,7 @@ export async function carryOut(
 ): Promise<number> {
   const { actions, notes, problems } = joinPlans([plan]);
   const say = options.json ? () => {} : print;
-  const canAsk = !options.yes && !options.json && Deno.stdin.isTerminal();
+  const canAsk = mayAsk(options);
   let isApproved = !options.dryRun && options.yes === true;
   // Whoever has to decide needs the notes first. Otherwise what was done comes first.
   const isDoneFirst = isApproved && actions.length > 0;

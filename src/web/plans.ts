@@ -9,12 +9,12 @@ import { planAdoptingServers } from "../manage/adopt/servers.ts";
 import { planAdoptingSkills } from "../manage/adopt/skills.ts";
 import { planConnect, planDisconnect } from "../manage/connecting.ts";
 import { planExporting } from "../manage/moving/export.ts";
-import { joinPlans, type Plan } from "../manage/plan.ts";
+import type { Plan } from "../manage/plan.ts";
 import { daemonStep } from "../manage/setup/daemon.ts";
 import { movingStep } from "../manage/setup/moving.ts";
 import { serviceStep } from "../manage/setup/service.ts";
 import { serversStep } from "../manage/setup/sharing.ts";
-import { planSteps, warningAbout } from "../manage/setup/steps.ts";
+import { planSetup, planTeardown } from "../manage/setup/steps.ts";
 import { itemsIn, withId } from "../manage/sharing/item_rows.ts";
 
 export type PlanName =
@@ -27,9 +27,10 @@ export type PlanName =
 export async function planOf(home: Home, name: PlanName): Promise<Plan> {
   switch (name.verb) {
     case "setup":
-      return await planSetup(home);
+      // The daemon runs already, agents do without the service, and servers are shared one by one in their own view.
+      return await planSetup(home, { skipped: [daemonStep, serviceStep, serversStep, movingStep] });
     case "teardown":
-      return await planSteps(home, "teardown");
+      return await planTeardown(home);
     case "connect":
       return await planConnect(home, [knownAgent(name.agent)]);
     case "disconnect":
@@ -55,12 +56,6 @@ async function planAdoptingOne(home: Home, kind: ShareKind, id: string): Promise
     keepsReach: true,
     agent: hasNamesake ? knownAgent(source) : undefined,
   });
-}
-
-async function planSetup(home: Home): Promise<Plan> {
-  // The daemon runs already, agents do without the service, and servers are shared one by one in their own view.
-  const plan = await planSteps(home, "setup", { skipped: [daemonStep, serviceStep, serversStep, movingStep] });
-  return joinPlans([plan, { actions: [], notes: [warningAbout(home)] }]);
 }
 
 export function knownAgent(name: string): Agent {

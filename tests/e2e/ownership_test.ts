@@ -62,7 +62,7 @@ sandboxTest("what others can write is refused, with the command that fixes it", 
     const { ok, checks: [{ check, fix }] } = await sandbox.json("doctor");
     assert.deepEqual([ok, check], [false, "folders"]);
     runFix(`\`${fix}\``);
-    assert.match(await sandbox.ok("setup"), /^Whoever can write to .*tools, .* can run code as you.*$/m);
+    assert.match(await sandbox.ok("setup"), /^Whoever can write to .*tools can run code as you.*$/m);
   });
 
   await t.step("secrets that others can read are a problem", async () => {

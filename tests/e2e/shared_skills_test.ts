@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { join } from "node:path";
 import { sandboxTest } from "../support/sandbox.ts";
 import { saveClaudeServers, saveSkill, skillText, snapshot } from "../support/sharing.ts";
+import { runOnTerminal } from "../support/terminal.ts";
 import { until } from "../support/wait.ts";
 
 sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
@@ -24,6 +25,8 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     assert.match(await sandbox.ok("setup", "--dry-run"), /Link skills into .*\.codex\/skills: review/);
     assert.deepEqual(agentsFiles(), before);
     assert.match(await sandbox.ok("setup", "--yes"), /not shared: database/);
+    const { screen } = await runOnTerminal(sandbox, ["setup", "--yes"]);
+    assert.match(screen, /not shared: database[^]*Nothing to do/, "With --yes, no question is listed as asked.");
     assert.deepEqual(linksTo(review).sort(), [".codex/skills/review", ".hermes/skills/review"]);
     const { skills, servers } = await sandbox.json("share");
     const agents = ["claude-code", "codex", "hermes"];
@@ -149,7 +152,7 @@ sandboxTest("skills are shared from setup to teardown", async (sandbox, t) => {
     await sandbox.ok("setup", "--yes");
     await sandbox.ok("stop");
     for (const file of ["state.json", "backups/state.json"]) Deno.removeSync(join(sandbox.home, file));
-    assert.match(await sandbox.ok("setup", "--yes"), /Take these links for ours/);
+    assert.match(await sandbox.ok("setup", "--yes"), /Record these links as ours/);
     await sandbox.ok("teardown", "--yes");
     assert.deepEqual(linksTo(review), []);
   });

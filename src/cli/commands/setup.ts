@@ -2,12 +2,11 @@ import { AGENTS } from "../../agents/registry.ts";
 import { plural } from "../../base/text.ts";
 import type { Home } from "../../home/home.ts";
 import { readState } from "../../home/state.ts";
-import { joinPlans } from "../../manage/plan.ts";
 import { RESTART_ADVICE } from "../../manage/setup/agents.ts";
 import { serviceStep } from "../../manage/setup/service.ts";
-import { planSteps, warningAbout } from "../../manage/setup/steps.ts";
+import { planSetup } from "../../manage/setup/steps.ts";
 import { readSkillIndex } from "../../skills/index_file.ts";
-import { carryOut, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../carry_out.ts";
+import { carryOut, mayAsk, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../carry_out.ts";
 import type { Command } from "../command.ts";
 
 function closing(home: Home): string {
@@ -16,9 +15,9 @@ function closing(home: Home): string {
   // Some may have no link, for want of room.
   const searchable = readSkillIndex(home).filter(({ isOffered, needsName }) => isOffered && !needsName);
   const shared = new Set([...Object.values(skills?.links ?? {}), ...searchable.map(({ folder }) => folder)]).size;
+  const sharing = shared > 0 ? ` Shared: ${plural(shared, "skill")}.` : "";
   return [
-    `Connected: ${titles.join(", ") || "no agent"}.${shared > 0 ? ` They share ${plural(shared, "skill")}.` : ""}`,
-    RESTART_ADVICE,
+    titles.length > 0 ? `Connected: ${titles.join(", ")}.${sharing}\n${RESTART_ADVICE}` : "No agent is connected yet.",
     "Next, `mcp-discovery new NAME` writes a tool, and `mcp-discovery doctor` checks each agent.",
   ].join("\n");
 }
@@ -30,12 +29,7 @@ export const command: Command<PlanOptions & { service: boolean }> = {
   options: [YES_OPTION, { flags: "--no-service", help: "do not have the daemon started at login" }, ...PLAN_OPTIONS],
   async run({ home, options }) {
     const skipped = options.service ? [] : [serviceStep];
-    const plan = await planSteps(home, "setup", { skipped, canAsk: Deno.stdin.isTerminal() });
-    return carryOut(
-      home,
-      joinPlans([plan, { actions: [], notes: [warningAbout(home)] }]),
-      options,
-      () => closing(home),
-    );
+    const plan = await planSetup(home, { skipped, canAsk: mayAsk(options) });
+    return carryOut(home, plan, options, () => closing(home));
   },
 };

@@ -1,6 +1,6 @@
+import { planTeardown } from "../../manage/setup/steps.ts";
 import type { Command } from "../command.ts";
 import { carryOut, PLAN_OPTIONS, type PlanOptions, YES_OPTION } from "../carry_out.ts";
-import { planSteps } from "../../manage/setup/steps.ts";
 
 export const command: Command<PlanOptions> = {
   summary: "Undo setup and give agents back their servers, keeping your tools and skills",
@@ -8,6 +8,6 @@ export const command: Command<PlanOptions> = {
   options: [YES_OPTION, ...PLAN_OPTIONS],
   async run({ home, options }) {
     const closing = `Your tools, skills, settings and backups are still in ${home.root}.`;
-    return await carryOut(home, await planSteps(home, "teardown"), options, closing);
+    return await carryOut(home, await planTeardown(home), options, closing);
   },
 };

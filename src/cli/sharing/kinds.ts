@@ -10,7 +10,7 @@ export const KINDS: Record<AnyShareKind, KindCommands> = {
   skills: itemCommands("skills"),
   servers: itemCommands(
     "servers",
-    `${RESTART_ADVICE} \`mcp-discovery teardown\` gives them their own entries back.`,
+    `${RESTART_ADVICE}\n\`mcp-discovery teardown\` gives them their own entries back.`,
   ),
   instructions: instructionsCommands,
 };

@@ -26,7 +26,7 @@ import { joinPlans, type Plan, planEach } from "../plan.ts";
 import { planAsking } from "../servers/passing_on.ts";
 import type { Step } from "./step.ts";
 
-export const RESTART_ADVICE = "Agents that are open pick this up when they are next started.";
+export const RESTART_ADVICE = "Restart the agents that are open, as they read their configs only when they start.";
 const CHANGES = { missing: "add one entry to", stale: "update the command in", current: "keep the entry in" };
 
 export async function planConnecting(home: Home, state: State, agents: LocatedAgent[]): Promise<Plan> {

@@ -34,7 +34,8 @@ export const movingStep: Step = {
     const apply: Action["apply"] = async ({ ask }) => {
       const { actions, notes = [] } = await planAdoptingServers(home, ["*"], { keepsReach: true });
       const background = [
-        `Your agents' servers can be kept in ${home.root}. Each agent keeps their names and its rules, and \`teardown\` undoes it.`,
+        `Your agents' servers can be kept in ${home.root}. Each agent still has its servers under the same names, with its own rules.`,
+        "`mcp-discovery teardown` moves them back. This is what would change:",
         ...[...actions.map(({ description }) => description), ...notes].map((line) => `  - ${line}`),
       ];
       if (actions.length === 0 || !ask?.("Move them in?", background.join("\n"))) return;
@@ -42,7 +43,7 @@ export const movingStep: Step = {
     };
     return {
       actions: [{
-        description: `Ask whether to move these servers into ${home.root} (not with --yes): ${names}`,
+        description: `Ask whether to move these servers into ${home.root}: ${names}`,
         apply,
       }],
     };

@@ -49,7 +49,7 @@ async function planRecovery({ home, state, agents }: SetupContext): Promise<{ st
     ...skills,
     links: { ...skills?.links, ...Object.fromEntries(lost) },
   });
-  const description = `Take these links for ours, as state.json has lost its record: ${inBrief([...lost.keys()])}`;
+  const description = `Record these links as ours again, as state.json has lost them: ${inBrief([...lost.keys()])}`;
   const apply = (): void => updateState(home, (saved) => void (saved.skills = withLost(saved)));
   return { state: { ...state, skills: withLost(state) }, actions: [{ description, apply }] };
 }
@@ -67,7 +67,7 @@ export const skillsStep: Step = {
     return {
       actions: [
         ...recovering,
-        ...planSelection(home, "skills", before, reselect, "Share every skill with every agent, later ones too"),
+        ...planSelection(home, "skills", before, reselect, "Share all skills, present and future, with every agent"),
         ...planLinking(home, after, expected),
       ],
       notes: [
@@ -118,7 +118,7 @@ export const serversStep: Step = {
     }
     const apply: Action["apply"] = async ({ ask }) => {
       const chosen = offered.filter((item) =>
-        ask?.(`Let every agent use the server "${item.name}" of ${item.source}, with its credentials?`, introduce(item))
+        ask?.(`Let every agent use ${item.name}, with its credentials?`, introduce(item))
       );
       if (chosen.length > 0) {
         const chosenNames = chosen.map(({ name }) => name);
@@ -127,7 +127,7 @@ export const serversStep: Step = {
       }
     };
     return {
-      actions: [{ description: `Ask which MCP servers to share (none with --yes): ${names}`, apply }],
+      actions: [{ description: `Ask which of these MCP servers to share: ${names}`, apply }],
       notes: own,
     };
   },

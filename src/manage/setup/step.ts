@@ -10,7 +10,7 @@ export interface SetupContext {
   state: State;
   /** The agents found on this machine. */
   agents: LocatedAgent[];
-  /** Someone may be there to answer an action's questions. */
+  /** Someone is there to answer an action's questions. */
   canAsk?: boolean;
 }
 

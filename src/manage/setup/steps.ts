@@ -11,7 +11,7 @@ import { searchPathStep } from "./search_path.ts";
 import { serverValuesStep } from "./server_values.ts";
 import { serviceStep } from "./service.ts";
 import { serversStep, skillsStep } from "./sharing.ts";
-import type { Step } from "./step.ts";
+import type { SetupContext, Step } from "./step.ts";
 
 /** `teardown` goes backwards, so the daemon has stopped before anything that it looks after is taken away. */
 const STEPS: Step[] = [
@@ -27,22 +27,22 @@ const STEPS: Step[] = [
   daemonStep,
 ];
 
-export function planSteps(
-  home: Home,
-  direction: keyof Step,
-  { skipped = [], canAsk }: { skipped?: Step[]; canAsk?: boolean } = {},
-): Promise<Plan> {
-  const state = readState(home);
-  const context = { home, state, agents: foundAgents(state), canAsk };
-  const steps = STEPS.filter((step) => !skipped.includes(step));
-  return planEach(
-    direction === "setup" ? steps : steps.toReversed(),
-    (step) => step[direction]?.(context) ?? { actions: [] },
+export async function planSetup(home: Home, { skipped, canAsk }: { skipped: Step[]; canAsk?: boolean }): Promise<Plan> {
+  const context = { ...contextOf(home), canAsk };
+  const plan = await planEach(STEPS.filter((step) => !skipped.includes(step)), (step) => step.setup(context));
+  const [folder = home.tools] = toolsFolders(new SettingsFile(home).read().settings ?? {}, home);
+  plan.notes.push(
+    `Whoever can write to ${folder} can run code as you. That includes your agents, whatever tools you allow them.`,
   );
+  return plan;
 }
 
-/** What everyone who sets up should be told. */
-export function warningAbout(home: Home): string {
-  const [folder = home.tools] = toolsFolders(new SettingsFile(home).read().settings ?? {}, home);
-  return `Whoever can write to ${folder}, any agent included, can run code as you; an allowlist is no sandbox.`;
+export function planTeardown(home: Home): Promise<Plan> {
+  const context = contextOf(home);
+  return planEach(STEPS.toReversed(), (step) => step.teardown?.(context) ?? { actions: [] });
+}
+
+function contextOf(home: Home): SetupContext {
+  const state = readState(home);
+  return { home, state, agents: foundAgents(state) };
 }
