@@ -29,10 +29,7 @@ export function sourcesOf(
   ownersFile: VariablesFile | undefined,
 ): Sources {
   const { variables: dotenv, problems } = readDotenvs(home, project?.dotenv);
-  // Our own list's file is `.env` itself.
-  const owners = ownersFile && ownersFile.path !== home.dotenv
-    ? attempt(() => readVariables(ownersFile, { ...caller, ...dotenv }))
-    : undefined;
+  const owners = ownersFile && attempt(() => readVariables(ownersFile, { ...caller, ...dotenv }));
   const mistakes = [...problems.filter(costsVariable), ...owners?.problems ?? []];
   return { owners: owners?.variables ?? {}, dotenv, mistakes };
 }
