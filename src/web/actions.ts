@@ -12,7 +12,7 @@ import { itemsAgainst, withId } from "../manage/sharing/item_rows.ts";
 import { planSwitch } from "../manage/sharing/switch_sharing.ts";
 import { setAsking } from "../manage/tools/ask_switch.ts";
 import { createTool, idForTool, NAMING_RULE } from "../manage/tools/new_tool.ts";
-import { pin, pinsOf, unpin } from "../manage/tools/pins.ts";
+import { addPatterns, pinsOf, removePatterns } from "../manage/tools/pattern_lists.ts";
 import { disableTools, enableTools } from "../manage/tools/tool_switches.ts";
 import { approve } from "../manage/trust/approvals.ts";
 import { trustProject, untrustProject } from "../manage/trust/trust.ts";
@@ -63,8 +63,8 @@ export function actionsFor(daemon: DaemonClient) {
       if (refusal) throw new UserError(refusal);
     },
     pin({ name, agent, isOn }: Switch) {
-      if (isOn) return pin(home, [name], agent);
-      const removed = unpin(home, [name], agent);
+      if (isOn) return addPatterns(home, "pinned_tools", [name], agent);
+      const removed = removePatterns(home, "pinned_tools", [name], agent);
       const wider = pinsOf(home, agent).find((entry) => matcher([entry])(name));
       if (wider) throw new UserError(`${name} is still pinned by "${wider}" in ${home.config}.`);
       if (removed.length === 0) throw new UserError(`${name} is pinned by the project's own config.json.`);

@@ -1,4 +1,4 @@
-import { pin } from "../../manage/tools/pins.ts";
+import { addPatterns } from "../../manage/tools/pattern_lists.ts";
 import { matchingIds } from "../../manage/tools/tool_switches.ts";
 import type { Command } from "../command.ts";
 import { openToolbox, reachDaemon } from "../daemon_access.ts";
@@ -13,7 +13,7 @@ export const command: Command<SwitchOptions> = {
     const daemon = await reachDaemon(home);
     const ids = matchingIds(await openToolbox(daemon), patterns);
     warnOfNewAgent(home, options);
-    pin(home, patterns, options.agent);
+    addPatterns(home, "pinned_tools", patterns, options.agent);
     await daemon.refresh();
     const scope = options.agent === undefined ? "" : ` for ${options.agent}`;
     print(

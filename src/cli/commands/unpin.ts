@@ -1,5 +1,5 @@
 import { matcher } from "../../base/glob.ts";
-import { pinsOf, unpin } from "../../manage/tools/pins.ts";
+import { pinsOf, removePatterns } from "../../manage/tools/pattern_lists.ts";
 import { matchingIds } from "../../manage/tools/tool_switches.ts";
 import type { Command } from "../command.ts";
 import { openToolbox, reachDaemon } from "../daemon_access.ts";
@@ -14,7 +14,7 @@ export const command: Command<SwitchOptions> = {
   async run({ home, args: patterns, options: { agent } }) {
     const daemon = await reachDaemon(home);
     const ids = matchingIds(await openToolbox(daemon), patterns, pinsOf(home, agent));
-    const removed = unpin(home, patterns, agent);
+    const removed = removePatterns(home, "pinned_tools", patterns, agent);
     await daemon.refresh();
 
     const scope = agent === undefined ? "" : ` for ${agent}`;

@@ -5,6 +5,7 @@ import type { Settings } from "../../home/settings.ts";
 import { editSettings } from "../../home/settings_edit.ts";
 import type { Toolbox } from "../../session/toolbox.ts";
 import { ownCommand } from "../doctor/check.ts";
+import { settingPath } from "./pattern_lists.ts";
 import { matchingIds } from "./tool_switches.ts";
 
 export interface AskChange {
@@ -20,7 +21,7 @@ export function setAsking(toolbox: Toolbox, patterns: string[], asks: boolean, a
   const [to, from] = asks ? ["include", "exclude"] as const : ["exclude", "include"] as const;
   const ids = matchingIds(toolbox, patterns);
   const isNamed = matcher(patterns);
-  editSettings<Settings["ask"]>(home, agent === undefined ? ["ask"] : ["agents", agent, "ask"], (lists = {}) => {
+  editSettings<Settings["ask"]>(home, settingPath("ask", agent), (lists = {}) => {
     const others = lists[from]?.filter((entry) => !isNamed(entry));
     return {
       ...lists,

@@ -5,7 +5,6 @@ import { UserError } from "../../base/problem.ts";
 import { shellWord } from "../../base/text.ts";
 import { accessOf } from "../../home/access.ts";
 import { SettingsFile } from "../../home/settings.ts";
-import { editSettings } from "../../home/settings_edit.ts";
 import { ownServerNames } from "../../servers/config/named_server.ts";
 import { isOwn } from "../../servers/config/own_list.ts";
 import { readListing } from "../../servers/listing/listings.ts";
@@ -13,15 +12,12 @@ import { idPrefix, isUpstream, serverOf } from "../../servers/shared_server.ts";
 import type { Toolbox } from "../../session/toolbox.ts";
 import { ownCommand } from "../doctor/check.ts";
 import { findTypo } from "../unknown_names.ts";
+import { addPatterns, removePatterns } from "./pattern_lists.ts";
 
 export interface Enabling {
   enabled: string[];
   /** For each tool that another setting keeps off: why, and what to do. It begins with the tool's id. */
   refusals: string[];
-}
-
-function pathOf(agent: string | undefined): string[] {
-  return agent === undefined ? ["disabled_tools"] : ["agents", agent, "disabled_tools"];
 }
 
 /** The ids that the patterns match. A plain id that names nothing, and is not in `known`, is taken for a typo. */
@@ -55,7 +51,7 @@ function idsInNamedEntries(daemon: Toolbox["daemon"], patterns: string[]): strin
 /** Gives the ids that match now. A pattern also covers tools that are saved later. */
 export async function disableTools(toolbox: Toolbox, patterns: string[], agent?: string): Promise<string[]> {
   const ids = matchingIds(toolbox, patterns);
-  editSettings<string[]>(toolbox.daemon.home, pathOf(agent), (list = []) => [...new Set([...list, ...patterns])]);
+  addPatterns(toolbox.daemon.home, "disabled_tools", patterns, agent);
   await toolbox.daemon.refresh();
   return ids;
 }
@@ -69,8 +65,7 @@ export async function enableTools(toolbox: Toolbox, patterns: string[], agent?: 
     return (name === undefined ? settings : settings?.agents?.[name])?.disabled_tools ?? [];
   };
   const ids = matchingIds(toolbox, patterns, disabledFor(agent));
-  const isNamed = matcher(patterns);
-  editSettings<string[]>(home, pathOf(agent), (list) => list?.filter((entry) => !isNamed(entry)));
+  removePatterns(home, "disabled_tools", patterns, agent);
   await toolbox.daemon.refresh();
 
   const denial = accessOf(toolbox.settings(), { agent });
