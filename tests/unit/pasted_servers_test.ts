@@ -89,6 +89,22 @@ Deno.test("what a snippet leaves to its reader is asked for, and a secret answer
   assert.throws(() => draftPasted(pasted, ["n"], { ...answers, zone: "mars" }), /zone is one of: eu, us/);
 });
 
+Deno.test("the example paths of the reference servers' READMEs are asked for, and real paths are not", async () => {
+  const args = [
+    ...["path/to/git/repo", "/Users/username/Desktop", "type=bind,src=/home/username,dst=/home/username"],
+    ...["./path/to/file", "~/path/to/key"],
+    ...["/home/user/notes", "/Users/username2", "/srv/home/username", "my-path/to/file"],
+  ];
+  const inputs = await inputsOf({ name: "n", text: JSON.stringify({ command: "files", args }), secrets: {} });
+  assert.deepEqual(inputs.map(({ name }) => name), [
+    "path/to/git/repo",
+    "/Users/username/Desktop",
+    "/home/username",
+    "./path/to/file",
+    "~/path/to/key",
+  ]);
+});
+
 Deno.test("text that would make a dead server is refused with its cause", async () => {
   for (
     const [text, cause] of [

@@ -10,7 +10,9 @@ const GAP = new RegExp(
     /<([a-z][\w :.-]{0,80}\w)>/,
     // Not the name in a reference, such as ${YOUR_KEY}.
     /(?<![\w${:-])(?:[a-z\d]+_){0,3}your[_-][\w-]+/,
-    /(?<![\w}])(?:\/absolute|\/full)?\/path\/to\/[\w./-]*/,
+    /(?<![\w}])(?:~|\.{1,2}|\/absolute|\/full)?\/path\/to\/[\w./-]*/,
+    /(?<![\w}./-])path\/to\/[\w./-]*/,
+    /(?<![\w}])\/(?:Users|home)\/username(?![\w.-])[\w./-]*/,
   ].map(({ source }) => source).join("|"),
   "gi",
 );
@@ -51,7 +53,7 @@ function declaredInput(name: string, { description, password, default: preset, o
     name,
     description: typeof description === "string" ? description : "",
     isRequired: true,
-    isSecret: password === true || (!name.startsWith("/") && isCredential(name.replaceAll("-", "_"), "an answer")),
+    isSecret: password === true || (!name.includes("/") && isCredential(name.replaceAll("-", "_"), "an answer")),
     isPath: false,
     default: nonEmptyText(preset),
     choices: Array.isArray(options) ? options.map((option) => String(Object(option).value ?? option)) : [],
