@@ -59,7 +59,8 @@ sandboxTest("the home travels by git, without its secrets", async (first, t) => 
   });
 
   await t.step("in a clone, `doctor` names what is missing, and then all of it works", async () => {
-    await second.ok("setup", "--yes", "--no-service");
+    const output = await second.ok("setup", "--yes", "--no-service");
+    assert.match(output, /These servers are in your list already.*\n {2}db, from config.json, runs/);
     second.save(join(second.home, "http_token"), SECRET);
     git(second, "-C", second.home, "add", "--force", "http_token");
     const { stdout } = await second.run("doctor");

@@ -102,7 +102,8 @@ export const serversStep: Step = {
     const { items } = await overviewOf(home, "servers", { ...saved, include: ["*"] }, onceConnected(state, agents));
     const offered = items.filter(({ isShared, isOwn, aliases }) => isShared && !isOwn && !selects(saved, ...aliases));
     // They may have come with a clone, and the daemon is about to start them.
-    const own = items.filter(({ isOwn, isShared }) => isOwn && isShared).map(introduce);
+    const listed = items.filter(({ isOwn, isShared }) => isOwn && isShared).map((item) => `  ${introduce(item)}`);
+    const own = listed.length > 0 ? ["These servers are in your list already, and are shared:", ...listed] : [];
     if (offered.length === 0) return { actions: [], notes: own };
     const names = inBrief(offered.map(({ name }) => name));
     if (!canAsk) {
