@@ -79,6 +79,9 @@ sandboxTest("forms and the history", async (sandbox, t) => {
     await main.getByLabel("Agent").selectOption("codex");
     await shows(main, "1 call, to 1 tool");
     await follow(main, LONG_IDS[0]);
+    for (const id of await main.locator(".calls tbody th a, .chart tbody th span").all()) {
+      assert.ok((await id.boundingBox()).height < 30, "An id that has room is on one line.");
+    }
     await page.keyboard.press("Escape");
     await page.reload();
     await goTo(page, "Tools");
