@@ -169,6 +169,25 @@ sandboxTest("a plugin is installed, updated, cloned and removed", async (box, t)
   });
 });
 
+sandboxTest("a plugin's server gets its variables in Codex, and `doctor` is right about its rules", async (box) => {
+  const kit = saveFiles(box, join(box.root, "kit"), pluginFiles(box, "kit", { env: { TOKEN: "${DB_TOKEN}" } }));
+  const codexConfig = box.save(join(box.userHome, ".codex/config.toml"), "");
+  const permissions = { deny: ["mcp__db__facts"] };
+  box.save(join(box.userHome, ".claude/settings.json"), JSON.stringify({ permissions }));
+  box.env.DB_TOKEN = "from-the-shell";
+  await box.ok("setup", "--yes", "--no-service");
+
+  assert.match(await box.ok("package", "install", kit, "--yes"), /Have Codex pass on DB_TOKEN/);
+  assert.match(read(codexConfig), /env_vars = \[.*"DB_TOKEN"/);
+  assert.match((await box.run("call", "db_facts")).stderr, /hidden|hides/);
+  const report = await box.ok("doctor");
+  assert.match(report, /warning claude-code rules: .*"db".* still guard it[^]*mcp__db__facts/);
+  assert.doesNotMatch(report, /adopt servers|Have Codex pass on/);
+
+  await box.ok("teardown", "--yes");
+  assert.equal(read(codexConfig), "");
+});
+
 sandboxTest("collections and marketplaces are picked from, and take no name that is in use", async (box, t) => {
   const collection = (text) =>
     Object.fromEntries(["pdf", "xlsx", "docx"].map((name) => [`skills/${name}/SKILL.md`, skillFile(name, text)]));

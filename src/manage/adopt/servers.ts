@@ -152,7 +152,7 @@ async function planOne(adoption: Adoption, server: Server): Promise<Plan> {
 }
 
 /** Why it cannot be adopted, as the end of a sentence that begins with its name. */
-function obstacleTo(origin: ServerEntry): string | undefined {
+export function obstacleTo(origin: ServerEntry): string | undefined {
   if (!origin.isEnabled) return `is switched off in ${sourceOf(origin)}`;
   if (origin.plugin && origin.definition?.transport === "stdio") return `belongs to the plugin ${origin.plugin}`;
   return origin.obstacle;

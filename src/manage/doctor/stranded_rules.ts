@@ -6,10 +6,13 @@ import { readBounded } from "../../base/file_cache.ts";
 import { attempt, decodeText, namesIn, statOf } from "../../base/files.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import { readDeclarations } from "../../servers/config/declarations.ts";
+import { isOwn } from "../../servers/config/own_list.ts";
 import { projectOwners } from "../../servers/config/project_owners.ts";
 import { isGivenTo, isUpstream, serverOf } from "../../servers/shared_server.ts";
 import { findProject, type Project } from "../../trust/project.ts";
-import { type DoctorContext, failed, ok, ownCommand, type Verdict } from "./check.ts";
+import { obstacleTo } from "../adopt/servers.ts";
+import { usersInventory } from "../sharing/saved.ts";
+import { type DoctorContext, failed, ok, ownCommand, type Verdict, warning } from "./check.ts";
 
 const PLACES_SHOWN = 5;
 const FOLDER_DEPTH = 3;
@@ -39,13 +42,27 @@ export async function checkStrandedRules(context: DoctorContext, located: Locate
   }).filter(({ mentions }) => mentions.length > 0);
   if (stranded.length === 0) return ok("None names a server that it has only through us");
 
+  const obstacles = await obstaclesToEntries(context);
   const details = stranded.flatMap(({ name, mentions }) => [
-    `${agent.title} has "${name}" only through our shared entry, so what names that server has no effect:`,
+    obstacles.has(name)
+      ? `${agent.title} can have "${name}" only through our shared entry, as it ${obstacles.get(name)}. ` +
+        "Your own hooks and rules that deny or ask still guard it, and the rest of these have no effect:"
+      : `${agent.title} has "${name}" only through our shared entry, so it does not apply what names that server:`,
     ...mentions.slice(0, PLACES_SHOWN).map((mention) => `  ${mention}`),
     ...mentions.length > PLACES_SHOWN ? [`  and ${plural(mentions.length - PLACES_SHOWN, "more line")}`] : [],
-  ]);
-  const names = stranded.map(({ name }) => name);
-  return failed(details.join("\n"), ownCommand(home, "adopt", "servers", ...names, "--agent", agent.name));
+  ]).join("\n");
+  const names = stranded.map(({ name }) => name).filter((name) => !obstacles.has(name));
+  if (names.length === 0) return warning(details);
+  return failed(details, ownCommand(home, "adopt", "servers", ...names, "--agent", agent.name));
+}
+
+/** The servers in the user's list to which `adopt` cannot give a named entry, such as a package's programs, and why. */
+async function obstaclesToEntries({ home, state }: DoctorContext): Promise<Map<string, string>> {
+  const { servers } = await usersInventory(home, state);
+  return new Map(servers.flatMap(({ origin }) => {
+    const obstacle = isOwn(origin) && obstacleTo(origin);
+    return obstacle ? [[origin.name, obstacle]] : [];
+  }));
 }
 
 /** Whether the user's own rules, hooks or subagents for an agent name a server. */

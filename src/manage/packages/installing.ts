@@ -25,8 +25,10 @@ import { syncProjectSkills } from "../../skills/project.ts";
 import { guardedPaths } from "../../trust/guarded.ts";
 import type { Project } from "../../trust/project.ts";
 import { trustOf } from "../../trust/record.ts";
+import { applyAction } from "../plan.ts";
 import { refreshServers } from "../refresh.ts";
 import { removeServer } from "../servers/own_servers.ts";
+import { planAsking } from "../servers/passing_on.ts";
 import { overviewOf } from "../sharing/overview.ts";
 import { savedSelection } from "../sharing/saved.ts";
 import { projectServersOverview } from "../sharing/servers_overview.ts";
@@ -42,6 +44,8 @@ export interface Installed {
   unsharedSkills: string[];
   /** It is in a project that is not trusted, so nothing of it has run. */
   waitsForTrust: boolean;
+  /** What was changed in agents' configs for its servers. It applies from their next start. */
+  agentChanges: string[];
   problems: Problem[];
 }
 
@@ -106,7 +110,9 @@ export async function proposeInstall(
         removeServersOf(local, folder, manifest, project);
         return manifest;
       }, project);
-      if (waitsForTrust) return { tools: [], servers: [], unsharedSkills: [], waitsForTrust, problems: [] };
+      if (waitsForTrust) {
+        return { tools: [], servers: [], unsharedSkills: [], waitsForTrust, agentChanges: [], problems: [] };
+      }
       return await bringIntoUse(toolbox, daemon, { folder, manifest }, project);
     });
   const isCurrent = isUpdate && !!previous && hasSameContent(previous.manifest, candidate.manifest);
@@ -131,6 +137,7 @@ async function bringIntoUse(
     for (const name of links.keys()) await trustOwnServer(home, project, name);
     syncProjectSkills(home, project, () => selection);
   }
+  const asked = links.size > 0 ? await askForVariables(home) : { done: [], problems: [] };
   await toolbox.daemon.refresh({}, { timeoutMs: 1000 * LIMITS.downloadSeconds });
   await Promise.all(links.keys().map((name) => refreshServers(daemon, name, project?.root)));
   const overview = links.size === 0
@@ -144,6 +151,7 @@ async function bringIntoUse(
     ...project ? [] : await skillProblems(home, manifest.skills),
     ...servers.flatMap(({ problems = [] }) => problems),
     ...tools.flatMap((tool) => toolbox.missingVariables(tool)),
+    ...asked.problems,
   ];
   return {
     tools: tools.map(({ id }) => id),
@@ -155,8 +163,21 @@ async function bringIntoUse(
     })),
     unsharedSkills: project ? [] : manifest.skills.filter((name) => !selects(selection, name)),
     waitsForTrust: false,
+    agentChanges: asked.done,
     problems: [...new Map(problems.map((problem) => [formatProblem(problem), problem])).values()],
   };
+}
+
+/** Codex and Hermes give a server none of the shell's variables that our entry does not ask for. */
+async function askForVariables(home: Home): Promise<{ done: string[]; problems: Problem[] }> {
+  const done: string[] = [];
+  const problems: Problem[] = [];
+  for (const action of (await planAsking(home)).actions) {
+    const problem = await applyAction(home, action);
+    if (problem) problems.push(problem);
+    else done.push(`${action.description}. Done, and it applies from that agent's next start.`);
+  }
+  return { done, problems };
 }
 
 /** What is wrong with the skills of these names, such as that an agent has a different one of its own. */

@@ -81,7 +81,7 @@ function changeLines(changes: FileChange[]): string[] {
 
 export function formatInstalled(
   preview: Preview,
-  { tools, servers, unsharedSkills, waitsForTrust }: Installed,
+  { tools, servers, unsharedSkills, waitsForTrust, agentChanges }: Installed,
 ): string {
   const serverLine = ({ name, tools, needsSignIn, keptBy }: Installed["servers"][number]): string[] => [
     ...needsSignIn
@@ -100,6 +100,7 @@ export function formatInstalled(
     `Installed ${labelOf(preview)}.`,
     ...preview.source && tools.length > 0 ? [`It has ${plural(tools.length, "tool")}: ${inBrief(tools)}.`] : [],
     ...servers.flatMap(serverLine),
+    ...agentChanges,
     ...preview.source && unsharedSkills.length > 0 ? [`To give your agents its skills, run: ${sharing}`] : [],
     ...waitsForTrust ? ["This project is not trusted yet, so none of it is in use. Run: mcp-discovery trust"] : [],
   ].join("\n");

@@ -83,10 +83,11 @@ export function ConfirmInstall(
   },
 ): JSX.Element {
   async function work(signal: AbortSignal): Promise<void> {
-    const { servers, unsharedSkills, waitsForTrust, problems } = await request("installPackage", { key });
+    const { servers, unsharedSkills, waitsForTrust, agentChanges, problems } = await request("installPackage", { key });
     notify(
       `Installed ${preview.name}.`,
       ...servers.map(({ name, needsSignIn }) => needsSignIn && `Sign in to ${name} under Servers.`),
+      ...agentChanges,
       unsharedSkills.length > 0 && "Its skills reach your agents once you switch them on under Skills.",
       waitsForTrust && "None of it is in use until you trust the project, under Waiting.",
       ...problems.filter(({ code }) => code !== "needs-sign-in").map((problem) => `\n${formatProblem(problem)}`),
