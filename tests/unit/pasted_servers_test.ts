@@ -1,4 +1,6 @@
 import assert from "node:assert/strict";
+import { homedir } from "node:os";
+import { join } from "node:path";
 import { draftPasted, inputsOf, readTyped } from "../../src/manage/servers/typed_servers.ts";
 
 const plain = (value) => JSON.parse(JSON.stringify(value));
@@ -103,6 +105,16 @@ Deno.test("the example paths of the reference servers' READMEs are asked for, an
     "./path/to/file",
     "~/path/to/key",
   ]);
+});
+
+Deno.test("a path that is typed into a gap holds in any folder, though no shell has read it", async () => {
+  const pasted = await read(JSON.stringify({ command: "node", args: ["/path/to/index.js", "<mode>"] }));
+  const argsFor = (path, options) =>
+    draftPasted(pasted, ["n"], { "/path/to/index.js": path, mode: "a/b" }, options)[0].entry.args;
+  assert.deepEqual(argsFor("~/kit/index.js"), argsFor(join(homedir(), "kit/index.js")));
+  assert.deepEqual(argsFor("kit/index.js"), argsFor(join(Deno.cwd(), "kit/index.js")));
+  assert.deepEqual(argsFor("${KIT}/index.js"), ["${KIT}/index.js", "a/b"]);
+  assert.deepEqual(argsFor("kit/index.js", { isForProject: true }), ["kit/index.js", "a/b"]);
 });
 
 Deno.test("text that would make a dead server is refused with its cause", async () => {

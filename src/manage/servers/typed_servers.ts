@@ -1,7 +1,8 @@
 // Reads servers as people have them to hand: an address, a command line, or what a README says to paste or to run.
+import { isAbsolute } from "node:path";
 import { UserError } from "../../base/problem.ts";
 import type { Environment } from "../../home/dotenv.ts";
-import type { Home } from "../../home/home.ts";
+import { expandPath, type Home } from "../../home/home.ts";
 import { typedValue } from "../../home/server_values.ts";
 import { SettingsFile } from "../../home/settings.ts";
 import { ProjectSettingsFile } from "../../projects/settings.ts";
@@ -118,10 +119,17 @@ export function draftPasted(
     draftServer(names[index], (keepAny) => {
       const keep: KeepSecret = (key, value) => keepAny(key, isForProject ? value : typedValue(value));
       const filled = questions.length === 0 ? entry : fillGaps(entry, inputs, (input, member) => {
-        const answer = answerTo(input) ?? "";
+        const typed = answerTo(input) ?? "";
+        const answer = input.isPath ? wholePath(typed, isForProject) : typed;
         return input.isSecret && !/^\$\{\w+\}$/.test(answer) ? keep(member ?? input.name, answer) : answer;
       });
       return withoutSecrets(filled, keep);
     })
   );
+}
+
+/** No shell has read an answer, and the server starts in any agent's folder. A project's paths may start at its root. */
+function wholePath(answer: string, isForProject: boolean): string {
+  const isKept = isAbsolute(answer) || answer.includes("${") || (isForProject && !answer.startsWith("~"));
+  return isKept ? answer : expandPath(answer);
 }

@@ -42,7 +42,8 @@ export function fillGaps(entry: JsonObject, declared: JsonObject[], fill: Fill):
       if (id) return fill(declaredInput(id, declared.find((each) => each.id === id)), member);
       // Two variables may both say YOUR_API_KEY, and want different keys.
       const name = member && gap === value ? member : (bracketed ?? gap).replace(/[ :]+/g, "-");
-      return fill({ ...declaredInput(name), description: `In place of ${gap}` }, member);
+      const isPath = gap.includes("/");
+      return fill({ ...declaredInput(name), description: `In place of ${gap}`, isPath }, member);
     });
   }
   return visit(entry, "") as JsonObject;
