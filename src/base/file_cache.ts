@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { changedMsOf, strictSignatureOf } from "./file_signature.ts";
-import { attempt, statOf, unlessMissing } from "./files.ts";
+import { attempt, decodeText, statOf, unlessMissing } from "./files.ts";
 import { formatBytes, LIMITS } from "./limits.ts";
 
 // Two quick writes often leave size and times the same, so those prove nothing until the file has been still this long.
@@ -23,6 +23,11 @@ export function readBounded(
     throw new Error(`it is ${formatBytes(info.size)}, and the limit is ${formatBytes(limit)}`);
   }
   return Deno.readFileSync(path);
+}
+
+/** Undefined for a file that is missing, cannot be read or is too large. */
+export function readBoundedText(path: string, limit?: number): string | undefined {
+  return attempt(() => decodeText(readBounded(path, undefined, limit)));
 }
 
 /** A signature that any later change is sure to alter, if the file is old enough to have one. */

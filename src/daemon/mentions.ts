@@ -1,6 +1,5 @@
 import { basename } from "node:path";
-import { readBounded } from "../base/file_cache.ts";
-import { attempt, decodeText } from "../base/files.ts";
+import { readBoundedText } from "../base/file_cache.ts";
 import { matcher } from "../base/glob.ts";
 
 const TOP_LEVEL = "(\\n|export +)(default +)?(async +)?(function|const|def) +";
@@ -37,7 +36,7 @@ export function mayCompute(path: string, toolId: string): boolean {
 }
 
 function textOf(path: string): string {
-  return attempt(() => decodeText(readBounded(path))) ?? "";
+  return readBoundedText(path) ?? "";
 }
 
 function mentions(path: string, toolId: string, lead: string): boolean {

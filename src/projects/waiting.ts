@@ -1,7 +1,7 @@
 // Whether an untrusted project has anything that trust would bring into use. Nothing that it wrote is passed on.
 import { join } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { readBounded } from "../base/file_cache.ts";
+import { readBounded, readBoundedText } from "../base/file_cache.ts";
 import { attempt, decodeText, namesIn, statOf } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { serverFilesOf } from "./files.ts";
@@ -24,8 +24,7 @@ export function waitingNotice(project: Project): Problem | undefined {
     ...AGENTS.flatMap(({ projectSkills = [] }) => projectSkills.map(inRoot)),
   ];
   // Most of these files are mainly about other things. Parsing them is left to `trust`.
-  const namesServers = (file: string, key: string): boolean =>
-    attempt(() => decodeText(readBounded(inRoot(file))).includes(key)) ?? false;
+  const namesServers = (file: string, key: string): boolean => readBoundedText(inRoot(file))?.includes(key) ?? false;
 
   const hasThings = serverFilesOf(project).some(hasSwitches) || statOf(project.config) ||
     folders.some((folder) => namesIn(folder).length > 0) ||

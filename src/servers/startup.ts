@@ -2,8 +2,8 @@
 import { extname, resolve as resolvePath } from "node:path";
 import { pathToFileURL } from "node:url";
 import { splitWords } from "../base/command_line.ts";
-import { readBounded } from "../base/file_cache.ts";
-import { attempt, decodeText, statOf } from "../base/files.ts";
+import { readBoundedText } from "../base/file_cache.ts";
+import { statOf } from "../base/files.ts";
 import { matcher } from "../base/glob.ts";
 import { type Environment, withoutPlaceholders } from "../home/environment.ts";
 import { expandPath, type Home } from "../home/home.ts";
@@ -135,7 +135,7 @@ function mayNameFolder(argument: string, cwd: string): boolean {
 /** What a wrapper script runs, without its comments. Empty for any other file. */
 function shellCodeIn(path: string): string {
   if (OTHER_LANGUAGES.test(extname(path))) return "";
-  const text = attempt(() => decodeText(readBounded(path, undefined, LONGEST_WRAPPER))) ?? "";
+  const text = readBoundedText(path, LONGEST_WRAPPER) ?? "";
   return path.endsWith(".sh") || /^#!.*\b(ba|da|z)?sh\b/.test(text) ? text.replace(/^\s*#.*/gm, "") : "";
 }
 

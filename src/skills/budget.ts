@@ -2,8 +2,8 @@
 // shared skills fit, so that our links never cost an agent any of its own.
 import { basename, dirname, join, relative } from "node:path";
 import type { SkillsBudget } from "../agents/skills_rule.ts";
-import { readBounded } from "../base/file_cache.ts";
-import { attempt, decodeText, isWithin, namesIn, statOf } from "../base/files.ts";
+import { readBoundedText } from "../base/file_cache.ts";
+import { isWithin, namesIn, statOf } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { reaches, type Sighting } from "./find.ts";
 import { type Frontmatter, readFrontmatter } from "./frontmatter.ts";
@@ -98,7 +98,7 @@ export class Ledger {
         if (queue.length < LIMITS.skillFolders && statOf(path)?.isDirectory) {
           queue.push(...namesIn(path).map((name) => join(path, name)));
         } else if (path.endsWith(".md")) {
-          const text = attempt(() => decodeText(readBounded(path))) ?? "";
+          const text = readBoundedText(path) ?? "";
           const name = relative(queue[0], path);
           cost += this.#costOf({ ...readFrontmatter(text, path, name), name }, name, plugin);
         }

@@ -2,9 +2,9 @@
 // which that has been done.
 import { cpSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
-import { readBounded } from "../base/file_cache.ts";
+import { readBoundedText } from "../base/file_cache.ts";
 import { hashText } from "../base/file_hashes.ts";
-import { attempt, decodeText, namesIn, readTextIfAny, unlessMissing } from "../base/files.ts";
+import { attempt, namesIn, readTextIfAny, unlessMissing } from "../base/files.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
 import type { Home } from "../home/home.ts";
 import { areCopies, contentOf } from "./compare.ts";
@@ -19,7 +19,7 @@ export function filledFolder(home: Home): string {
 
 export function withFilledCopy(sighting: Sighting, folder: string): Sighting {
   const { root: { constants }, path, realPath } = sighting;
-  const original = constants && attempt(() => decodeText(readBounded(join(realPath, SKILL_FILE))));
+  const original = constants && readBoundedText(join(realPath, SKILL_FILE));
   if (!original) return sighting;
   const values: Record<string, unknown> = { ...constants, CLAUDE_SKILL_DIR: realPath };
   const text = original.replace(VARIABLE, (whole, braced?: string, bare?: string) => {

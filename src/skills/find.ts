@@ -1,8 +1,8 @@
 // Finds the skills in the agents' folders.
 import { basename, join } from "node:path";
 import type { SkillsRule } from "../agents/skills_rule.ts";
-import { readBounded } from "../base/file_cache.ts";
-import { attempt, decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
+import { readBounded, readBoundedText } from "../base/file_cache.ts";
+import { decodeText, realPathOf, statOf, unlessMissing } from "../base/files.ts";
 import { LIMITS } from "../base/limits.ts";
 import { privacyHint } from "../install/privacy.ts";
 import { messageOf, type Problem } from "../base/problem.ts";
@@ -57,7 +57,7 @@ export function findSkills(roots: Root[], isOurLink: (path: string) => boolean):
 
   function search(root: Root): void {
     const lists = root.rules.flatMap(({ shippedList }) => shippedList ? [join(root.path, shippedList)] : []);
-    const lines = lists.flatMap((list) => attempt(() => decodeText(readBounded(list)).split("\n")) ?? []);
+    const lines = lists.flatMap((list) => readBoundedText(list)?.split("\n") ?? []);
     const shipped = new Set(lines.map((line) => line.split(":")[0].trim()));
     watch.paths.push(...root.aliases, ...lists);
 

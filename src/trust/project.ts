@@ -1,8 +1,8 @@
 // Which project a folder or a file belongs to. Nothing here reads what a project holds.
 import { homedir } from "node:os";
 import { basename, dirname, join, relative, resolve, sep } from "node:path";
-import { readBounded } from "../base/file_cache.ts";
-import { attempt, decodeText, isWithin, realPathOf, resolveLinks, statOf } from "../base/files.ts";
+import { readBoundedText } from "../base/file_cache.ts";
+import { attempt, isWithin, realPathOf, resolveLinks, statOf } from "../base/files.ts";
 import type { Home } from "../home/home.ts";
 
 const FOLDER_NAME = ".mcp";
@@ -37,7 +37,7 @@ export class Project {
   create(): void {
     Deno.mkdirSync(this.folder, { recursive: true, mode: 0o755 });
     const file = join(this.folder, ".gitignore");
-    const text = attempt(() => decodeText(readBounded(file))) ?? "";
+    const text = readBoundedText(file) ?? "";
     if (/^\/?\.env\s*$/m.test(text) || attempt(() => Deno.lstatSync(file).isSymlink)) return;
     const newline = text.includes("\r\n") ? "\r\n" : "\n";
     const line = `${/(^|\n)$/.test(text) ? "" : newline}.env${newline}`;
@@ -115,6 +115,6 @@ function hasGit(folder: string): boolean {
 
 /** Git links a worktree and its repository with two files, each holding a path that may be relative to itself. */
 function followPointer(file: string, prefix = ""): string | undefined {
-  const text = attempt(() => decodeText(readBounded(file)).trimEnd());
+  const text = readBoundedText(file)?.trimEnd();
   return text?.startsWith(prefix) ? realPathOf(resolve(dirname(file), text.slice(prefix.length))) : undefined;
 }

@@ -2,8 +2,8 @@
 // that server's tools have other names, so the agent applies none of them.
 import { extname, join } from "node:path";
 import type { LocatedAgent } from "../../agents/locate.ts";
-import { readBounded } from "../../base/file_cache.ts";
-import { attempt, decodeText, namesIn, statOf } from "../../base/files.ts";
+import { readBoundedText } from "../../base/file_cache.ts";
+import { namesIn, statOf } from "../../base/files.ts";
 import { oneLine, plural } from "../../base/text.ts";
 import { readDeclarations } from "../../servers/config/declarations.ts";
 import { isOwn } from "../../servers/config/own_list.ts";
@@ -93,7 +93,7 @@ async function serversInProject(
 /** Without the lines that are comments. */
 function linesIn(paths: string[]): Line[] {
   return [...new Set(paths.flatMap((path) => filesAt(path, FOLDER_DEPTH)))].flatMap((file) =>
-    (attempt(() => decodeText(readBounded(file))) ?? "").split("\n")
+    (readBoundedText(file) ?? "").split("\n")
       .map((text, index) => ({ place: `${file}:${index + 1}`, text }))
       .filter(({ text }) => !/^\s*(#|\/\/)/.test(text))
   );

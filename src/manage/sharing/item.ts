@@ -19,7 +19,6 @@ export interface Item {
   note?: string;
   /** It is selected, and still given to nobody. */
   isWithheld?: boolean;
-
   /** The plugin or extension that brings it. */
   plugin?: string;
   /** The root of the only project that it exists in. */

@@ -90,7 +90,6 @@ function serverItem(
     keptBy: agents.filter((name) => [...entries, ...namesakes].some((entry) => isLoadedBy(entry, name))),
     notGivenTo: shared?.owners,
     note: withheld ?? fault?.summary ?? fault?.reason.split("\n")[0] ?? lack,
-
     toolIds,
     hidden: toolIds && listing && toolIds.length < listing.tools.length
       ? { tools: listing.tools.length - toolIds.length, by: entries.filter(hidesTools).map(sourceOf) }

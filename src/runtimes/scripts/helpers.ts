@@ -1,9 +1,9 @@
 // Finds the helpers beside a script. Only running it could tell what `$dir/lib.sh` means, so the name is looked for in
 // the folder of the file that has it.
 import { dirname, join } from "node:path";
-import { readBounded } from "../../base/file_cache.ts";
+import { readBoundedText } from "../../base/file_cache.ts";
 import { FileHashes, type HashedFile } from "../../base/file_hashes.ts";
-import { attempt, decodeText, resolveLinks, statOf } from "../../base/files.ts";
+import { resolveLinks, statOf } from "../../base/files.ts";
 
 const WORD = /\$?[\p{L}\p{M}\p{N}_./-]+/gu;
 const LOADS_FILE = /(^|[;&|{]|\bthen|\bdo)[ \t]*(source|\.|require_relative)[ \t(]/;
@@ -20,7 +20,7 @@ export function helpersOf(script: string, text: string): HashedFile[] {
     for (const path of namesIn(text).flatMap((name) => placesOf(name, resolveLinks(dirname(file))))) {
       if (path === script || found.has(path) || statOf(path)?.isDirectory) continue;
       found.set(path, hashes.of(path));
-      follow(path, attempt(() => decodeText(readBounded(path))) ?? "");
+      follow(path, readBoundedText(path) ?? "");
     }
   };
   follow(script, text);

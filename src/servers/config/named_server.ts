@@ -1,8 +1,8 @@
 // The definition that a named entry runs. Its agent no longer has one of its own, so a mistake in config.json must not
 // take it away: a private copy of the last one that worked stands in.
 import { dirname, join } from "node:path";
-import { readBounded } from "../../base/file_cache.ts";
-import { attempt, decodeText, readTextIfAny, removeFile, writeAtomically } from "../../base/files.ts";
+import { readBoundedText } from "../../base/file_cache.ts";
+import { attempt, readTextIfAny, removeFile, writeAtomically } from "../../base/files.ts";
 import { isObject, type JsonObject } from "../../base/json.ts";
 import { UserError } from "../../base/problem.ts";
 import { valueAt } from "../../formats/format.ts";
@@ -64,7 +64,7 @@ export function ownServerNames(home: Home): string[] {
 
 /** The `mcpServers` of config.json. Undefined if it has none, or cannot be understood. */
 function soundListIn(home: Home): JsonObject | undefined {
-  const text = attempt(() => decodeText(readBounded(home.config))) ?? "";
+  const text = readBoundedText(home.config) ?? "";
   const list = parseSettings(text, home.config).settings?.mcpServers;
   return isObject(list) ? list : undefined;
 }

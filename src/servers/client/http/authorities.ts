@@ -1,8 +1,8 @@
 // Whose certificates are trusted.
 import { delimiter, join } from "node:path";
 import { getCACertificates } from "node:tls";
-import { readBounded } from "../../../base/file_cache.ts";
-import { attempt, decodeText, namesIn } from "../../../base/files.ts";
+import { readBoundedText } from "../../../base/file_cache.ts";
+import { namesIn } from "../../../base/files.ts";
 import type { Environment } from "../../../home/environment.ts";
 import { expandPath } from "../../../home/home.ts";
 
@@ -43,5 +43,5 @@ export function untrustedHint(environment: Environment, dotenv: string, caFile?:
 }
 
 function readPem(path: string): string[] {
-  return attempt(() => decodeText(readBounded(expandPath(path))).match(CERTIFICATE)) ?? [];
+  return readBoundedText(expandPath(path))?.match(CERTIFICATE) ?? [];
 }
