@@ -79,7 +79,7 @@ function distinguish(namesakes: Sighting[]): Skill[] {
 export function clash({ name, origin: rival }: Skill, { origin: holder }: Skill): Problem {
   const [file, other] = rival.isShipped
     ? [holder.path, `a different one that comes with ${rival.root.label}, which keeps its own`]
-    : [rival.path, `a different one, ${holder.path}, which is the one that is shared`];
+    : [rival.path, `a different one, ${holder.path}, which comes first for sharing`];
   return {
     file: join(file, SKILL_FILE),
     message: `The skill "${name}" has the same name as ${other}.`,
