@@ -1,5 +1,5 @@
 import type { Home } from "../home/home.ts";
-import { applyAction, type Plan } from "../manage/plan.ts";
+import { applyFollowUp, type Plan } from "../manage/plan.ts";
 import { planAsking } from "../manage/servers/passing_on.ts";
 import { printError, printProblems } from "./output.ts";
 
@@ -8,11 +8,8 @@ export async function askAgentsForVariables(home: Home): Promise<void> {
   await applyAndReport(home, await planAsking(home));
 }
 
-/** For changes to agents' configs that follow from what the user asked for. */
-export async function applyAndReport(home: Home, { actions }: Plan): Promise<void> {
-  for (const action of actions) {
-    const problem = await applyAction(home, action);
-    if (problem) printProblems([problem], printError);
-    else printError(`${action.description}. Done, and it applies from that agent's next start.`);
-  }
+export async function applyAndReport(home: Home, plan: Plan): Promise<void> {
+  const { done, problems } = await applyFollowUp(home, plan);
+  for (const sentence of done) printError(sentence);
+  printProblems(problems, printError);
 }

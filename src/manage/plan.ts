@@ -55,3 +55,15 @@ export async function applyAction(home: Home, action: Action, ask?: Ask): Promis
     return problemOf(error);
   }
 }
+
+/** Makes the changes to agents' configs that follow from what the user asked for. Gives a sentence for each that was made. */
+export async function applyFollowUp(home: Home, { actions }: Plan): Promise<{ done: string[]; problems: Problem[] }> {
+  const done: string[] = [];
+  const problems: Problem[] = [];
+  for (const action of actions) {
+    const problem = await applyAction(home, action);
+    if (problem) problems.push(problem);
+    else done.push(`${action.description}. Done, and it applies from that agent's next start.`);
+  }
+  return { done, problems };
+}

@@ -4,7 +4,7 @@ import { UserError } from "../base/problem.ts";
 import type { DaemonClient } from "../daemon/client/client.ts";
 import { planEntriesForRules } from "../manage/adopt/entries_for_rules.ts";
 import { removeEverywhere } from "../manage/moving/remove.ts";
-import { applyAction } from "../manage/plan.ts";
+import { applyFollowUp } from "../manage/plan.ts";
 import { refreshServers } from "../manage/refresh.ts";
 import { changeTarget } from "../manage/servers/change_target.ts";
 import { findServer } from "../manage/servers/find_server.ts";
@@ -37,7 +37,7 @@ export interface ServerRef extends InFolder {
 export async function bringIntoUse(daemon: DaemonClient, names: string[], folder: string | undefined): Promise<void> {
   for (const name of names) refreshServers(daemon, name, folder).catch(() => {});
   // An agent's config that cannot be edited is on the overview, and the server works for the other agents.
-  for (const action of (await planAsking(daemon.home)).actions) await applyAction(daemon.home, action);
+  await applyFollowUp(daemon.home, await planAsking(daemon.home));
 }
 
 /** Saves servers and brings them into use. Gives their ids. */
@@ -51,7 +51,7 @@ export async function addDrafts(
   for (const [name, draft] of drafts) await saveServer(home, name, draft, project);
   for (const name of names) {
     if (project) await trustOwnServer(home, project, name);
-    else for (const action of (await planEntriesForRules(home, name)).actions) await applyAction(home, action);
+    else await applyFollowUp(home, await planEntriesForRules(home, name));
   }
   await bringIntoUse(daemon, names, project?.root);
   return names.map((name) => idOf({ name, path: (project ?? home).config, project: project?.root }));

@@ -25,7 +25,7 @@ import { syncProjectSkills } from "../../skills/project.ts";
 import { guardedPaths } from "../../trust/guarded.ts";
 import type { Project } from "../../trust/project.ts";
 import { trustOf } from "../../trust/record.ts";
-import { applyAction } from "../plan.ts";
+import { applyFollowUp } from "../plan.ts";
 import { refreshServers } from "../refresh.ts";
 import { removeServer } from "../servers/own_servers.ts";
 import { planAsking } from "../servers/passing_on.ts";
@@ -137,7 +137,8 @@ async function bringIntoUse(
     for (const name of links.keys()) await trustOwnServer(home, project, name);
     syncProjectSkills(home, project, () => selection);
   }
-  const asked = links.size > 0 ? await askForVariables(home) : { done: [], problems: [] };
+  // Codex and Hermes give a server none of the shell's variables that our entry does not ask for.
+  const asked = await applyFollowUp(home, links.size > 0 ? await planAsking(home) : { actions: [] });
   await toolbox.daemon.refresh({}, { timeoutMs: 1000 * LIMITS.downloadSeconds });
   await Promise.all(links.keys().map((name) => refreshServers(daemon, name, project?.root)));
   const overview = links.size === 0
@@ -166,18 +167,6 @@ async function bringIntoUse(
     agentChanges: asked.done,
     problems: [...new Map(problems.map((problem) => [formatProblem(problem), problem])).values()],
   };
-}
-
-/** Codex and Hermes give a server none of the shell's variables that our entry does not ask for. */
-async function askForVariables(home: Home): Promise<{ done: string[]; problems: Problem[] }> {
-  const done: string[] = [];
-  const problems: Problem[] = [];
-  for (const action of (await planAsking(home)).actions) {
-    const problem = await applyAction(home, action);
-    if (problem) problems.push(problem);
-    else done.push(`${action.description}. Done, and it applies from that agent's next start.`);
-  }
-  return { done, problems };
 }
 
 /** What is wrong with the skills of these names, such as that an agent has a different one of its own. */
