@@ -27,7 +27,7 @@ export function socketName(): string {
   return `hub-${buildId()}-${shortHashOf(`${executable()}\0${resourceProfile()}`)}.sock`;
 }
 
-/** FNV-1a. A library's SHA-256 or CRC builds its tables as it loads, which would be a tenth of an entry's start. */
+/** FNV-1a. A library's SHA-256 or CRC builds its tables as it loads, which adds 2 ms to every entry's start. */
 function shortHashOf(text: string): string {
   const hash = new TextEncoder().encode(text).reduce((hash, byte) => Math.imul(hash ^ byte, 0x01000193), 0x811c9dc5);
   return (hash >>> 0).toString(16);

@@ -1,8 +1,8 @@
 // Whether an untrusted project has anything that trust would bring into use. Nothing that it wrote is passed on.
 import { join } from "node:path";
 import { AGENTS } from "../agents/registry.ts";
-import { readBounded, readBoundedText } from "../base/file_cache.ts";
-import { attempt, decodeText, namesIn, statOf } from "../base/files.ts";
+import { readBoundedText } from "../base/file_cache.ts";
+import { namesIn, statOf } from "../base/files.ts";
 import { parseJson } from "../base/json.ts";
 import { serverFilesOf } from "./files.ts";
 import type { Problem } from "../base/problem.ts";
@@ -11,7 +11,7 @@ import type { Project } from "../trust/project.ts";
 
 /** Most such files only allow tools, and trust would bring none of that into use. */
 function hasSwitches(file: string): boolean {
-  const settings = attempt(() => parseJson(decodeText(readBounded(file)))) ?? {};
+  const settings = parseJson(readBoundedText(file) ?? "") ?? {};
   const rest = JSON.stringify(settings, (key, value) => /^(allow$|enabled)/.test(key) ? undefined : value);
   return /"mcp__|"mcp":|Mcp\w*Servers":\[[^\]]/.test(rest);
 }

@@ -1,6 +1,5 @@
 // The lines of a tool's code around a place.
-import { readBounded } from "../../base/file_cache.ts";
-import { attempt, decodeText } from "../../base/files.ts";
+import { readBoundedText } from "../../base/file_cache.ts";
 import type { Place } from "../../base/problem.ts";
 import { shorten } from "../../base/text.ts";
 import type { Source } from "../../catalog/types.ts";
@@ -20,9 +19,7 @@ export function excerptAt(place: Place, sources: Source[]): Excerpt | undefined 
   const { file, line, column } = place;
   if (!line || !sources.some((source) => filesOf(source).includes(file))) return undefined;
   const from = Math.max(1, line - LINES_AROUND);
-  const lines = attempt(() =>
-    decodeText(readBounded(file)).trimEnd().split(/\r?\n/).slice(from - 1, line + LINES_AROUND)
-  );
+  const lines = readBoundedText(file)?.trimEnd().split(/\r?\n/).slice(from - 1, line + LINES_AROUND);
   return lines?.length
     ? { file, line, column, from, lines: lines.map((text) => shorten(text, LONGEST_LINE)) }
     : undefined;
